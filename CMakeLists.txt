@@ -4,6 +4,7 @@ project(jitc VERSION 0.1.0 LANGUAGES C CXX)
 option(JITC_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(JITC_INSTALL "Give `cmake --install` the library, the headers and the command" ON)
 option(JITC_WERROR "Treat compiler warnings as errors" OFF)
+set(JITC_SANITIZERS "" CACHE STRING "What to give -fsanitize=, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -12,7 +12,6 @@ add_library(jitc::jitc ALIAS jitc)
 target_link_libraries(jitc PRIVATE jitc_capi)
 target_include_directories(jitc INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(jitc PRIVATE
-  -static-libstdc++ -static-libgcc
-  LINKER:--version-script=${exports} LINKER:-z,defs LINKER:--as-needed LINKER:-Bsymbolic)
+  ${JITC_SELF_CONTAINED} LINKER:--version-script=${exports} LINKER:--as-needed LINKER:-Bsymbolic)
 set_target_properties(jitc PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})

@@ -10,6 +10,15 @@ target_compile_options(jitc_flags INTERFACE
 target_link_options(jitc_flags INTERFACE LINKER:--gc-sections
   LINKER:--build-id=sha1)  # Stored code is used only by the build that made it.
 
+if(JITC_SANITIZERS)
+  add_compile_options(-fsanitize=${JITC_SANITIZERS} -fno-sanitize-recover=all -gline-tables-only
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${JITC_SANITIZERS})
+else()
+  # Not with a sanitizer, whose runtime a shared library finds in the program that loads it.
+  set(JITC_SELF_CONTAINED -static-libstdc++ -static-libgcc LINKER:-z,defs)
+endif()
+
 # Code inside the library includes its neighbours as "graph/builder.h".
 add_library(jitc_internal INTERFACE)
 target_include_directories(jitc_internal INTERFACE ${PROJECT_SOURCE_DIR}/lib)

@@ -49,7 +49,6 @@ jitc_add_test(capi jitc jitc_stablehlo)
 jitc_add_test(cache jitc jitc_compiler jitc_test_support)
 jitc_add_test(tools)
 jitc_add_test(embedding jitc cudasim)
-add_subdirectory(guest)
 
 # The back-end tests run again on the simulator, and the GPU's own tests borrow their helpers.
 add_test(NAME backend_on_simulator COMMAND backend_test)
@@ -89,4 +88,11 @@ add_test(NAME headers COMMAND ${CMAKE_COMMAND} -DINCLUDE_DIR=${PROJECT_SOURCE_DI
   -P ${CMAKE_CURRENT_SOURCE_DIR}/capi/check_headers.cmake)
 
 jitc_add_test(cudasim cudasim)
-add_subdirectory(cudasim)
+
+# Folders that need more than jitc_add_test describe themselves.
+file(GLOB described CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER described EXCLUDE REGEX /test/package/CMakeLists.txt$)  # A project of its own.
+foreach(file IN LISTS described)
+  cmake_path(GET file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

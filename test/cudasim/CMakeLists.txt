@@ -15,7 +15,7 @@ target_precompile_headers(cudasim REUSE_FROM jitc_pch_cudasim)
 target_link_libraries(cudasim PRIVATE
   jitc_flags absl::cleanup absl::flat_hash_map absl::strings fmt::fmt Threads::Threads)
 target_link_options(cudasim PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs,-z,nodelete,-Bsymbolic)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete,-Bsymbolic)
 
 find_program(JITC_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
 if(JITC_NVCC)
