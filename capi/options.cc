@@ -113,6 +113,11 @@ jitc_error* jitc_options_donate(jitc_options* options, size_t parameter, size_t 
   });
 }
 
+jitc_error* jitc_options_set_fast_compile(jitc_options* options, bool enabled) {
+  return Edit(options,
+              [&](CompileOptions& edited) { return Assign(edited.backend.fast_compile, enabled); });
+}
+
 jitc_error* jitc_options_set_deterministic_scatter(jitc_options* options, bool enabled) {
   return Edit(options, [&](CompileOptions& edited) {
     return Assign(edited.backend.deterministic_scatter, enabled);

@@ -40,6 +40,8 @@ auto ptxas_path = Flag<Text>(all, "ptxas-path", cl::value_desc("file"),
                              cl::desc("Report each kernel's registers, spills and shared memory"));
 auto dump_dir = Flag<Text>(all, "dump-dir", cl::value_desc("dir"),
                            cl::desc("Write the IR after each pass, and the passes' times"));
+auto fast_compile =
+    Flag<Switch>(all, "fast-compile", cl::desc("Compile for a CPU in less time, into slower code"));
 auto deterministic_scatter = Flag<Switch>(
     all, "deterministic-scatter", cl::desc("Combine a GPU scatter's updates in a fixed order"));
 auto tf32 =
@@ -100,6 +102,7 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
                .cuda_data_dir = cuda_data_dir,
                .ptxas_path = ptxas_path,
                .dump_dir = dump_dir,
+               .fast_compile = fast_compile,
                .deterministic_scatter = deterministic_scatter,
                .tf32 = tf32,
                .output_dir = output_dir,

@@ -22,6 +22,7 @@ struct Flags {
   std::string cuda_data_dir;
   std::string ptxas_path;
   std::string dump_dir;
+  bool fast_compile;
   bool deterministic_scatter;
   bool tf32;
 

@@ -39,6 +39,7 @@ Owned<jitc_options> MakeOptions(const Flags& flags, const std::vector<NpyFile>& 
   Check(jitc_options_set_ptxas_path(options, flags.ptxas_path.c_str()));
   Check(jitc_options_set_dump_dir(options, flags.dump_dir.c_str()));
   Check(jitc_options_set_deterministic_scatter(options, flags.deterministic_scatter));
+  Check(jitc_options_set_fast_compile(options, flags.fast_compile));
   Check(jitc_options_set_tf32(options, flags.tf32));
   Check(jitc_options_set_embed_ir(options, flags.embed_ir));
   Check(jitc_options_set_export_locations(options, flags.locations));

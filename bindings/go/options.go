@@ -59,6 +59,11 @@ func WithDeterministicScatter(enabled bool) Option {
 	}
 }
 
+// WithFastCompile compiles for a CPU in less time, into slower code.
+func WithFastCompile(enabled bool) Option {
+	return func(o *C.jitc_options) *C.jitc_error { return C.jitc_options_set_fast_compile(o, C.bool(enabled)) }
+}
+
 // WithTF32 lets a GPU's f32 products use tensor cores, at less precision.
 func WithTF32(enabled bool) Option {
 	return func(o *C.jitc_options) *C.jitc_error { return C.jitc_options_set_tf32(o, C.bool(enabled)) }

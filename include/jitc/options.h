@@ -41,6 +41,10 @@ JITC_API jitc_error* jitc_options_set_result_alignment(jitc_options* options, si
 /// replaces those that involve its parameter or its result.
 JITC_API jitc_error* jitc_options_donate(jitc_options* options, size_t parameter, size_t result);
 
+/// Compiles for a CPU in less time, into slower code: for a kernel that will run only a few times.
+/// Every numeric rule still holds, but a sum may be taken in another order. Off by default.
+JITC_API jitc_error* jitc_options_set_fast_compile(jitc_options* options, bool enabled);
+
 /// Makes a scatter on a GPU combine its updates in a fixed order, which is slower. Off by default.
 JITC_API jitc_error* jitc_options_set_deterministic_scatter(jitc_options* options, bool enabled);
 

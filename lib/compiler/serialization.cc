@@ -28,7 +28,8 @@ std::string BlobName(size_t index) { return fmt::format("blob{}", index); }
 
 std::string WriteOptions(const Artifact& artifact) {
   // A new option fails to compile until it is stored or knowingly left out.
-  const auto& [deterministic_scatter, tf32, embed_ir, cuda_data_dir, ptxas_path] = artifact.options;
+  const auto& [fast_compile, deterministic_scatter, tf32, embed_ir, cuda_data_dir, ptxas_path] =
+      artifact.options;
   const Signature& signature = artifact.signature;
   std::vector<int64_t> donors(signature.results.size(), -1);
   for (const auto [parameter, result] : signature.donations) donors[result] = parameter;
@@ -36,6 +37,7 @@ std::string WriteOptions(const Artifact& artifact) {
       "{0}", json::Value(json::Object{{"parameter_alignments", signature.parameter_alignments},
                                       {"result_alignments", signature.result_alignments},
                                       {"donors", donors},
+                                      {"fast_compile", fast_compile},
                                       {"deterministic_scatter", deterministic_scatter},
                                       {"tf32", tf32},
                                       {"embed_ir", embed_ir}}));
@@ -57,6 +59,7 @@ absl::StatusOr<CompileOptions> ReadOptions(std::string_view text, const BackendO
   json::ObjectMapper object(*value, root);
   if (!object || !object.map("parameter_alignments", parameters) ||
       !object.map("result_alignments", results) || !object.map("donors", donors) ||
+      !object.mapOptional("fast_compile", options.backend.fast_compile) ||
       !object.mapOptional("deterministic_scatter", options.backend.deterministic_scatter) ||
       !object.mapOptional("tf32", options.backend.tf32) ||
       !object.mapOptional("embed_ir", options.backend.embed_ir)) {

@@ -154,20 +154,26 @@ class Compilation {
   std::vector<absl::StatusOr<Unit>> units_;
 };
 
+absl::StatusOr<Target> TargetOf(const BackendRequest& request) {
+  JITC_ASSIGN_OR_RETURN(Target target, FindTarget(request.architecture));
+  target.fast_compile = request.options.fast_compile;
+  return target;
+}
+
 absl::StatusOr<Program> LowerRequest(const BackendRequest& request) {
-  JITC_ASSIGN_OR_RETURN(const Target target, FindTarget(request.architecture));
+  JITC_ASSIGN_OR_RETURN(const Target target, TargetOf(request));
   return LowerFor(target, request.graph, request.signature);
 }
 
 absl::StatusOr<Artifact> Compile(const BackendRequest& request) {
-  JITC_ASSIGN_OR_RETURN(const Target target, FindTarget(request.architecture));
+  JITC_ASSIGN_OR_RETURN(const Target target, TargetOf(request));
   JITC_ASSIGN_OR_RETURN(Program program, LowerFor(target, request.graph, request.signature));
   return Compilation(request, target, std::move(program), std::nullopt).Run();
 }
 
 absl::StatusOr<std::string> Print(const BackendRequest& request, Stage stage) {
   if (stage == Stage::kPtx) return InvalidArgument("only a cuda target has the stage 'ptx'");
-  JITC_ASSIGN_OR_RETURN(const Target target, FindTarget(request.architecture));
+  JITC_ASSIGN_OR_RETURN(const Target target, TargetOf(request));
   JITC_ASSIGN_OR_RETURN(Program program, LowerFor(target, request.graph, request.signature));
   JITC_ASSIGN_OR_RETURN(const Artifact artifact,
                         Compilation(request, target, std::move(program), stage).Run());

@@ -115,6 +115,7 @@ int Copies(const Sweep& sweep, int slot, VarSet varying, double cycles, const Ta
   constexpr int kShortBody = 8;
   constexpr double kLongRunCycles = 200'000;  // Only these repay compiling much more code.
   constexpr int kShuffledAccess = 12;
+  if (target.fast_compile) return 1;
   const auto shuffling = [&](const Expr* offset) {
     return std::abs(StrideOf(offset, slot).value_or(2)) > 1 ? kShuffledAccess : 0;
   };

@@ -139,6 +139,8 @@ absl::StatusOr<std::string> GenerateCode(llvm::Module& module, const Target& tar
   if (llvm::verifyModule(module, &stream)) return Internal("invalid LLVM IR: {}", text.c_str());
 
   const MachineLease machine(target);
+  machine->setOptLevel(target.fast_compile ? llvm::CodeGenOptLevel::None
+                                           : llvm::CodeGenOptLevel::Default);
   LeanPassManager passes(kSkippedPasses);
   passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
   const auto file_type = format == CodeFormat::kObject ? llvm::CodeGenFileType::ObjectFile

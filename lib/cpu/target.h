@@ -17,6 +17,7 @@ struct Target {
   std::string_view llvm_cpu;
   int vector_registers;
   TargetFeatures features;
+  bool fast_compile = false;  // Compile time counts for more than run time.
 };
 
 // An empty name, or "native", is the best that the host can run.

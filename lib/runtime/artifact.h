@@ -14,6 +14,7 @@
 namespace jitc {
 
 struct BackendOptions {
+  bool fast_compile = false;
   bool deterministic_scatter = false;
   bool tf32 = false;
   bool embed_ir = false;

@@ -170,6 +170,7 @@
     <elf-symbol name='jitc_options_set_dump_dir' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_embed_ir' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_export_locations' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_options_set_fast_compile' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_parameter_alignment' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_parameter_type' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_parameter_value' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1151,6 +1152,11 @@
       <parameter type-id='f83e583a'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_fast_compile' mangled-name='jitc_options_set_fast_compile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_fast_compile@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='c894953d'/>
       <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_options_set_deterministic_scatter' mangled-name='jitc_options_set_deterministic_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_deterministic_scatter@@JITC_0.1'>

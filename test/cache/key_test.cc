@@ -70,6 +70,8 @@ TEST_CASE("every component changes the key") {
       [&] { r.options.result_alignments[0] = 64; },
       [&] { r.options.donations = {{0, 1}}; },
       [&] { r.options.backend.deterministic_scatter = true; },
+      [&] { r.options.backend.fast_compile = true; },
+      [&] { r.options.backend.tf32 = true; },
       [&] { r.options.backend.embed_ir = true; },
       [&] { r.build_id = "b"; },
       [&] { r.target = "cpu:x86-64-v4"; },

@@ -7,7 +7,7 @@ Options for one compile. Parameters and results are counted from 1.
 - `static = [2]` makes parameters static; `values = [2 => x]` also gives their values.
 - `alignment`, `parameter_alignments = [1 => 64]` and `result_alignments` are promises, in bytes.
 - `donate = [parameter => result]` lets one array be both.
-- `deterministic_scatter`, `tf32`, `embed_ir`, `export_locations`
+- `fast_compile`, `deterministic_scatter`, `tf32`, `embed_ir`, `export_locations`
 - `cuda_data_dir`, `ptxas_path`, `dump_dir`
 """
 @handle Options C.jitc_options_release
@@ -35,6 +35,7 @@ const OPTION_SETTERS = (
     result_alignments = each((o, i, bytes) -> C.jitc_options_set_result_alignment(o, i - 1, bytes)),
     donate = each((options, parameter, result) -> C.jitc_options_donate(options, parameter - 1, result - 1)),
     deterministic_scatter = C.jitc_options_set_deterministic_scatter,
+    fast_compile = C.jitc_options_set_fast_compile,
     tf32 = C.jitc_options_set_tf32,
     embed_ir = C.jitc_options_set_embed_ir,
     export_locations = C.jitc_options_set_export_locations,

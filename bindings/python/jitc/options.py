@@ -22,6 +22,7 @@ class Options(Handle):
         alignment: int | None = None,
         parameter_alignments: Mapping[int, int] = {},
         result_alignments: Mapping[int, int] = {},
+        fast_compile: bool = False,
         deterministic_scatter: bool = False,
         tf32: bool = False,
         embed_ir: bool = False,
@@ -48,6 +49,7 @@ class Options(Handle):
         ):
             for pair in pairs.items():
                 setter(self, *pair)
+        lib.jitc_options_set_fast_compile(self, fast_compile)
         lib.jitc_options_set_deterministic_scatter(self, deterministic_scatter)
         lib.jitc_options_set_tf32(self, tf32)
         lib.jitc_options_set_embed_ir(self, embed_ir)

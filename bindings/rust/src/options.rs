@@ -118,6 +118,13 @@ impl Options {
         Ok(self)
     }
 
+    /// Compiles for a CPU in less time, into slower code: for a kernel that runs only a few times.
+    pub fn fast_compile(mut self, enabled: bool) -> Result<Self> {
+        // SAFETY: the handle is live and not shared.
+        unsafe { check(sys::jitc_options_set_fast_compile(self.handle.get_mut(), enabled)) }?;
+        Ok(self)
+    }
+
     /// Lets a GPU round the factors of `f32` products to TF32, and multiply them on tensor cores.
     pub fn tf32(mut self, enabled: bool) -> Result<Self> {
         // SAFETY: the handle is live and not shared.

@@ -40,6 +40,9 @@ class Options : public Handle<jitc_options, jitc_options_release> {
   Options& SetDeterministicScatter(bool enabled = true) {
     return Did(jitc_options_set_deterministic_scatter(get(), enabled));
   }
+  Options& SetFastCompile(bool enabled = true) {
+    return Did(jitc_options_set_fast_compile(get(), enabled));
+  }
   Options& SetTf32(bool enabled = true) { return Did(jitc_options_set_tf32(get(), enabled)); }
   Options& SetCudaDataDir(const std::string& path) {
     return Did(jitc_options_set_cuda_data_dir(get(), path.c_str()));

@@ -80,9 +80,10 @@ std::string_view BuildId() {
 std::string EnvironmentKey(std::string_view build_id, std::string_view target,
                            const BackendOptions& options) {
   // What counts of the tools is their contents, which `target` covers.
-  const auto& [deterministic_scatter, tf32, embed_ir, cuda_data_dir, ptxas_path] = options;
+  const auto& [fast_compile, deterministic_scatter, tf32, embed_ir, cuda_data_dir, ptxas_path] =
+      options;
   Encoder encoder;
-  encoder.Write(deterministic_scatter, tf32, embed_ir);
+  encoder.Write(fast_compile, deterministic_scatter, tf32, embed_ir);
   return Digest(encoder.PartsAfter({build_id, target}));
 }
 

@@ -753,6 +753,9 @@ jitc_options_set_result_alignment(options, result, bytes) =
 jitc_options_donate(options, parameter, result) =
     check(@ccall gc_safe = true library.jitc_options_donate(options::Ptr{Cvoid}, parameter::Csize_t, result::Csize_t)::Ptr{Cvoid})
 
+jitc_options_set_fast_compile(options, enabled) =
+    check(@ccall gc_safe = true library.jitc_options_set_fast_compile(options::Ptr{Cvoid}, enabled::Bool)::Ptr{Cvoid})
+
 jitc_options_set_deterministic_scatter(options, enabled) =
     check(@ccall gc_safe = true library.jitc_options_set_deterministic_scatter(options::Ptr{Cvoid}, enabled::Bool)::Ptr{Cvoid})
 

@@ -1062,6 +1062,10 @@ unsafe extern "C" {
         parameter: usize,
         result: usize,
     ) -> *mut jitc_error;
+    pub fn jitc_options_set_fast_compile(
+        options: *mut jitc_options,
+        enabled: bool,
+    ) -> *mut jitc_error;
     pub fn jitc_options_set_deterministic_scatter(
         options: *mut jitc_options,
         enabled: bool,
