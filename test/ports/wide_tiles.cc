@@ -1,0 +1,29 @@
+// AVX-512's micro-kernels in instructions that any host has. The linker takes them instead of the
+// library's.
+
+// The template pins each sum to a register, and no register here is that wide.
+#define asm(...)
+#include "cpu/contraction/tile_template.h"
+
+namespace jitc::cpu {
+namespace {
+
+struct Wide {
+  static constexpr int kVectorBytes = 64;
+  static constexpr int kRegisters = 32;
+
+  template <typename Vector>
+  static void AddPairs(Vector& sum, const Vector& a, const Vector& b) {
+    using Signed = int32_t __attribute__((vector_size(kVectorBytes)));
+    const auto high = [](const Vector& words) { return Vector(Signed(words) >> 16); };
+    sum += high(a) * high(b) + high(a << 16) * high(b << 16);
+  }
+};
+
+}  // namespace
+
+TileFunction FindTileAvx512(Multiplication multiplication, int rows, int vectors) {
+  return FindTile<Wide>(multiplication, rows, vectors);
+}
+
+}  // namespace jitc::cpu
