@@ -20,3 +20,19 @@ if(OPENBLAS_LIBRARY AND DNNL_LIBRARY AND GOMP_LIBRARY)
   target_link_libraries(versus_libraries PRIVATE
     jitc jitc_internal ${OPENBLAS_LIBRARY} ${DNNL_LIBRARY} ${GOMP_LIBRARY})
 endif()
+
+# A library that a part's Python loads. It is built as a user would build it, without jitc_flags.
+function(add_bench_module name source)
+  add_library(${name} MODULE EXCLUDE_FROM_ALL ${source})
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET default)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${name} PRIVATE -Wall -Wextra ${ARGN})
+endfunction()
+
+add_bench_module(bench_sizes parts/sizes.c)
+target_link_libraries(bench_sizes PRIVATE jitc)
+add_bench_module(bench_floor parts/floor.c -O3 -march=native)
+add_bench_module(bench_loops parts/c.c -O3 -march=native)
+add_bench_module(bench_loops_fast_math parts/c.c -O3 -march=native -ffast-math -fveclib=libmvec)
+target_link_libraries(bench_loops PRIVATE m)
+target_link_libraries(bench_loops_fast_math PRIVATE m)

@@ -1,16 +1,12 @@
 // Times what finding its executable adds to a function's call, next to a plain launch.
+#include "bench/addition.h"
 #include "bench/timing.h"
 #include "examples/check.h"
 
-enum { kElements = 16, kSpecializations = 100, kCallsPerBatch = 10000, kBatches = 101 };
+enum { kSpecializations = 100 };
 
 static jitc_function* make_addition(const jitc_device* device) {
-  const int64_t length = JITC_UNKNOWN_DIM;
-  jitc_graph* g = jitc_graph_create("add");
-  jitc_value* x = jitc_graph_add_parameter(g, "x", JITC_F32, &length, 1);
-  jitc_value* y = jitc_graph_add_parameter(g, "y", JITC_F32, &length, 1);
-  jitc_value* sum = jitc_op_binary(g, JITC_OP_ADD, x, y);
-  check(jitc_graph_finish(g, &sum, 1));
+  jitc_graph* g = addition_graph(JITC_UNKNOWN_DIM);
   jitc_function* function;
   check(jitc_function_create(g, device, NULL, &function));
   jitc_graph_release(g);

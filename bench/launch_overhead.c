@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+#include "bench/addition.h"
 #include "bench/timing.h"
 #include "examples/check.h"
-
-enum { kElements = 16, kLaunchesPerBatch = 10000, kBatches = 101 };
 
 static atomic_long allocation_count;
 
@@ -35,12 +34,7 @@ int posix_memalign(void** data, size_t alignment, size_t size) {
 }
 
 static jitc_executable* compile_addition(const jitc_device* device) {
-  const int64_t length = kElements;
-  jitc_graph* g = jitc_graph_create("add");
-  jitc_value* x = jitc_graph_add_parameter(g, "x", JITC_F32, &length, 1);
-  jitc_value* y = jitc_graph_add_parameter(g, "y", JITC_F32, &length, 1);
-  jitc_value* sum = jitc_op_binary(g, JITC_OP_ADD, x, y);
-  check(jitc_graph_finish(g, &sum, 1));
+  jitc_graph* g = addition_graph(kElements);
   jitc_executable* executable;
   check(jitc_graph_compile(g, device, NULL, &executable));
   jitc_graph_release(g);
@@ -62,14 +56,14 @@ static bool measure(const char* label, const jitc_executable* executable,
   const long allocations_before = allocation_count;
   for (int batch = 0; batch < kBatches; ++batch) {
     const double start = now_ns();
-    for (int i = 0; i < kLaunchesPerBatch; ++i) {
+    for (int i = 0; i < kCallsPerBatch; ++i) {
       check(jitc_executable_launch(executable, state, inputs, sizes, 2, outputs, sizes, 1));
     }
-    times[batch] = (now_ns() - start) / kLaunchesPerBatch;
+    times[batch] = (now_ns() - start) / kCallsPerBatch;
   }
   const long allocations = allocation_count - allocations_before;
   printf("%-20s %6.1f ns a launch (median of %d batches), %ld allocations in %d launches\n", label,
-         median(times, kBatches), kBatches, allocations, kBatches * kLaunchesPerBatch);
+         median(times, kBatches), kBatches, allocations, kBatches * kCallsPerBatch);
 
   bool right = true;
   for (int i = 0; i < kElements; ++i) right &= sum[i] == 2 * x[i];

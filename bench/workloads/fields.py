@@ -4,9 +4,19 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from kernels import laplacian_2d
-from layers import layer_norm
-from workload import Workload, bias, inputs, integers, normal, scale, uniform, weight
+
+from bench.workloads.kernels import laplacian_2d
+from bench.workloads.layers import layer_norm
+from bench.workloads.workload import (
+    Workload,
+    bias,
+    inputs,
+    integers,
+    normal,
+    scale,
+    uniform,
+    weight,
+)
 
 
 def fir_filter(channels: Array, taps: Array) -> Array:

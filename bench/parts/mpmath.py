@@ -1,12 +1,9 @@
-#!/usr/bin/env python3
-"""Prints the worst ULP error of each f64 math function, as `jitc run` computes it, against mpmath.
+"""The worst ULP error of each f64 math function, as `jitc run` computes it, against mpmath.
 
-It shares nothing with math_accuracy, which trusts the C library. Needs mpmath and numpy.
+It shares nothing with math_accuracy, which trusts the C library.
 """
 
-import argparse
 import math
-import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +13,9 @@ import mpmath as mp
 import numpy as np
 from mpmath import mpf
 
+from bench.harness import JITC, Report, Settings, output_of, table
+
+SAMPLES = 5000
 mp.mp.prec = 90
 
 
@@ -97,15 +97,15 @@ def module_text(op: str, arity: int, count: int) -> str:
     }}"""
 
 
-def run(jitc: str, target: str, op: str, arguments: list[np.ndarray]) -> np.ndarray:
+def evaluate(target: str, op: str, arguments: list[np.ndarray]) -> np.ndarray:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "module.mlir").write_text(module_text(op, len(arguments), len(arguments[0])))
-        command = [jitc, "run", f"{folder}/module.mlir", "--target", target, "--output-dir", name]
+        command = [JITC, "run", f"{folder}/module.mlir", "--target", target, "--output-dir", name]
         for i, argument in enumerate(arguments):
             np.save(folder / f"in{i}.npy", argument)
             command += ["--input", f"{folder}/in{i}.npy"]
-        subprocess.run(command, check=True)
+        output_of(*command)
         return np.asarray(np.load(folder / "out0.npy"))
 
 
@@ -115,21 +115,18 @@ def ulp_error(result: float, truth: mpf) -> float:
     return float(abs(result - truth) / math.ulp(float(truth)))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jitc", default="build/bin/jitc")
-    parser.add_argument("--target", default="cpu")
-    parser.add_argument("--samples", type=int, default=5000)
-    flags = parser.parse_args()
-    random = np.random.default_rng(0)
-    print("| Function | f64 |\n|---|---|")
-    for function in FUNCTIONS:
-        arguments = [sample(function, flags.samples, random) for _ in range(function.arity)]
-        results = run(flags.jitc, flags.target, function.op, arguments)
+@dataclass(frozen=True)
+class Error:
+    name: str
+    ulps: float
+
+
+def run(settings: Settings) -> Report:
+    errors = []
+    for name, function in settings.select({f.op.partition(".")[2]: f for f in FUNCTIONS}):
+        random = np.random.default_rng(0)
+        arguments = [sample(function, SAMPLES, random) for _ in range(function.arity)]
+        results = evaluate(settings.target, function.op, arguments)
         truths = (function.truth(*map(mpf, x)) for x in zip(*arguments, strict=True))
-        worst = max(map(ulp_error, results, truths))
-        print(f"| {function.op.partition('.')[2]} | {worst:.2f} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        errors.append(Error(name, max(map(ulp_error, results, truths))))
+    return Report(errors, [table(("Function", "f64"), [(e.name, f"{e.ulps:.2f}") for e in errors])])
