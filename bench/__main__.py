@@ -13,15 +13,16 @@ DEFAULT_PARTS = {
     "xla": "run time, compile time and workspace against XLA's",
     "floor": "run time against what bandwidth and arithmetic allow",
     "c": "run time against plain loops in C",
-    "libraries": "products and convolutions against OpenBLAS and oneDNN",
+    "libraries": "against OpenBLAS and oneDNN (--match takes plain text)",
     "threads": "one thread against all",
     "launch": "the fixed cost of a launch and of a call",
     "start": "a new process's compile time, with and without the disk cache",
+    "fast-compile": "compile and run time at both levels",
     "sizes": "time per element over sizes and row lengths",
     "scaling": "compile time and memory over graph sizes",
 }
 OTHER_PARTS = {
-    "accuracy": "each math function's worst error, over every f32 input",
+    "accuracy": "each math function's worst error (--match takes their names)",
     "mpmath": "the f64 math functions against mpmath",
     "interchange": "programs passed between jitc and XLA, in both directions",
 }
@@ -39,7 +40,7 @@ def parse_arguments() -> tuple[list[str], Settings]:
     )
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART")
-    add("--match", default="", metavar="REGEX", help="only the cases whose names match")
+    add("--match", default="", metavar="REGEX", help="only these cases, such as FAMILY/NAME")
     add("--largest", type=float, default=1e8, metavar="N", help="of sizes, and of scaling's graphs")
     add("--rounds", type=int, default=2, metavar="N", help="each time is the best of so many")
     add("--target", default="cpu", help="for mpmath and interchange")

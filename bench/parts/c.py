@@ -1,7 +1,7 @@
 """jitc on one thread against the plain loops of c.c, whose results are checked against jitc's.
 
 Strict C may not reorder a sum or vectorise a call, so the loops are also built with -ffast-math and
-glibc's vector functions.
+glibc's vector functions. Clang calls none for erf.
 """
 
 import ctypes

@@ -2,7 +2,8 @@
 
 A point's expected time is the fixed cost of a launch, plus its elements at its neighbours' rate:
 the best of the three points below or the best of the three above, whichever is slower. So a step
-down to a slower level of memory is no cliff, but a run of up to three slow points is.
+down to a slower level of memory is no cliff, but a run of up to three slow points is. The last
+point is not judged, as nothing tells the two apart there.
 """
 
 import ctypes
@@ -181,9 +182,9 @@ class Finding:
 def cliffs(points: list[Point], fixed_ns: float) -> Iterator[Finding]:
     for mode in MODES:
         rates = [max(point.ns[mode] - fixed_ns, 0) / point.elements for point in points]
-        for i, point in enumerate(points):
+        for i, point in enumerate(points[:-1]):
             sides = (rates[max(i - NEIGHBOURS, 0) : i], rates[i + 1 : i + 1 + NEIGHBOURS])
-            rate = max((min(side) for side in sides if side), default=math.inf)
+            rate = max(min(side) for side in sides if side)
             if (ratio := point.ns[mode] / (fixed_ns + rate * point.elements)) > CLIFF:
                 yield Finding(point, mode, ratio)
 
