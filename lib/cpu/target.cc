@@ -34,20 +34,6 @@ constexpr Level kLevels[] = {
     {{"aarch64", "aarch64-unknown-linux-gnu", "generic", 32}, ""},
 };
 
-constexpr std::string_view kSkippedPasses[] = {
-    // The emitter hoists and shares addresses itself. This pass alone can triple compile time.
-    "loop-reduce",
-    // It would hoist a polynomial's constants, only for the register allocator to spill them.
-    "early-machinelicm",
-    // These look for patterns that kernels do not have.
-    "canon-freeze", "consthoist", "early-ifcvt", "early-tailduplication", "expand-memcmp",
-    "livedebugvalues", "lrshrink", "machine-combiner", "machine-latecleanup", "machine-sink",
-    "machinelicm", "mergeicmps", "partially-inline-libcalls", "post-RA-sched",
-    "postra-machine-sink", "replace-with-veclib", "shrink-wrap", "stack-coloring",
-    "tailduplication", "x86-avoid-sfb", "x86-cf-opt", "x86-cmov-conversion",
-    "x86-domain-reassignment", "x86-fixup-vector-constants", "x86-optimize-leas",
-    "x86-partial-reduction"};
-
 // The use of a TargetMachine, which takes long to make and serves one thread at a time.
 class MachineLease {
  public:
@@ -150,27 +136,6 @@ void Configure(llvm::Module& module, const Target& target) {
   const MachineLease machine(target);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-}
-
-absl::StatusOr<std::string> GenerateCode(llvm::Module& module, const Target& target,
-                                         CodeFormat format) {
-  llvm::SmallString<0> text;
-  llvm::raw_svector_ostream stream(text);
-  // LLVM would abort on invalid IR.
-  if (llvm::verifyModule(module, &stream)) return Internal("invalid LLVM IR: {}", text.c_str());
-
-  const MachineLease machine(target);
-  machine->setOptLevel(target.fast_compile ? llvm::CodeGenOptLevel::None
-                                           : llvm::CodeGenOptLevel::Default);
-  LeanPassManager passes(kSkippedPasses);
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
-  const auto file_type = format == CodeFormat::kObject ? llvm::CodeGenFileType::ObjectFile
-                                                       : llvm::CodeGenFileType::AssemblyFile;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr, file_type)) {
-    return Internal("LLVM cannot generate code for {}", target.name);
-  }
-  passes.run(module);
-  return std::string(text);
 }
 
 }  // namespace jitc::cpu
