@@ -126,15 +126,17 @@ class Lowering {
     }
   }
 
-  void AddLaunch(Kernel kernel, const std::vector<Address>& arguments, Steps& steps) {
+  void AddLaunch(Kernel kernel, std::vector<Address> arguments, Steps& steps) {
     DescribeArguments(kernel, arguments);
+    const Dims starts = NarrowArguments(kernel, kBufferAlignment);
+    for (size_t i = 0; i < arguments.size(); ++i) arguments[i].offset += starts[i];
     const auto [entry, is_new] = kernel_ids_.try_emplace(ToString(kernel), program_.kernels.size());
     if (is_new) {
       // Back ends work on different kernels in different threads, so each needs its own pool.
       Renumber(kernel);
       program_.kernels.push_back(std::move(kernel));
     }
-    steps.emplace_back(LaunchStep{entry->second, arguments});
+    steps.emplace_back(LaunchStep{entry->second, std::move(arguments)});
   }
 
   void LowerWhile(const Node& node, const Storage& storage, Steps& steps) {

@@ -180,5 +180,22 @@ TEST_CASE("attention in strips is right", "[fusion]") {
   CheckResults({type, type, type}, Attention);
 }
 
+TEST_CASE("the same work on different slices is one kernel", "[fusion]") {
+  constexpr int64_t kSteps = 20;
+  const Body unrolled = [](Builder& b, const Values& x) -> Values {
+    Values states = {x[2]};
+    for (int64_t t = 0; t < kSteps; ++t) {
+      const Value input = b.Slice(x[0], {16 * t, 0}, {16 * t + 16, 48});
+      const Value weights = b.Slice(x[1], {48 * t, 0}, {48 * t + 48, 48});
+      states.push_back(b.Apply(Op::kTanh, {Add(b, input, Matmul(b, states.back(), weights))}));
+    }
+    return {states.back()};
+  };
+  const std::vector<TensorType> types = {F32({16 * kSteps, 48}), F32({48 * kSteps, 48}),
+                                         F32({16, 48})};
+  CHECK(Count(types, unrolled).kernels <= 3);  // The first and last have the caller's alignment.
+  CheckResults(types, unrolled);
+}
+
 }  // namespace
 }  // namespace jitc
