@@ -77,6 +77,10 @@ class ExprEmitter {
   llvm::Value* Emit(const Expr* expr);
   // The same for several, with their instructions interleaved and neighbouring loads combined.
   IrValues Emit(ExprSpan exprs);
+  // Loads with a long stride between lanes but consecutive offsets are the columns of a matrix
+  // whose rows are contiguous: this reads the rows and transposes them in registers. Emit does it
+  // too.
+  void TransposeNeighbouringLoads(ExprSpan roots);
   // An expression that does not depend on the vector variable, as a scalar.
   llvm::Value* EmitScalar(const Expr* expr);
 
@@ -165,13 +169,13 @@ class ExprEmitter {
   llvm::Value* ToMemory(int buffer, llvm::Value* value);
   llvm::Value* ReadMemory(int buffer, const Expr* offset);
   llvm::Value* ReadContiguous(int buffer, const Expr* offset, const Expr* lowest);
-  llvm::Value* ReadShortStride(int buffer, const Expr* offset, int64_t stride);
+  llvm::Value* ReadShortStride(int buffer, const Expr* offset, int64_t step);
   llvm::Value* ReadEachLane(int buffer, const Expr* offset);
   llvm::Value* Clamped(int buffer, llvm::Value* offset, int lanes);
-  void TransposeNeighbouringLoads(ExprSpan roots);
   void WriteContiguous(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
   void WriteEachLane(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
   size_t WriteInterleaved(absl::Span<const PendingStore> stores);
+  size_t WriteTransposed(absl::Span<const PendingStore> stores);
 
   IrBuilder& b_;
   ExprPool& pool_;

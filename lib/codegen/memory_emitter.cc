@@ -19,6 +19,11 @@ constexpr int64_t kMaxShortStride = 4;
 // Shuffles within a block of this many bytes are the cheap ones on every CPU.
 constexpr int kShuffleBlockBytes = 16;
 
+// For `block` neighbouring columns of rows that are at least kMaxShortStride apart.
+bool PaysToTranspose(int64_t stride, int block) {
+  return block >= (std::abs(stride) > kMaxShortStride ? 2 : kMaxShortStride);
+}
+
 llvm::Value* Reversed(IrBuilder& b, llvm::Value* vector) {
   const int lanes = LaneCount(vector);
   return Shuffle(b, {vector}, lanes, [&](int lane) { return lanes - 1 - lane; });
@@ -103,7 +108,8 @@ llvm::Value* ExprEmitter::ReadMemory(int buffer, const Expr* offset) {
     return Reversed(b_, ReadContiguous(buffer, offset, pool_.Shift(offset, 1 - lanes_)));
   }
   const bool has_shuffles = target_.features.architecture != Architecture::kNvptx;
-  if (has_shuffles && *stride > 1 && *stride <= kMaxShortStride && InBounds(offset, info)) {
+  if (has_shuffles && *stride != 0 && std::abs(*stride) <= kMaxShortStride &&
+      InBounds(offset, info)) {
     return ReadShortStride(buffer, offset, *stride);
   }
   return ReadEachLane(buffer, offset);
@@ -144,7 +150,9 @@ llvm::Value* ExprEmitter::ReadContiguous(int buffer, const Expr* offset, const E
   });
 }
 
-llvm::Value* ExprEmitter::ReadShortStride(int buffer, const Expr* offset, int64_t stride) {
+llvm::Value* ExprEmitter::ReadShortStride(int buffer, const Expr* offset, int64_t step) {
+  const int64_t stride = std::abs(step);
+  const Expr* lowest = step > 0 ? offset : pool_.Shift(offset, step * (lanes_ - 1));
   // Loads of neighbouring fields share their vectors if these start at a record's first field.
   int64_t field = llvm::mod(AffineView(offset).constant, stride);
   int64_t length = stride * lanes_;
@@ -156,14 +164,14 @@ llvm::Value* ExprEmitter::ReadShortStride(int buffer, const Expr* offset, int64_
   const auto start_of = [&](int64_t part) { return std::min(part * lanes_, length - lanes_); };
   IrValues parts;
   for (int64_t part = 0; part < stride; ++part) {
-    const Expr* start = pool_.Shift(offset, start_of(part) - field);
+    const Expr* start = pool_.Shift(lowest, start_of(part) - field);
     parts.push_back(Remembered({start, Form::kContiguous, buffer}, [&] {
       return b_.CreateAlignedLoad(MemoryType(buffer, lanes_), AddressOf(buffer, start),
                                   AlignmentOf(buffer, start));
     }));
   }
   return Shuffle(b_, parts, lanes_, [&](int lane) {
-    const int64_t element = field + lane * stride;
+    const int64_t element = field + (step > 0 ? lane : lanes_ - 1 - lane) * stride;
     const int64_t part = element / lanes_;
     return part * lanes_ + element - start_of(part);
   });
@@ -189,8 +197,6 @@ llvm::Value* ExprEmitter::ReadEachLane(int buffer, const Expr* offset) {
   return vector;
 }
 
-// Loads with a long stride between lanes but consecutive offsets are the columns of a matrix whose
-// rows are contiguous: this reads the rows and transposes them in registers.
 void ExprEmitter::TransposeNeighbouringLoads(ExprSpan roots) {
   if (lanes_ == 1) return;
   std::map<std::tuple<int, int, int64_t>, const Expr*> columns;  // By buffer, base and constant.
@@ -198,7 +204,7 @@ void ExprEmitter::TransposeNeighbouringLoads(ExprSpan roots) {
     if (load->kind != ExprKind::kLoad || values_.contains({load, Form::kNatural})) continue;
     const Expr* offset = load->operands[0];
     const KernelBuffer& info = buffers_[load->buffer()].buffer;
-    if (std::abs(LaneStride(offset).value_or(0)) <= kMaxShortStride) continue;
+    if (std::abs(LaneStride(offset).value_or(0)) < kMaxShortStride) continue;
     if (info.local || !InBounds(offset, info) || LevelOf(load) + 1 != levels_.size()) continue;
     const int64_t constant = AffineView(offset).constant;
     columns[{load->buffer(), pool_.Shift(offset, -constant)->id, constant}] = load;
@@ -209,10 +215,17 @@ void ExprEmitter::TransposeNeighbouringLoads(ExprSpan roots) {
     int block = 1;
     const int widest = std::min(lanes_, kShuffleBlockBytes / SizeOf(first->dtype));
     while (block < widest && columns.contains({buffer, base, constant + block})) ++block;
-    block = static_cast<int>(std::bit_floor(static_cast<unsigned>(block)));
-    if (block == 1) continue;
-
+    // Three columns are better read as four, with the one before them.
     const Expr* offset = first->operands[0];
+    int spare = static_cast<int>(std::bit_ceil<unsigned>(block)) - block;
+    if (spare > offset->range.min) {
+      block = static_cast<int>(std::bit_floor<unsigned>(block));
+      spare = 0;
+    }
+    if (!PaysToTranspose(*LaneStride(offset), block + spare)) continue;
+    block += spare;
+    offset = pool_.Shift(offset, -spare);
+
     IrValues rows;
     for (int row = 0; row < block; ++row) {
       IrValues pieces;
@@ -226,8 +239,9 @@ void ExprEmitter::TransposeNeighbouringLoads(ExprSpan roots) {
       }));
     }
     const IrValues transposed = TransposeBlocks(b_, rows);
-    for (int column = 0; column < block; ++column) {
-      Define(columns.at({buffer, base, constant + column}), FromMemory(buffer, transposed[column]));
+    for (int column = spare; column < block; ++column) {
+      Define(columns.at({buffer, base, constant + column - spare}),
+             FromMemory(buffer, transposed[column]));
     }
   }
 }
@@ -311,6 +325,34 @@ size_t ExprEmitter::WriteInterleaved(absl::Span<const PendingStore> stores) {
   return fields;
 }
 
+// Likewise, if they write neighbouring columns of a matrix that has a row in each lane.
+size_t ExprEmitter::WriteTransposed(absl::Span<const PendingStore> stores) {
+  const PendingStore& first = stores[0];
+  const KernelBuffer& info = buffers_[first.buffer].buffer;
+  const int64_t stride = LaneStride(first.offset).value_or(0);
+  if (std::abs(stride) < kMaxShortStride || info.local) return 0;
+  if (buffers_[first.buffer].streaming) return 0;
+  if (target_.features.architecture == Architecture::kNvptx) return 0;
+  IrValues columns;
+  const int widest = std::min(lanes_, kShuffleBlockBytes / SizeOf(info.dtype));
+  for (const PendingStore& store : stores.subspan(0, widest)) {
+    if (store.buffer != first.buffer || store.mask != nullptr) break;
+    if (store.offset != pool_.Shift(first.offset, std::ssize(columns))) break;
+    columns.push_back(ToMemory(first.buffer, store.value));
+  }
+  const int block = static_cast<int>(std::bit_floor(columns.size()));
+  if (!PaysToTranspose(stride, block)) return 0;
+  columns.resize(block);
+  const IrValues rows = TransposeBlocks(b_, columns);
+  for (int row = 0; row < lanes_; ++row) {
+    const Expr* start = pool_.Shift(first.offset, row * stride);
+    llvm::Value* piece = Shuffle(b_, {rows[row % block]}, block,
+                                 [&](int lane) { return row / block * block + lane; });
+    b_.CreateAlignedStore(piece, AddressOf(first.buffer, start), AlignmentOf(first.buffer, start));
+  }
+  return block;
+}
+
 void ExprEmitter::EmitStores(absl::Span<const Store> stores, llvm::Value* mask) {
   ExprList exprs;
   for (const Store& store : stores) exprs.push_back(store.value);
@@ -334,7 +376,9 @@ void ExprEmitter::EmitStores(absl::Span<const Store> stores, llvm::Value* mask) 
   absl::c_sort(pending,
                [](const PendingStore& a, const PendingStore& b) { return a.order < b.order; });
   for (size_t i = 0; i < pending.size();) {
-    const size_t written = WriteInterleaved(absl::MakeConstSpan(pending).subspan(i));
+    const auto rest = absl::MakeConstSpan(pending).subspan(i);
+    size_t written = WriteTransposed(rest);
+    if (written == 0) written = WriteInterleaved(rest);
     if (written == 0)
       StoreNow(pending[i].buffer, pending[i].offset, pending[i].value, pending[i].mask);
     i += std::max<size_t>(written, 1);

@@ -18,8 +18,11 @@ constexpr double kOpCycles = 0.4;
 constexpr double kDivideCycles = 5;
 constexpr double kAccessCycles = 0.5;
 constexpr double kCyclesPerGatheredLane = 1.25;
-constexpr double kTransposedLoadCycles = 2;
+constexpr double kTransposedLoadCycles = 2.5;
+constexpr double kTransposedStoreCycles = 4.5;
 constexpr double kLoopCycles = 4;  // To start and end an inner loop.
+constexpr double kMaskedStepCycles = 8;
+constexpr double kAwaitedResultCycles = 10;  // The latency of a reduction that a sweep waits for.
 
 // `stride` is between lanes.
 double AccessCycles(std::optional<int64_t> stride, int lanes) {
@@ -76,6 +79,46 @@ double CombinerCycles(const Reduction& reduction, int lanes) {
   return cycles;
 }
 
+struct Access {
+  int buffer;
+  const Expr* offset;
+  bool is_store;
+};
+
+std::vector<Access> AccessesOf(const Sweep& sweep) {
+  std::vector<Access> accesses;
+  for (const Expr* expr : ExprsOf(sweep)) {
+    if (expr->kind == ExprKind::kLoad)
+      accesses.push_back({expr->buffer(), expr->operands[0], false});
+  }
+  for (const Store& store : sweep.stores) accesses.push_back({store.buffer, store.offset, true});
+  return accesses;
+}
+
+std::optional<Dim> ContiguousDim(const Access& access, const DimList& dims, int vector_slot) {
+  constexpr int64_t kMinStride = 5;  // Shorter ones are moved whole and shuffled.
+  constexpr int64_t kMinExtent = 4;
+  if (std::abs(StrideOf(access.offset, vector_slot).value_or(0)) < kMinStride) return std::nullopt;
+  for (const Dim& dim : dims) {
+    if (dim.extent >= kMinExtent && StrideOf(access.offset, dim.slot) == 1) return dim;
+  }
+  return std::nullopt;
+}
+
+// Longer rows side by side would be more streams than the caches take.
+std::optional<Dim> AlongSweep(const Access& access, const Sweep& sweep, int vector_slot) {
+  constexpr int64_t kMaxLength = 256;
+  if (PointCount(sweep.dims) > kMaxLength) return std::nullopt;
+  return ContiguousDim(access, sweep.dims, vector_slot);
+}
+
+// Stores to long rows should rather be the contiguous side, as they can then be streamed.
+std::optional<Dim> AcrossRows(const Access& access, const Loop& loop, int vector_slot) {
+  constexpr int64_t kMaxStoredExtent = 64;
+  const std::optional<Dim> dim = ContiguousDim(access, loop.parallel, vector_slot);
+  return dim && access.is_store && dim->extent > kMaxStoredExtent ? std::nullopt : dim;
+}
+
 }  // namespace
 
 int NaturalLanes(const Kernel& kernel, const TargetFeatures& features) {
@@ -109,54 +152,72 @@ int InstructionCount(ExprSpan exprs, VarSet vars) {
   return count;
 }
 
-std::optional<Dim> TransposedDim(const Expr& load, const DimList& parallel, int vector_slot) {
-  constexpr int64_t kMinStride = 5;  // Shorter ones are read whole and shuffled.
-  constexpr int64_t kMinExtent = 4;
-  if (load.kind != ExprKind::kLoad) return std::nullopt;
-  const Expr* offset = load.operands[0];
-  if (std::abs(StrideOf(offset, vector_slot).value_or(0)) < kMinStride) return std::nullopt;
-  for (const Dim& dim : parallel) {
-    if (dim.extent >= kMinExtent && StrideOf(offset, dim.slot) == 1) return dim;
+std::optional<Dim> TransposedSweepDim(const Sweep& sweep, int vector_slot) {
+  for (const Access& access : AccessesOf(sweep)) {
+    if (const auto dim = AlongSweep(access, sweep, vector_slot)) return dim;
+  }
+  return std::nullopt;
+}
+
+std::optional<Dim> TransposedParallelDim(const Loop& loop, int vector_slot) {
+  for (const Sweep& sweep : loop.sweeps) {
+    for (const Access& access : AccessesOf(sweep)) {
+      if (const auto dim = AcrossRows(access, loop, vector_slot)) return dim;
+    }
   }
   return std::nullopt;
 }
 
 double SweepCycles(const Kernel& kernel, const Sweep& sweep, std::optional<Dim> vector_dim,
                    int natural_lanes) {
-  const DimList& parallel = std::get<Loop>(kernel.form).parallel;
+  const Loop& loop = std::get<Loop>(kernel.form);
+  const DimList& parallel = loop.parallel;
   const int lanes = vector_dim ? LanesFor(vector_dim->extent, natural_lanes) : 1;
   const int slot = vector_dim ? vector_dim->slot : 0;
   const bool rows_in_lanes = vector_dim && (SlotsOf(parallel) & VarBit(slot)) != 0;
   const VarSet varying = (vector_dim ? VarBit(slot) : 0) | (rows_in_lanes ? kDependsOnState : 0);
   const Nest nest(parallel, sweep.dims, vector_dim, lanes);
-  const auto access_cycles = [&](int buffer, const Expr* offset) {
-    const bool is_uniform = (offset->vars & varying) == 0;
-    if (is_uniform || (rows_in_lanes && kernel.buffers[buffer].local)) return kAccessCycles;
-    return AccessCycles(StrideOf(offset, slot), lanes);
+  const bool turns_rows = rows_in_lanes && TransposedSweepDim(sweep, slot);
+  const auto access_cycles = [&](const Access& access) {
+    // Scattering lanes is slower than gathering them: each dirties a cache line.
+    const double weight = access.is_store ? 2 : 1;
+    const bool is_uniform = (access.offset->vars & varying) == 0;
+    if (is_uniform || (rows_in_lanes && kernel.buffers[access.buffer].local)) {
+      return weight * kAccessCycles;
+    }
+    const double transposed = access.is_store ? kTransposedStoreCycles : kTransposedLoadCycles;
+    if (turns_rows && AlongSweep(access, sweep, slot)) return transposed;
+    if (rows_in_lanes && !turns_rows && AcrossRows(access, loop, slot)) {
+      // Within a sweep, each lane is a long stream of its own.
+      return (access.offset->vars & SlotsOf(sweep.dims)) != 0 ? 2 * transposed : transposed;
+    }
+    return weight * AccessCycles(StrideOf(access.offset, slot), lanes);
   };
 
   double cycles = 0;
   for (const Expr* expr : ExprsOf(sweep)) {
     double each = OpCycles(*expr, (expr->vars & varying) != 0 ? lanes : 1);
     if (expr->kind == ExprKind::kAffine || expr->kind == ExprKind::kSymbol) each = 0;
-    if (expr->kind == ExprKind::kLoad) {
-      each = rows_in_lanes && TransposedDim(*expr, parallel, slot)
-                 ? kTransposedLoadCycles
-                 : access_cycles(expr->buffer(), expr->operands[0]);
-    }
+    if (expr->kind == ExprKind::kLoad)
+      each = access_cycles({expr->buffer(), expr->operands[0], false});
     cycles += each * nest.Trips(expr->vars);
   }
   const double steps = nest.Trips(~VarSet{0});
   const double rows = nest.Trips(kDependsOnState);
-  // Scattering lanes is slower than gathering them: each dirties a cache line.
-  for (const Store& store : sweep.stores)
-    cycles += 2 * steps * access_cycles(store.buffer, store.offset);
+  for (const Store& store : sweep.stores) {
+    cycles += steps * access_cycles({store.buffer, store.offset, true});
+  }
   const double rounds = rows_in_lanes ? 0 : std::log2(lanes);
   for (const Reduction& reduction : sweep.reductions) {
     cycles += (steps + 3 * rounds * rows) * CombinerCycles(reduction, lanes) + rounds * rows;
   }
   for (const Reduction& scan : sweep.scans) {
     cycles += steps * ((1 + rounds) * CombinerCycles(scan, lanes) + rounds);
+  }
+  if (rounds > 0 && !(sweep.reductions.empty() && sweep.scans.empty())) {
+    const auto has_dims = [](const Sweep& other) { return !other.dims.empty(); };
+    if (absl::c_count_if(loop.sweeps, has_dims) > 1) cycles += rows * kAwaitedResultCycles;
+    if (vector_dim->extent % lanes != 0) cycles += rows * kMaskedStepCycles;
   }
   return cycles + (sweep.dims.empty() ? 0 : rows * kLoopCycles);
 }

@@ -24,8 +24,11 @@ std::vector<const Expr*> ExprsOf(const Sweep& sweep);
 // How many instructions those of `exprs` that depend on `vars` become.
 int InstructionCount(ExprSpan exprs, VarSet vars = ~VarSet{0});
 
-// A parallel dimension along which `load` is contiguous, though it is not along `vector_slot`.
-std::optional<Dim> TransposedDim(const Expr& load, const DimList& parallel, int vector_slot);
+// An access that is scattered over the lanes of `vector_slot` can be made in blocks that are
+// transposed in registers, if it is contiguous along another dimension. These give that dimension:
+// one of the sweep's own, if its rows are short, or a parallel one.
+std::optional<Dim> TransposedSweepDim(const Sweep& sweep, int vector_slot);
+std::optional<Dim> TransposedParallelDim(const Loop& loop, int vector_slot);
 
 // For all rows, with lanes along `vector_dim`, which is the sweep's own or a parallel one.
 double SweepCycles(const Kernel& kernel, const Sweep& sweep, std::optional<Dim> vector_dim,

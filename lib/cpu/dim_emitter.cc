@@ -18,14 +18,10 @@ class DimEmitter {
         b_(emitter.builder()),
         loop_(loop),
         body_(body),
-        size_(loop.range.size()) {
-    pace_ = {LanesFor(size_, loop.pace.lanes), loop.pace.copies};
-    // An overlapping last step must not waste more than a small part of the whole.
-    const auto waste = [&] { return loop.is_idempotent ? llvm::mod(-size_, pace_.step()) : 0; };
-    while (pace_.copies > 1 && (pace_.step() > size_ || waste() > size_ / 8 + pace_.lanes - 1)) {
-      pace_.copies /= 2;
-    }
-  }
+        size_(loop.range.size()),
+        overlaps_(loop.is_idempotent &&
+                  (!loop.pace.is_block || size_ >= kManySteps * loop.pace.step())),
+        pace_(loop.pace.FittedTo(size_, overlaps_)) {}
 
   void Emit() {
     const bool is_aligned =
@@ -39,7 +35,7 @@ class DimEmitter {
     }
     if (!is_aligned && size_ % pace_.step() == 0) {
       EmitWholeSteps(start, limit, pace_);
-    } else if (!loop_.is_idempotent) {
+    } else if (!overlaps_) {
       const int64_t rest = size_ % pace_.step();
       EmitWholeSteps(start, EmitMin(b_, limit, Int(end() - rest)), pace_);
       EmitRest(EmitMax(b_, start, Int(end() - rest)), limit);
@@ -107,6 +103,14 @@ class DimEmitter {
   }
 
   void EmitRest(llvm::Value* start, llvm::Value* limit) {
+    if (pace_.is_block) {
+      limit = EmitMin(b_, limit, Int(end() - size_ % pace_.copies + 1));
+      const Pace rest{.copies = static_cast<int>(size_ % pace_.copies)};
+      return ForEachPosition(start, limit, rest,
+                             [&](llvm::Value* position, llvm::Instruction* entry) {
+                               EmitStep(position, entry, 1, rest, nullptr);
+                             });
+    }
     const Pace single{pace_.lanes, 1};
     if (size_ % pace_.lanes == 0) return EmitWholeSteps(start, limit, single);
     EmitOverlappingSteps(start, limit, single, /*is_masked=*/true);
@@ -147,8 +151,9 @@ class DimEmitter {
   IrBuilder& b_;
   const DimLoop& loop_;
   StepBody body_;
-  int64_t size_;
-  Pace pace_;
+  const int64_t size_;
+  const bool overlaps_;
+  const Pace pace_;
 };
 
 }  // namespace

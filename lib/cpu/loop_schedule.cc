@@ -115,7 +115,6 @@ int Copies(const Sweep& sweep, int slot, VarSet varying, double cycles, const Ta
   constexpr int kShortBody = 8;
   constexpr double kLongRunCycles = 200'000;  // Only these repay compiling much more code.
   constexpr int kShuffledAccess = 12;
-  if (target.fast_compile) return 1;
   const auto shuffling = [&](const Expr* offset) {
     return std::abs(StrideOf(offset, slot).value_or(2)) > 1 ? kShuffledAccess : 0;
   };
@@ -125,6 +124,7 @@ int Copies(const Sweep& sweep, int slot, VarSet varying, double cycles, const Ta
   for (const Expr* expr : exprs) {
     if (expr->kind == ExprKind::kLoad) instructions += shuffling(expr->operands[0]);
   }
+  if (target.fast_compile) return instructions <= kShortBody && !sweep.reductions.empty() ? 4 : 1;
   // Such a loop is bound by its shuffles already, and they are slow to compile.
   const bool is_shuffled = instructions > InstructionCount(exprs, varying) + 2 * kShuffledAccess;
   const int budget =
@@ -137,12 +137,33 @@ int Copies(const Sweep& sweep, int slot, VarSet varying, double cycles, const Ta
   return copies;
 }
 
-// The parallel dimension along which some strided load is contiguous.
-std::optional<Dim> FindTransposedDim(const Loop& loop, Dim vector_dim) {
-  for (const Expr* expr : Reachable(Roots(loop))) {
-    if (const auto dim = TransposedDim(*expr, loop.parallel, vector_dim.slot)) return dim;
+// How many columns to transpose at once: `wanted`, unless so many copies are too much code.
+Pace BlockPace(Dim dim, int wanted, ExprSpan exprs) {
+  const int instructions = InstructionCount(exprs, VarBit(dim.slot));
+  int copies = LanesFor(dim.extent, wanted);
+  while (copies > 1 && copies * instructions > kMaxUnrolledInstructions / 2) copies /= 2;
+  return {.copies = copies, .is_block = true};
+}
+
+// Short rows that lie along memory get into the lanes a few columns at a time. Returns whether any
+// sweep works so.
+bool TurnRows(Loop& loop, Dim rows, int block, LoopSchedule& schedule) {
+  bool turns = false;
+  for (size_t s = 0; s < loop.sweeps.size(); ++s) {
+    Sweep& sweep = loop.sweeps[s];
+    const std::optional<Dim> dim = TransposedSweepDim(sweep, rows.slot);
+    if (!dim) continue;
+    MoveLast(sweep.dims, *dim);
+    turns = true;
+    schedule.sweep_paces[s] = BlockPace(*dim, std::min(block, 4), ExprsOf(sweep));
   }
-  return std::nullopt;
+  // Sweeps over local buffers need their chains from somewhere too.
+  for (size_t s = 0; turns && s < loop.sweeps.size(); ++s) {
+    const Sweep& sweep = loop.sweeps[s];
+    if (sweep.dims.empty() || schedule.sweep_paces[s].is_block) continue;
+    schedule.sweep_paces[s] = BlockPace(sweep.dims.back(), 2, ExprsOf(sweep));
+  }
+  return turns;
 }
 
 // The innermost parallel dimension whose rows all load the same vectors in a short reducing sweep,
@@ -169,7 +190,8 @@ std::optional<Dim> FindSharingDim(const Loop& loop, const Vectorization& vectors
 // parallel dimension can supply more.
 std::optional<Dim> FindDimForMoreChains(const Loop& loop, const Vectorization& vectors, int lanes) {
   constexpr int kMaxInstructions = 16;
-  if (!vectors.rows || vectors.rows->extent >= 4 * lanes || loop.sweeps.front().dims.empty()) {
+  if (!vectors.rows || loop.sweeps.front().dims.empty()) return std::nullopt;
+  if (Pace{lanes, 4}.FittedTo(vectors.rows->extent, /*overlaps=*/true).copies == 4) {
     return std::nullopt;
   }
   if (InstructionCount(Reachable(Roots(loop))) > kMaxInstructions) return std::nullopt;
@@ -267,8 +289,18 @@ std::optional<Prefetch> ChoosePrefetch(const Kernel& kernel, const LoopSchedule&
 
 }  // namespace
 
-bool PrefersRowsInLanes(const Kernel& kernel, const Target& target) {
-  return ChooseVectorDims(kernel, NaturalLanes(kernel, target.features)).rows.has_value();
+Pace Pace::FittedTo(int64_t size, bool overlaps) const {
+  Pace pace{LanesFor(size, lanes), copies, is_block};
+  const auto waste = [&] { return overlaps ? llvm::mod(-size, pace.step()) : 0; };
+  while (pace.copies > 1 && (pace.step() > size || waste() > size / 8 + pace.lanes - 1)) {
+    pace.copies /= 2;
+  }
+  return pace;
+}
+
+bool SweepsDownColumns(const Kernel& kernel, const Target& target) {
+  const auto rows = ChooseVectorDims(kernel, NaturalLanes(kernel, target.features)).rows;
+  return rows && !TransposedSweepDim(std::get<Loop>(kernel.form).sweeps.front(), rows->slot);
 }
 
 LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
@@ -277,22 +309,31 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
   Loop& loop = std::get<Loop>(kernel.form);
   const int lanes = NaturalLanes(kernel, target.features);
   const Vectorization vectors = ChooseVectorDims(kernel, lanes, !HasLongFloatReduction(loop));
-  const std::optional<Dim> transposed =
-      vectors.rows ? FindTransposedDim(loop, *vectors.rows) : std::nullopt;
-  std::optional<Dim> jammed = transposed ? transposed : FindSharingDim(loop, vectors);
-  if (!jammed) jammed = FindDimForMoreChains(loop, vectors, lanes);
-  if (jammed) MoveLast(loop.parallel, *jammed);
-
   LoopSchedule schedule{.paces = std::vector<Pace>(loop.parallel.size()),
                         .cycles = vectors.cycles + Footprint(kernel) / kBytesPerCycle};
   // A transpose takes at least as many rows as one block of shuffles turns round.
-  const int jam = transposed ? std::max(8, lanes * 16 / target.features.vector_bytes) : 4;
-  if (jammed) schedule.paces.back().copies = LanesFor(jammed->extent, jam);
+  const int block = lanes * 16 / target.features.vector_bytes;
+  schedule.sweep_paces.resize(loop.sweeps.size());
+  const bool turns_rows = vectors.rows && TurnRows(loop, *vectors.rows, block, schedule);
+
+  std::optional<Dim> transposed;
+  std::optional<Dim> jammed;
+  if (!turns_rows) {
+    if (vectors.rows) transposed = TransposedParallelDim(loop, vectors.rows->slot);
+    jammed = transposed ? transposed : FindSharingDim(loop, vectors);
+    if (!jammed) jammed = FindDimForMoreChains(loop, vectors, lanes);
+  }
+  if (jammed) {
+    MoveLast(loop.parallel, *jammed);
+    schedule.paces.back() = transposed
+                                ? BlockPace(*jammed, std::max(8, block), Reachable(Roots(loop)))
+                                : Pace{.copies = LanesFor(jammed->extent, 4)};
+  }
   if (vectors.rows) {
     MoveLast(loop.parallel, *vectors.rows);
     std::rotate(schedule.paces.begin(), schedule.paces.begin() + 1, schedule.paces.end());
     Pace& pace = schedule.paces.back();
-    pace = {LanesFor(vectors.rows->extent, lanes), jammed ? 2 : 4};
+    pace = {LanesFor(vectors.rows->extent, lanes), turns_rows ? 1 : jammed ? 2 : 4};
     for (const Sweep& sweep : loop.sweeps) {
       const VarSet varying = VarBit(vectors.rows->slot) | kDependsOnState;
       pace.copies =
@@ -300,22 +341,22 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
     }
   }
   for (size_t s = 0; s < loop.sweeps.size(); ++s) {
+    const std::optional<Dim> dim = vectors.sweeps[s];
+    if (!dim) continue;
     Sweep& sweep = loop.sweeps[s];
-    Pace& pace = schedule.sweep_paces.emplace_back();
-    if (const std::optional<Dim> dim = vectors.sweeps[s]) {
-      MoveLast(sweep.dims, *dim);
-      pace.lanes = LanesFor(dim->extent, lanes);
-      if (sweep.scans.empty())
-        pace.copies = Copies(sweep, dim->slot, VarBit(dim->slot), vectors.cycles, target);
-      if (jammed) pace.copies = std::min(pace.copies, 2);
-      // Several accumulators must be combined at the end, which a short row does not repay.
-      while (pace.copies > 1 && !sweep.reductions.empty() &&
-             4 * pace.step() > PointCount(sweep.dims)) {
-        pace.copies /= 2;
-      }
+    Pace& pace = schedule.sweep_paces[s];
+    MoveLast(sweep.dims, *dim);
+    pace.lanes = LanesFor(dim->extent, lanes);
+    if (sweep.scans.empty())
+      pace.copies = Copies(sweep, dim->slot, VarBit(dim->slot), vectors.cycles, target);
+    if (jammed) pace.copies = std::min(pace.copies, 2);
+    // Several accumulators must be combined at the end, which a short row does not repay.
+    while (pace.copies > 1 && !sweep.reductions.empty() &&
+           4 * pace.step() > PointCount(sweep.dims)) {
+      pace.copies /= 2;
     }
   }
-  if (!jammed) schedule.prefetch = ChoosePrefetch(kernel, schedule);
+  if (!jammed && !turns_rows) schedule.prefetch = ChoosePrefetch(kernel, schedule);
   ChooseTiles(loop.parallel, transposed.has_value(), schedule);
   if (!jammed) WriteOutShortRows(loop, schedule);
   schedule.streaming = ChooseStreaming(kernel, transposed.has_value());

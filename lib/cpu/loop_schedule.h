@@ -15,8 +15,12 @@ namespace jitc::cpu {
 struct Pace {
   int lanes = 1;
   int copies = 1;
+  // The copies are columns that are transposed together, so they should not be fewer.
+  bool is_block = false;
 
   int64_t step() const { return int64_t{lanes} * copies; }
+  // Narrowed for a loop of `size`. A last step that `overlaps` the one before must not waste much.
+  Pace FittedTo(int64_t size, bool overlaps) const;
 };
 
 // One sweep fetches the vectors that it will load when a parallel variable is `distance` higher.
@@ -48,7 +52,7 @@ struct LoopSchedule {
 // Also unrolls the kernel's short dimensions, and moves its vector dimensions innermost.
 LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target);
 
-// Whether lanes are best filled with different rows, rather than with elements of one row.
-bool PrefersRowsInLanes(const Kernel& kernel, const Target& target);
+// Whether the first sweep walks down columns, with neighbouring ones in the lanes.
+bool SweepsDownColumns(const Kernel& kernel, const Target& target);
 
 }  // namespace jitc::cpu

@@ -68,7 +68,7 @@ LoweringPolicy PolicyFor(const Target& target) {
     const int64_t rows = PointCount(std::get<Loop>(kernel.form).parallel);
     const int64_t length = PointCount(sweep.dims);
     if (length < kShortSweep) return std::nullopt;
-    if (!PrefersRowsInLanes(kernel, target)) return SplitRows(rows, length);
+    if (!SweepsDownColumns(kernel, target)) return SplitRows(rows, length);
     const int64_t points =
         static_cast<int64_t>(std::min<double>(static_cast<double>(rows) * length, kMaxElements));
     if (length <= kMaxSequentialSum && !StreamsItsInput(kernel, points)) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "cpu/borders.h"
@@ -85,7 +86,7 @@ class SweepEmitter {
     for (const Part& part : SplitIntoParts(Roots(body), dim, budget)) {
       DimLoop loop{.slot = dim.slot, .range = part.range};
       if (is_innermost) {
-        loop.pace = {pace_.lanes, part.budget > 0 ? pace_.copies : 1};
+        loop.pace = part.budget > 0 ? pace_ : Pace{pace_.lanes};
         loop.is_idempotent = row_.is_idempotent && body.reductions.empty() && body.scans.empty();
         if (loop.is_idempotent) {
           loop.aligned_store = StoreToAlign(emitter_, body, dim.slot, part.range, loop.pace);
@@ -100,8 +101,14 @@ class SweepEmitter {
   }
 
   void EmitStep(const std::vector<Sweep>& copies, llvm::Value* mask) {
-    for (size_t s = 0; s < sweep_.scans.size(); ++s)
-      EmitScan(copies[0].scans[s], carries_[s], mask);
+    if (pace_.is_block) {
+      ExprList roots;
+      for (const Sweep& copy : copies) absl::c_copy(Roots(copy), std::back_inserter(roots));
+      emitter_.TransposeNeighbouringLoads(roots);
+    }
+    for (const Sweep& copy : copies) {
+      for (size_t s = 0; s < copy.scans.size(); ++s) EmitScan(copy.scans[s], carries_[s], mask);
+    }
 
     if (row_.prefetch) {
       for (const Sweep& copy : copies) EmitPrefetches(copy, *row_.prefetch);
@@ -189,7 +196,8 @@ class SweepEmitter {
       // Each round adds the last lane of every block's lower half to its upper half.
       const IrValues inits = Inits(scan);
       prefix = Masked(mask, prefix, inits);
-      for (int half = 1; half < lanes_; half *= 2) {
+      const int middle = lanes_ / 2;
+      for (int half = 1; half < middle; half *= 2) {
         IrValues lower;
         for (size_t i = 0; i < prefix.size(); ++i) {
           lower.push_back(Shuffle(b_, {prefix[i], inits[i]}, lanes_, [&](int lane) {
@@ -198,10 +206,15 @@ class SweepEmitter {
         }
         prefix = Combine(scan, lower, prefix);
       }
-      results = Combine(scan, before, prefix);
+      // The last round broadcasts to all lanes. LLVM would fill only half of a register, whose
+      // other half may then make it wait for the step before.
+      const IrValues low = Shuffled(prefix, lanes_, [&](int) { return middle - 1; });
+      const IrValues high = Shuffled(prefix, lanes_, [&](int) { return lanes_ - 1; });
+      llvm::Value* is_high = b_.CreateICmpUGE(LaneNumbers(b_.getInt32Ty(), lanes_),
+                                              Splat(b_, b_.getInt32(middle), lanes_));
+      results = Combine(scan, before, Combine(scan, Masked(is_high, low, inits), prefix));
       // Not taken from the results, which keeps the chain from step to step one op long.
-      Assign(carry,
-             Combine(scan, before, Shuffled(prefix, lanes_, [&](int) { return lanes_ - 1; })));
+      Assign(carry, Combine(scan, before, Combine(scan, low, high)));
     }
     for (size_t i = 0; i < results.size(); ++i) emitter_.Define(scan.results[i], results[i]);
   }

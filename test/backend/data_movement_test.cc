@@ -52,5 +52,16 @@ TEST_CASE("a stencil over a large padded array", "[movement]") {
   t.Check();
 }
 
+TEST_CASE("records in reverse order", "[movement]") {
+  const DType dtype = GENERATE(kU8, kF32, kF64);
+  Trial t;
+  for (const int64_t fields : {2, 3, 4}) {
+    const Value x = t.Random({dtype, {67, fields}});
+    t.Expect(t.Reverse(x, {0}));
+    t.Expect(t.Slice(t.Reverse(x, {0, 1}), {0, 0}, {67, 1}));
+  }
+  t.Check();
+}
+
 }  // namespace
 }  // namespace jitc

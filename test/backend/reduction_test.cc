@@ -157,5 +157,32 @@ TEST_CASE("scans", "[reduction]") {
   t.Check();
 }
 
+TEST_CASE("short rows, with each remainder of a block of columns", "[reduction]") {
+  const int64_t length = GENERATE(4, 5, 6, 7, 8, 19);
+  CAPTURE(length);
+  Trial t;
+  const Value x = t.Random(F32({43, length}));
+  const Value softmax = Softmax(t, x, 1);
+  t.Expect(softmax, {.relative = 1e-5});
+  t.Donate(x, softmax);
+  t.Expect(CumSum(t, t.Whole({kF64, {21, length}}), 1), kEitherZero);
+  t.Expect(CumSum(t, t.Whole({kI16, {35, length}}), 1, /*reverse=*/true));
+  t.Expect(ArgMax(t, t.Special(F32({17, length})), 1));
+  const Value biased =
+      Elementwise(t, Op::kAdd, {t.Random(F32({29, length})), t.Random(F32({length}))});
+  t.Expect(t.Apply(Op::kTanh, {biased}), {.relative = 1e-6});
+  t.Check();
+}
+
+TEST_CASE("the fast-compile level gives the same answers", "[reduction]") {
+  Trial t;
+  t.options().backend.fast_compile = true;
+  const Value x = t.Random(F32({37, 301}));
+  t.Expect(Softmax(t, x, 1), {.relative = 1e-5});
+  t.Expect(ArgMax(t, x, 0));
+  t.Expect(Matmul(t, t.Whole(F32({33, 40})), t.Whole(F32({40, 50}))), kEitherZero);
+  t.Check();
+}
+
 }  // namespace
 }  // namespace jitc
