@@ -77,8 +77,9 @@ class FunctionPrinter {
   FunctionPrinter(const PrintOptions& options, FunctionTable& functions, std::string& out)
       : options_(options), functions_(functions), out_(out) {}
 
-  void Print(std::string_view visibility, std::string_view symbol, const Graph& graph) {
-    Write("  func.func {} {}({})", visibility, symbol, NameParameters(graph));
+  void Print(std::string_view visibility, std::string_view symbol, const Graph& graph,
+             const std::map<int, int>& aliases = {}) {
+    Write("  func.func {} {}({})", visibility, symbol, NameParameters(graph, aliases));
     if (!graph.results().empty()) Write(" -> {}", ResultTypes(graph.results()));
     Write(" {{");
     Body(graph, "return");
@@ -106,16 +107,19 @@ class FunctionPrinter {
   }
 
   // Returns the parameters' declarations.
-  std::string NameParameters(const Graph& graph) {
+  std::string NameParameters(const Graph& graph, const std::map<int, int>& aliases = {}) {
     std::vector<std::string> declarations;
     for (int i = 0; i < graph.parameters().size(); ++i) {
       const Value parameter = graph.parameters()[i];
       const std::string& label = graph.parameter_name(i);
       names_[parameter] = fmt::format("%arg{}", next_argument_++);
-      declarations.push_back(fmt::format("{}: {}{}", names_[parameter], ToString(parameter.type()),
-                                         options_.locations && !label.empty()
-                                             ? fmt::format(" loc({})", Quoted(label))
-                                             : LocationText(parameter.node->location)));
+      const std::string alias =
+          aliases.contains(i) ? fmt::format(" {{tf.aliasing_output = {} : i32}}", aliases.at(i))
+                              : "";
+      declarations.push_back(fmt::format(
+          "{}: {}{}{}", names_[parameter], ToString(parameter.type()), alias,
+          options_.locations && !label.empty() ? fmt::format(" loc({})", Quoted(label))
+                                               : LocationText(parameter.node->location)));
     }
     return absl::StrJoin(declarations, ", ");
   }
@@ -274,7 +278,8 @@ namespace jitc {
 std::string PrintStableHlo(const Graph& graph, const PrintOptions& options) {
   std::string text = "module {\n";
   stablehlo::FunctionTable functions;
-  stablehlo::FunctionPrinter(options, functions, text).Print("public", "@main", graph);
+  stablehlo::FunctionPrinter(options, functions, text)
+      .Print("public", "@main", graph, options.aliases);
   while (const auto* function = functions.Next()) {
     stablehlo::FunctionPrinter(options, functions, text)
         .Print("private", stablehlo::SymbolText(function->name), *function->graph);

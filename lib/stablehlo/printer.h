@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "graph/graph.h"
@@ -12,6 +13,8 @@ struct PrintOptions {
   bool locations = true;
   // May be null. A constant that it gives a name is printed as dense_resource<name>, with no data.
   std::function<std::string(const Literal&)> name_resource;
+  // From a parameter of `@main` to the result that may take its memory (`tf.aliasing_output`).
+  std::map<int, int> aliases;
 };
 
 // A module with `graph` as `@main`, which MLIR parses and ReadStableHlo turns back into an equal

@@ -43,9 +43,9 @@ class ModuleWriter {
   absl::StatusOr<std::string> Write(const Graph& graph) {
     Output functions;
     size_t count = 1;
-    Function("public", "main", graph, functions);
+    Function("public", "main", graph, AliasAttributes(graph), functions);
     for (; const auto* function = functions_.Next(); ++count) {
-      Function("private", function->name, *function->graph, functions);
+      Function("private", function->name, *function->graph, {}, functions);
     }
     JITC_RETURN_IF_ERROR(status_);
 
@@ -169,15 +169,27 @@ class ModuleWriter {
     }
   }
 
+  // A dictionary for each parameter, or none at all.
+  Indices AliasAttributes(const Graph& graph) {
+    if (options_.aliases.empty()) return {};
+    Indices dictionaries(graph.parameters().size(), encoder_.Dictionary({}));
+    for (const auto [parameter, result] : options_.aliases) {
+      dictionaries[parameter] =
+          encoder_.Dictionary({{"tf.aliasing_output", encoder_.Integer(DType::kI32, result)}});
+    }
+    return dictionaries;
+  }
+
   void Function(std::string_view visibility, std::string_view name, const Graph& graph,
-                Output& out) {
+                const Indices& parameter_attributes, Output& out) {
     const Indices inputs = Types(graph.parameter_types());
     const Index type = encoder_.FunctionType(inputs, Types(graph.result_types()));
     Write({.stem = "func",
            .location = Place({}),
            .attrs = {{"function_type", encoder_.TypeAttribute(type)},
                      {"sym_name", encoder_.Text(name)},
-                     {"sym_visibility", encoder_.Text(visibility)}},
+                     {"sym_visibility", encoder_.Text(visibility)},
+                     {"arg_attrs", encoder_.Array(parameter_attributes)}},
            .regions = {Region(graph, 0)}},
           out);
   }
