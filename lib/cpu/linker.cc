@@ -21,6 +21,30 @@ absl::Status LinkError(llvm::Error error) {
   return Unavailable("cannot load compiled code: {}", llvm::toString(std::move(error)));
 }
 
+// Keeps a kernel's constants in the pages of its code. That halves the pages and the system calls,
+// and lets the system join neighbouring mappings, which it rations.
+class ConstantsBesideCode final : public orc::ObjectLinkingLayer::Plugin {
+ public:
+  void modifyPassConfig(orc::MaterializationResponsibility&, llvm::jitlink::LinkGraph&,
+                        llvm::jitlink::PassConfiguration& passes) override {
+    passes.PostPrunePasses.emplace_back([](llvm::jitlink::LinkGraph& graph) {
+      using llvm::operator|;
+      for (llvm::jitlink::Section& section : graph.sections()) {
+        if (section.getMemProt() != orc::MemProt::Read) continue;
+        section.setMemProt(orc::MemProt::Read | orc::MemProt::Exec);
+      }
+      return llvm::Error::success();
+    });
+  }
+  llvm::Error notifyFailed(orc::MaterializationResponsibility&) override {
+    return llvm::Error::success();
+  }
+  llvm::Error notifyRemovingResources(orc::JITDylib&, orc::ResourceKey) override {
+    return llvm::Error::success();
+  }
+  void notifyTransferringResources(orc::JITDylib&, orc::ResourceKey, orc::ResourceKey) override {}
+};
+
 }  // namespace
 
 struct Linker::Session {
@@ -31,6 +55,7 @@ struct Linker::Session {
         runtime(orc.createBareJITDylib("runtime")) {
     // The default reporter prints. The lookup that met the error fails too, and says so.
     orc.setErrorReporter([](llvm::Error error) { llvm::consumeError(std::move(error)); });
+    layer.addPlugin(std::make_shared<ConstantsBesideCode>());
   }
   ~Session() { llvm::consumeError(orc.endSession()); }
 
@@ -68,7 +93,7 @@ absl::StatusOr<std::unique_ptr<Linker::Library>> Linker::Link(
   auto library = std::make_unique<Library>(*session_, dylib);
   for (const std::string& object : objects) {
     JITC_RETURN_IF_ERROR(
-        LinkError(session_->layer.add(dylib, llvm::MemoryBuffer::getMemBufferCopy(object))));
+        LinkError(session_->layer.add(dylib, llvm::MemoryBuffer::getMemBuffer(object))));
   }
   return library;
 }

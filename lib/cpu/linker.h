@@ -37,6 +37,7 @@ class Linker {
   static absl::StatusOr<std::unique_ptr<Linker>> Create();
   ~Linker();
 
+  // `objects` must outlive the library.
   absl::StatusOr<std::unique_ptr<Library>> Link(absl::Span<const std::string> objects);
 
  private:

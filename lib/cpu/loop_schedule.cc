@@ -271,6 +271,8 @@ std::optional<Prefetch> ChoosePrefetch(const Kernel& kernel, const LoopSchedule&
   if (schedule.has_rows_in_lanes()) {
     // A walk down columns is more streams than the processor follows by itself.
     constexpr int kVectorsAhead = 8;
+    constexpr int64_t kFewStreams = 9;
+    if (PointCount(loop.sweeps.front().dims) <= kFewStreams) return std::nullopt;
     return Prefetch{0, row_slot, row_slot, kVectorsAhead * schedule.paces.back().lanes};
   }
   // Only the first sweep over a row waits for memory. The longest of the others can have the next

@@ -1,20 +1,11 @@
 #include "cpu/target.h"
 
-#include <map>
-#include <memory>
-#include <mutex>
 #include <vector>
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/IR/Verifier.h"
-#include "llvm/Support/raw_ostream.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
-
-#include "codegen/lean_pass_manager.h"
-#include "codegen/llvm_targets.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace jitc::cpu {
 namespace {
@@ -26,54 +17,21 @@ struct Level {
 
 constexpr std::string_view kX86 = "x86_64-unknown-linux-gnu";
 
+// Written out, because asking LLVM means setting up its targets, which loading code does not need.
+constexpr MathFeatures kAllMath = {.fma = true, .f16_conversions = true, .int64_conversions = true};
+constexpr TargetFeatures kSse4 = {};
+constexpr TargetFeatures kAvx2 = {
+    .vector_bytes = 32, .math = {.fma = true, .f16_conversions = true}, .avx2 = true};
+constexpr TargetFeatures kAvx512 = {
+    .vector_bytes = 64, .math = kAllMath, .avx2 = true, .avx512 = true};
+constexpr TargetFeatures kNeon = {.architecture = Architecture::kAArch64, .math = kAllMath};
+
 // From worst to best for each architecture.
 constexpr Level kLevels[] = {
-    {{"x86-64-v2", kX86, "x86-64-v2", 16}, "cx16 popcnt sahf sse3 sse4.1 sse4.2 ssse3"},
-    {{"x86-64-v3", kX86, "x86-64-v3", 16}, "avx2 bmi bmi2 f16c fma lzcnt movbe"},
-    {{"x86-64-v4", kX86, "x86-64-v4", 32}, "avx512f avx512bw avx512cd avx512dq avx512vl"},
-    {{"aarch64", "aarch64-unknown-linux-gnu", "generic", 32}, ""},
-};
-
-// The use of a TargetMachine, which takes long to make and serves one thread at a time.
-class MachineLease {
- public:
-  explicit MachineLease(const Target& target) : name_(target.name) {
-    {
-      const std::lock_guard lock(Idle().mutex);
-      if (auto& idle = Idle().machines[name_]; !idle.empty()) {
-        machine_ = std::move(idle.back());
-        idle.pop_back();
-        return;
-      }
-    }
-    const llvm::Triple triple{llvm::StringRef(target.triple)};
-    llvm::TargetOptions options;
-    options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-    machine_.reset(LlvmTargetFor(triple).createTargetMachine(
-        triple, target.llvm_cpu, "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
-        llvm::CodeGenOptLevel::Default));
-  }
-  MachineLease(const MachineLease&) = delete;
-  ~MachineLease() {
-    const std::lock_guard lock(Idle().mutex);
-    Idle().machines[name_].push_back(std::move(machine_));
-  }
-
-  llvm::TargetMachine& operator*() const { return *machine_; }
-  llvm::TargetMachine* operator->() const { return machine_.get(); }
-
- private:
-  struct IdleMachines {
-    std::mutex mutex;
-    std::map<std::string_view, std::vector<std::unique_ptr<llvm::TargetMachine>>> machines;
-  };
-  static IdleMachines& Idle() {
-    static auto* const idle = new IdleMachines;  // Never destroyed: other threads may outlive main.
-    return *idle;
-  }
-
-  std::string_view name_;
-  std::unique_ptr<llvm::TargetMachine> machine_;
+    {{"x86-64-v2", kX86, "x86-64-v2", 16, kSse4}, "cx16 popcnt sahf sse3 sse4.1 sse4.2 ssse3"},
+    {{"x86-64-v3", kX86, "x86-64-v3", 16, kAvx2}, "avx2 bmi bmi2 f16c fma lzcnt movbe"},
+    {{"x86-64-v4", kX86, "x86-64-v4", 32, kAvx512}, "avx512f avx512bw avx512cd avx512dq avx512vl"},
+    {{"aarch64", "aarch64-unknown-linux-gnu", "generic", 32, kNeon}, ""},
 };
 
 bool IsHostArchitecture(const Level& level) {
@@ -121,9 +79,7 @@ absl::StatusOr<const Level*> FindLevel(std::string_view name) {
 
 absl::StatusOr<Target> FindTarget(std::string_view name) {
   JITC_ASSIGN_OR_RETURN(const Level* level, FindLevel(name));
-  Target target = level->target;
-  target.features = FeaturesOf(*MachineLease(target));
-  return target;
+  return level->target;
 }
 
 bool HostCanRun(const Target& target) {
@@ -133,9 +89,8 @@ bool HostCanRun(const Target& target) {
 }
 
 void Configure(llvm::Module& module, const Target& target) {
-  const MachineLease machine(target);
-  module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
+  module.setTargetTriple(llvm::Triple(llvm::StringRef(target.triple)));
+  module.setDataLayout(module.getTargetTriple().computeDataLayout());
 }
 
 }  // namespace jitc::cpu
