@@ -54,7 +54,7 @@ Job::Job(const Flags& flags) : flags(flags), text(ReadFile(flags.module)), graph
     Fail("'{}' takes {} {}, but --input gave {}", flags.module, wanted,
          wanted == 1 ? "input" : "inputs", flags.inputs.size());
   }
-  for (const std::string& path : flags.inputs) inputs.emplace_back(path);
+  for (const std::string& path : flags.inputs) inputs.emplace_back(ReadFile(path));
   context = MakeContext(flags);
   options = MakeOptions(flags, inputs);
 }

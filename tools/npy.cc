@@ -13,8 +13,6 @@
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/Regex.h"
 
-#include "tools/files.h"
-
 namespace jitc::tool {
 namespace {
 
@@ -56,7 +54,7 @@ void CopyFromFortranOrder(const ArrayType& type, const char* from, char* to) {
 
 }  // namespace
 
-NpyFile::NpyFile(std::string path) : path_(std::move(path)), file_(ReadFile(path_)) {
+NpyFile::NpyFile(std::unique_ptr<llvm::MemoryBuffer> file) : file_(std::move(file)) {
   ParseHeader(SplitOffHeader());
   if (elements_.size() != type_.byte_size()) {
     Refuse(fmt::format("it has {} bytes of data, but its header describes {}", elements_.size(),
@@ -65,7 +63,7 @@ NpyFile::NpyFile(std::string path) : path_(std::move(path)), file_(ReadFile(path
 }
 
 void NpyFile::Refuse(const std::string& reason) const {
-  Fail("cannot read '{}': {}", path_, reason);
+  Fail("cannot read '{}': {}", file_->getBufferIdentifier().str(), reason);
 }
 
 llvm::StringRef NpyFile::SplitOffHeader() {

@@ -15,7 +15,7 @@ namespace jitc::tool {
 // A file of any version, byte order and element order.
 class NpyFile {
  public:
-  explicit NpyFile(std::string path);
+  explicit NpyFile(std::unique_ptr<llvm::MemoryBuffer> file);
 
   const ArrayType& type() const { return type_; }
   // Writes the elements in row-major order and this machine's byte order.
@@ -28,7 +28,6 @@ class NpyFile {
   void ParseElementType(llvm::StringRef description);
   void ParseShape(llvm::StringRef list);
 
-  std::string path_;
   std::unique_ptr<llvm::MemoryBuffer> file_;
   llvm::StringRef elements_;
   ArrayType type_;

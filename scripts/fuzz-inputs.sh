@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Runs libFuzzer on each target that is named, or on all, under ASan and UBSan. Arguments that
+# start with a dash go to libFuzzer: -max_total_time=60 shortens each run from ten minutes.
+# Corpora grow in build-address/fuzz, where an input that fails is left too.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/setup.sh
+
+targets=()
+flags=()
+for argument in "$@"; do
+  if [[ $argument == -* ]]; then flags+=("$argument"); else targets+=("$argument"); fi
+done
+((${#targets[@]})) || targets=(text bytecode npy executable api)
+
+set_up
+install_packages libclang-rt-22-dev
+[[ -e build-address/build.ninja ]] || cmake --preset address
+cmake --build --preset address --parallel "$(nproc)" --target jitc_command "${targets[@]/%/_fuzzer}"
+
+# LLVM and Abseil are not instrumented, so their containers' annotations would be incomplete.
+export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
+work=build-address/fuzz
+mkdir -p "$work"/{text,bytecode}
+cp test/stablehlo/fixtures/*.mlir test/cache/*.mlir bench/gpu/programs/*.mlir "$work/text"
+cp test/stablehlo/fixtures/*.mlirbc "$work/bytecode"
+for module in test/fuzz/corpus/text/ops_*.mlir; do
+  build-address/bin/jitc ir "$module" --stage input --format bytecode >"$work/bytecode/${module##*/}bc"
+done
+# The words that the readers know.
+grep -rohE '"[a-zA-Z0-9_.#]{2,60}"' lib/stablehlo lib/graph tools/npy.cc | sort -u >"$work/words"
+
+for target in "${targets[@]}"; do
+  mkdir -p "$work/$target"
+  seeds=("$work/$target")
+  [[ ! -d test/fuzz/corpus/$target ]] || seeds+=("test/fuzz/corpus/$target")
+  "build-address/bin/${target}_fuzzer" -max_total_time=600 -max_len=8192 -timeout=20 \
+    -dict="$work/words" -artifact_prefix="$work/$target-" "${flags[@]}" "${seeds[@]}"
+done

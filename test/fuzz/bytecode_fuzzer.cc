@@ -1,0 +1,10 @@
+// The reader of portable artifacts.
+#include "stablehlo/bytecode/format.h"
+#include "test/fuzz/fuzzer.h"
+#include "test/fuzz/graph_checks.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view bytes = jitc::fuzz::AsText(data, size);
+  if (bytes.starts_with(jitc::stablehlo::bytecode::kMagic)) jitc::fuzz::CheckModule(bytes);
+  return 0;
+}
