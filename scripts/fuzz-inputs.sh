@@ -34,6 +34,6 @@ for target in "${targets[@]}"; do
   mkdir -p "$work/$target"
   seeds=("$work/$target")
   [[ ! -d test/fuzz/corpus/$target ]] || seeds+=("test/fuzz/corpus/$target")
-  "build-address/bin/${target}_fuzzer" -max_total_time=600 -max_len=8192 -timeout=20 \
+  "build-address/bin/${target}_fuzzer" -max_total_time=600 -max_len=4096 -len_control=10 -timeout=20 \
     -dict="$work/words" -artifact_prefix="$work/$target-" "${flags[@]}" "${seeds[@]}"
 done

@@ -29,12 +29,14 @@ bool AreRowMajor(AttrDictionary attrs, std::string_view name) {
 }
 
 // Empty if there is none.
-std::string_view Obstacle(AttrDictionary attrs) {
+std::string_view Obstacle(std::string_view target, AttrDictionary attrs) {
   if (const auto* flag = FindAs<int64_t>(attrs, "has_side_effect"); flag != nullptr && *flag != 0) {
     return "it has side effects";
   }
   if (!AreRowMajor(attrs, "operand_layouts") || !AreRowMajor(attrs, "result_layouts")) {
-    return "its arrays are not row-major";
+    if (!target.starts_with("lapack_")) return "its arrays are not row-major";
+    return "jitc has no LAPACK; for the platform \"tpu\", JAX exports cholesky and "
+           "solve_triangular without it";
   }
   if (HasEntries(attrs, "output_operand_aliases")) return "it updates an operand in place";
   if (HasEntries(attrs, "called_computations")) return "it takes a function";
@@ -50,9 +52,9 @@ std::string_view Obstacle(AttrDictionary attrs) {
 
 absl::StatusOr<Values> AddHostCall(Builder& b, const MlirOp& source, ValueSpan operands,
                                    absl::Span<const TensorType* const> results) {
-  if (const std::string_view obstacle = Obstacle(source.attrs); !obstacle.empty()) {
-    return Unimplemented("the custom call @{} is not supported: {}",
-                         *FindAs<std::string_view>(source.attrs, "call_target_name"), obstacle);
+  const std::string_view target = *FindAs<std::string_view>(source.attrs, "call_target_name");
+  if (const std::string_view obstacle = Obstacle(target, source.attrs); !obstacle.empty()) {
+    return Unimplemented("the custom call @{} is not supported: {}", target, obstacle);
   }
   std::vector<NamedAttr> named = source.attrs;
   std::erase_if(named, [](const NamedAttr& entry) { return entry.attr.As<AttrDictionary>(); });

@@ -12,6 +12,7 @@ namespace jitc::fuzz {
 namespace {
 
 constexpr size_t kMaxListLength = 32;  // Past the limit on rank.
+constexpr size_t kMaxReplayedCalls = 32;
 constexpr size_t kMaxSmallBytes = 1 << 12;
 
 // Makes the arguments of one call from their types. Each list is as long as the next size_t says,
@@ -166,6 +167,22 @@ constexpr auto& kBuilderCalls = kAdders<
     jitc_op_max, jitc_op_min, jitc_op_mean, jitc_op_argmax, jitc_op_argmin, jitc_op_cumsum,
     jitc_op_softmax, jitc_op_layer_norm, AddCustomCall>;
 
+void AddValidParameter(Choices& choices, GraphInProgress& graph) {
+  const jitc_dtype dtype = choices.Flag() ? JITC_BOOL + choices.Below(JITC_C128) : JITC_F32;
+  std::vector<int64_t> dims(choices.Below(4));
+  for (int64_t& dim : dims) dim = static_cast<int64_t>(choices.Below(6)) - 1;
+  graph.values.push_back(
+      jitc_graph_add_parameter(graph.handle, nullptr, dtype, dims.data(), dims.size()));
+}
+
+void MakeOneCall(Choices& choices, Graphs& graphs, GraphInProgress& graph) {
+  if (choices.Below(8) == 0 || graph.values.empty()) return AddValidParameter(choices, graph);
+  const auto add = choices.Among(kBuilderCalls);
+  graph.hazards.loops |= add == Add<jitc_op_while>;
+  Arguments arguments(choices, graphs, graph);
+  add(arguments);
+}
+
 }  // namespace
 
 bool Succeeded(jitc_error* error) {
@@ -191,11 +208,15 @@ int32_t ChooseConstant(Choices& choices) {
   return number < kUpToLastUnaryOp ? number : JITC_OP_ADD + number - kUpToLastUnaryOp;
 }
 
+// A graph's first error sticks, so going on after one means making the graph again without it.
 void AddToGraph(Choices& choices, Graphs& graphs, GraphInProgress& graph) {
-  const auto add = choices.Among(kBuilderCalls);
-  graph.hazards.loops |= add == Add<jitc_op_while>;
-  Arguments arguments(choices, graphs, graph);
-  add(arguments);
+  const Choices start = choices;
+  MakeOneCall(choices, graphs, graph);
+  if (Succeeded(jitc_graph_check(graph.handle))) return graph.history.push_back(start);
+  if (graph.history.size() > kMaxReplayedCalls || choices.Rarely()) return;
+  jitc_graph_release(graph.handle);
+  graph = {.handle = jitc_graph_create("again"), .history = std::move(graph.history)};
+  for (Choices earlier : graph.history) MakeOneCall(earlier, graphs, graph);
 }
 
 void MakeCombiner(Choices& choices, GraphInProgress& graph) {

@@ -24,6 +24,7 @@ struct GraphInProgress {
   std::vector<jitc_value*> values;
   jitc_attributes* attributes = nullptr;
   Hazards hazards;
+  std::vector<Choices> history;  // Those of the calls that succeeded.
 };
 
 using Graphs = std::array<GraphInProgress, 4>;

@@ -58,14 +58,17 @@ class Session {
   void Run() {
     using Step = void (Session::*)();
     static constexpr Step kSteps[] = {
-        &Session::Build,        &Session::Build,         &Session::Build,
-        &Session::AddParameter, &Session::StartGraph,    &Session::StartCombiner,
-        &Session::FinishGraph,  &Session::SwitchGraph,   &Session::SetOption,
-        &Session::Compile,      &Session::CompileAhead,  &Session::Export,
-        &Session::Reload,       &Session::Launch,        &Session::CallFunction,
-        &Session::MakeState,    &Session::ReleaseAnyOne, &Session::OpenDevice,
+        &Session::StartGraph,    &Session::StartCombiner, &Session::FinishGraph,
+        &Session::SwitchGraph,   &Session::SetOption,     &Session::Compile,
+        &Session::CompileAhead,  &Session::Export,        &Session::Reload,
+        &Session::Launch,        &Session::CallFunction,  &Session::MakeState,
+        &Session::ReleaseAnyOne, &Session::OpenDevice,
     };
-    while (!choices_.done()) (this->*choices_.Among(kSteps))();
+    while (!choices_.done())
+      (this->*(choices_.Flag() ? choices_.Among(kSteps) : &Session::Build))();
+    // Whatever was built last is always tried.
+    FinishGraph();
+    CallFunction();
   }
 
  private:
@@ -74,15 +77,6 @@ class Session {
   GraphInProgress& graph() { return graphs_[current_]; }
   void Build() { AddToGraph(choices_, graphs_, graph()); }
   void SwitchGraph() { current_ = choices_.Below(graphs_.size()); }
-
-  // Build does this too, but seldom gets it right.
-  void AddParameter() {
-    const jitc_dtype dtype = choices_.Flag() ? JITC_BOOL + choices_.Below(JITC_C128) : JITC_F32;
-    std::vector<int64_t> dims(choices_.Below(4));
-    for (int64_t& dim : dims) dim = int64_t(choices_.Below(6)) - 1;
-    graph().values.push_back(
-        jitc_graph_add_parameter(graph().handle, nullptr, dtype, dims.data(), dims.size()));
-  }
 
   void StartGraph() {
     current_ = (current_ + 1) % graphs_.size();
@@ -255,7 +249,7 @@ class Session {
       for (size_t d = 0; d < jitc_type_rank(type); ++d) {
         const int64_t declared = jitc_type_dims(type)[d];
         const bool is_free = declared == JITC_UNKNOWN_DIM || choices_.Rarely();
-        size *= types.dims.emplace_back(is_free ? int64_t(choices_.Below(5)) - 1 : declared);
+        size *= types.dims.emplace_back(is_free ? 3 - int64_t(choices_.Below(5)) : declared);
       }
     }
     return types;

@@ -126,6 +126,9 @@ TEST_CASE("what jitc lacks is refused by name", "[reader]") {
   CHECK(RefusalOf("%r = stablehlo.custom_call @log(%x) {has_side_effect = true} : (tensor<2xf32>) "
                   "-> tensor<2xf32>") ==
         "2:1: UNIMPLEMENTED: the custom call @log is not supported: it has side effects");
+  CHECK_THAT(RefusalOf("%r = stablehlo.custom_call @lapack_f(%x) {operand_layouts = [dense<[0, 1]> "
+                       ": tensor<2xindex>]} : (tensor<2xf32>) -> tensor<2xf32>"),
+             Contains("jitc has no LAPACK"));
   CHECK_THAT(Refusal("ML\xEFR\x01"), Contains("bytecode"));
 }
 
@@ -156,7 +159,8 @@ TEST_CASE("deep nesting of any kind is refused", "[reader]") {
              Contains("RESOURCE_EXHAUSTED: the text nests"));
 }
 
-TEST_CASE("types past the limits are refused", "[reader]") {
+TEST_CASE("types and numbers past the limits are refused", "[reader]") {
+  CHECK_THAT(Refusal("#a = 0." + Repeat("1", 5000)), Contains("more than 4096 characters"));
   CHECK_THAT(Refusal("!a = tensor<4294967296x4294967296xf32>"), Contains("elements"));
   CHECK_THAT(Refusal("!a = tensor<" + Repeat("1x", 1000) + "f32>"), Contains("dimensions"));
   CHECK_THAT(Refusal("!a = tuple<>" + Repeat("\n!a = tuple<!a, !a>", 60)), Contains("parts"));
