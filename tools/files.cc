@@ -5,6 +5,7 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 #include "tools/api.h"
 
@@ -39,6 +40,7 @@ void OutputFolder::Write(const std::string& name,
   if (llvm::sys::fs::is_directory(draft.final_path)) {
     CheckFile(std::make_error_code(std::errc::is_a_directory), "write", draft.final_path);
   }
+  llvm::sys::RemoveFileOnSignal(draft.temporary_path);
   std::error_code error;
   llvm::raw_fd_ostream out(draft.temporary_path, error);
   CheckFile(error, "write", draft.final_path);

@@ -120,6 +120,23 @@ TEST_CASE_METHOD(Shell, "if one result cannot be written, none is") {
   CHECK(std::distance(fs::directory_iterator(folder / "results"), {}) == 1);
 }
 
+TEST_CASE_METHOD(Shell, "a write that is cut short leaves no file") {
+  const std::string input = Write("in.npy", Npy(Header("|i1", "9999,"), std::string(9999, 'a')));
+  const std::string script =
+      R"(ulimit -c 0; ulimit -f 4; "$0" run "$1" --input "$2" --output-dir "$3")";
+  const std::string results = folder / "results";
+  CHECK(llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", script, JITC_COMMAND,
+                                              Identity("tensor<?xi8>"), input, results}) != 0);
+  CHECK(fs::is_empty(results));
+}
+
+TEST_CASE_METHOD(Shell, "paths may hold spaces, commas and any letter") {
+  REQUIRE(Jitc({"run", Write("my mödel.mlir", Read(Identity("tensor<i8>"))), "--input",
+                Write("a b,é.npy", Npy(Header("|i1", ""), "a")), "--output-dir", folder / "ö t"}) ==
+          0);
+  CHECK(Read("ö t/out1.npy").ends_with("\na"));
+}
+
 TEST_CASE_METHOD(Shell, "a bad input file is refused with its cause") {
   const auto [file, cause] = GENERATE(table<std::string, std::string>({
       {"", "not an .npy file"},
