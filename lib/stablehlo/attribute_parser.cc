@@ -11,6 +11,8 @@
 namespace jitc::stablehlo {
 namespace {
 
+constexpr size_t kMaxAliasedText = 16'000'000;
+
 // [b, 0, 1, f] gives the positions of its two letters, then those of its numbers.
 Dims ParseLayout(Scanner& scanner, std::string_view letters) {
   const size_t start = scanner.offset();
@@ -128,6 +130,10 @@ MlirAttr AttributeParser::Elements(const MlirType*& type) {
   // The type comes last but says how to read the elements, so skip them and come back.
   const std::string_view keyword = scanner_.Identifier();
   const size_t elements = scanner_.offset();
+  if (keyword == "opaque" || scanner_.LookingAt("<...>")) {
+    scanner_.Fail(
+        InvalidArgument("the constant was elided; save the module without eliding constants"));
+  }
   scanner_.SkipBrackets();
   scanner_.Expect(":");
   const size_t type_start = scanner_.offset();
@@ -150,12 +156,19 @@ MlirAttr AttributeParser::Elements(const MlirType*& type) {
   return value;
 }
 
+MlirAttr AttributeParser::AliasedValue(std::string_view name) {
+  const auto alias = aliases_.find(name);
+  if (alias == aliases_.end()) return {};
+  aliased_text_size_ += alias->second.text_size;
+  if (aliased_text_size_ <= kMaxAliasedText) return alias->second.value;
+  scanner_.Fail(
+      ResourceExhausted("attribute aliases stand for more than {} bytes of text", kMaxAliasedText));
+  return {};
+}
+
 MlirAttr AttributeParser::DialectAttribute() {
   const std::string_view name = scanner_.Name('#');
-  if (scanner_.Peek() != '<') {
-    const auto alias = aliases_.find(name);
-    return alias == aliases_.end() ? MlirAttr() : alias->second;
-  }
+  if (scanner_.Peek() != '<') return AliasedValue(name);
   if (name == "#stablehlo" || name == "#chlo") {  // #stablehlo<fft_type RFFT>
     scanner_.Expect("<");
     scanner_.Identifier();
@@ -219,8 +232,12 @@ std::string_view AttributeParser::OptionalLocation() {
 void AttributeParser::AliasDefinition() {
   const std::string_view name = scanner_.Name('#');
   scanner_.Expect("=");
+  const size_t start = scanner_.offset() + aliased_text_size_;
   MlirAttr value = Value();
-  if (value.As<std::monostate>() == nullptr) aliases_[name] = std::move(value);
+  if (value.As<std::monostate>() != nullptr) return;
+  // Constants share their bytes; any other value is copied where it is used.
+  const size_t size = value.As<Literal>() ? 0 : scanner_.offset() + aliased_text_size_ - start;
+  aliases_[name] = {std::move(value), size};
 }
 
 }  // namespace jitc::stablehlo

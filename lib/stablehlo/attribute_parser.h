@@ -34,6 +34,12 @@ class AttributeParser {
   void AliasDefinition();
 
  private:
+  struct Alias {
+    MlirAttr value;
+    size_t text_size;  // With the aliases that it uses written out.
+  };
+
+  MlirAttr AliasedValue(std::string_view name);
   MlirAttr Number(bool typed);
   MlirAttr Keyword();
   MlirAttr ListUntil(std::string_view close);
@@ -43,7 +49,8 @@ class AttributeParser {
   Scanner& scanner_;
   TypeParser& types_;
   MlirModule& module_;
-  absl::flat_hash_map<std::string_view, MlirAttr> aliases_;
+  absl::flat_hash_map<std::string_view, Alias> aliases_;
+  size_t aliased_text_size_ = 0;  // Of all uses so far.
 };
 
 }  // namespace jitc::stablehlo

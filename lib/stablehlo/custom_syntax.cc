@@ -53,8 +53,15 @@ MlirTypes ImpliedOperandTypes(MlirModule& module, const MlirOp& op, const MlirTy
 }  // namespace
 
 MlirTypes OpParser::CustomForm(MlirOp& op) {
-  using Form = MlirTypes (OpParser::*)(MlirOp&);
-  static const auto& forms = *new absl::flat_hash_map<std::string_view, Form>{
+  if (op.name == "call") op.name = "func.call";
+  if (op.name == "return") op.name = "func.return";
+  Form& form = forms_[op.name];
+  if (form == nullptr) form = FormOf(op);
+  return (this->*form)(op);
+}
+
+OpParser::Form OpParser::FormOf(const MlirOp& op) {
+  static constexpr std::pair<std::string_view, Form> kForms[] = {
       {"chlo.constant", &OpParser::Constant},
       {"func.call", &OpParser::Call},
       {"func.return", &OpParser::Return},
@@ -72,12 +79,12 @@ MlirTypes OpParser::CustomForm(MlirOp& op) {
       {"stablehlo.slice", &OpParser::Slice},
       {"stablehlo.while", &OpParser::While},
   };
-  if (op.name == "call") op.name = "func.call";
-  if (op.name == "return") op.name = "func.return";
-  if (const auto form = forms.find(op.name); form != forms.end()) return (this->*form->second)(op);
+  for (const auto& [name, form] : kForms) {
+    if (name == op.name) return form;
+  }
   // There is no telling where an unknown op's own syntax ends.
   if (const auto known = Identify(op); !known.ok()) scanner_.FailAt(op.position, known.status());
-  return PlainForm(op);
+  return &OpParser::PlainForm;
 }
 
 // %a, %b, keyword = value {attrs} : types

@@ -1,6 +1,7 @@
 #include "stablehlo/function_translator.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,9 @@
 
 namespace jitc::stablehlo {
 namespace {
+
+// A short module could otherwise stand for an enormous graph.
+constexpr int64_t kMaxImpliedValues = 2'000'000;
 
 using TensorTypes = absl::InlinedVector<const TensorType*, 4>;
 
@@ -90,8 +94,9 @@ AttrDictionary NestedAttrs(const MlirOp& op, std::string_view name) {
 
 // A custom call that wraps an MHLO op keeps that op's attributes apart.
 AttrDictionary AttributesOf(const MlirOp& op) {
+  if (op.name != "stablehlo.custom_call") return op.attrs;
   const auto* wrapped = FindAs<AttrDictionary>(op.attrs, "mhlo.attributes");
-  return wrapped != nullptr && op.name == "stablehlo.custom_call" ? *wrapped : op.attrs;
+  return wrapped != nullptr ? *wrapped : op.attrs;
 }
 
 // The outer values that an op's regions use, other than constants. They become its last operands.
@@ -111,14 +116,12 @@ struct NodeParts {
 class FunctionTranslator {
  public:
   FunctionTranslator(const MlirModule& module, const MlirFunction& function,
-                     const GraphsByName& callees)
-      : module_(module),
-        function_(function),
-        callees_(callees),
-        tensors_(function.value_types.size()) {}
+                     Translation& translation)
+      : module_(module), function_(function), translation_(translation) {}
 
   absl::StatusOr<GraphPtr> Translate() {
     const MlirRegion& body = *function_.body;
+    JITC_RETURN_IF_ERROR(At(function_.position, MakeRoomForTensors()));
     JITC_ASSIGN_OR_RETURN(GraphPtr graph, Region(body, {}, {}, /*return_captures=*/false));
     const absl::StatusOr<TensorTypes> declared = Flatten(function_.result_types);
     const absl::Status status = declared.ok()
@@ -130,16 +133,53 @@ class FunctionTranslator {
 
  private:
   absl::Status At(Position position, const absl::Status& error) const {
-    return WithLocation(error, module_.Locate(position));
+    return error.ok() ? error : WithLocation(error, module_.Locate(position));
+  }
+
+  absl::Status CountImplied(int64_t values) {
+    if ((translation_.implied_values += values) <= kMaxImpliedValues) return absl::OkStatus();
+    return ResourceExhausted("tuples and captures add more than {} values to the module",
+                             kMaxImpliedValues);
+  }
+
+  absl::Status MakeRoomForTensors() {
+    int64_t implied = ImpliedByOperands(*function_.body);
+    for (const MlirType* type : function_.value_types) implied += type->tree_size - 1;
+    for (const MlirType* type : function_.result_types) implied += type->tree_size - 1;
+    JITC_RETURN_IF_ERROR(CountImplied(implied));
+    first_tensor_.reserve(function_.value_types.size() + 1);
+    first_tensor_.push_back(0);
+    for (const MlirType* type : function_.value_types) {
+      first_tensor_.push_back(first_tensor_.back() + type->tensor_count);
+    }
+    tensors_.resize(first_tensor_.back());
+    return absl::OkStatus();
+  }
+
+  int64_t ImpliedByOperands(const MlirRegion& region) const {
+    int64_t count = 0;
+    for (const MlirOp& op : region.ops) {
+      // It takes only a part of its operand.
+      if (op.name == "stablehlo.get_tuple_element" && op.regions.empty()) continue;
+      for (ValueId id : op.operands) count += function_.value_types[id]->tree_size - 1;
+      for (const MlirRegion& inner : op.regions) count += ImpliedByOperands(inner);
+    }
+    return count;
+  }
+
+  // One for a tensor, and any number for a tuple.
+  absl::Span<Value> TensorsOf(ValueId id) {
+    return absl::MakeSpan(tensors_.data() + first_tensor_[id],
+                          tensors_.data() + first_tensor_[id + 1]);
   }
 
   absl::Span<const MlirType* const> TypesOf(ValueId first, int count) const {
     return absl::MakeConstSpan(function_.value_types).subspan(first, count);
   }
 
-  Values TensorsOf(const ValueIds& ids) const {
+  Values TensorsOf(absl::Span<const ValueId> ids) {
     Values tensors;
-    for (ValueId id : ids) tensors.insert(tensors.end(), tensors_[id].begin(), tensors_[id].end());
+    for (ValueId id : ids) absl::c_copy(TensorsOf(id), std::back_inserter(tensors));
     return tensors;
   }
 
@@ -150,9 +190,8 @@ class FunctionTranslator {
       const absl::StatusOr<TensorTypes> types = Flatten(TypesOf(id, 1));
       if (!types.ok()) return At(position, types.status());
       b.set_location(module_.Locate(position));
-      for (const TensorType* type : *types) {
-        tensors_[id].push_back(b.Parameter(*type, std::string(name)));
-      }
+      Value* next = TensorsOf(id).data();
+      for (const TensorType* type : *types) *next++ = b.Parameter(*type, std::string(name));
     }
     return b.status();
   }
@@ -169,11 +208,11 @@ class FunctionTranslator {
     Values captured;
     for (Value value : captures.values) captured.push_back(b.Parameter(value.type()));
 
-    std::vector<Values> hidden;
-    hidden.reserve(outer.size());
+    const Values hidden = TensorsOf(outer);
+    JITC_RETURN_IF_ERROR(
+        At(region.position, CountImplied(std::max(captured.size(), hidden.size()))));
     for (ValueId id : outer) {
-      hidden.push_back(tensors_[id]);
-      for (Value& value : tensors_[id]) {
+      for (Value& value : TensorsOf(id)) {
         const Node* constant = value.DefinedBy(Op::kConstant);
         value = constant ? b.Clone(*constant, {})[0] : captured[captures.index.at(value)];
       }
@@ -183,7 +222,10 @@ class FunctionTranslator {
     }
     Values results = TensorsOf(region.ops.back().operands);
     if (return_captures) results.insert(results.end(), captured.begin(), captured.end());
-    for (int i = 0; i < outer.size(); ++i) tensors_[outer[i]] = std::move(hidden[i]);
+    const Value* original = hidden.data();
+    for (ValueId id : outer) {
+      for (Value& value : TensorsOf(id)) value = *original++;
+    }
     return b.Finish(results);
   }
 
@@ -193,7 +235,7 @@ class FunctionTranslator {
     Captures captures;
     for (const MlirRegion& region : source.regions) {
       for (ValueId id : outer.emplace_back(OuterValues(region))) {
-        for (Value value : tensors_[id]) {
+        for (Value value : TensorsOf(id)) {
           if (value.DefinedBy(Op::kConstant)) continue;
           if (captures.index.emplace(value, captures.values.size()).second) {
             captures.values.push_back(value);
@@ -217,14 +259,14 @@ class FunctionTranslator {
   }
 
   // Branches that each only call a function on the same arguments are those functions.
-  bool AddCalledBranches(const MlirOp& source, NodeParts& node) const {
-    if ((node.op != Op::kCase && node.op != Op::kIf) || source.regions.empty()) return false;
+  bool AddCalledBranches(const MlirOp& source, NodeParts& node) {
+    if (node.op != Op::kCase && node.op != Op::kIf) return false;
     const MlirOp* first = SoleCall(source.regions[0]);
     std::vector<GraphPtr> branches;
     for (const MlirRegion& region : source.regions) {
       const MlirOp* call = SoleCall(region);
       if (call == nullptr || call->operands != first->operands) return false;
-      branches.push_back(callees_.at(*CalleeOf(*call)));
+      branches.push_back(translation_.functions.at(*CalleeOf(*call)));
     }
     const Values arguments = TensorsOf(first->operands);
     node.operands.insert(node.operands.end(), arguments.begin(), arguments.end());
@@ -240,17 +282,25 @@ class FunctionTranslator {
           resource.name);
     }
     if (!type.is_static()) return InvalidArgument("a constant must have a static shape");
-    return LiteralFromBlob(type, found->second);
+    const std::pair key(resource.name, type.dtype);
+    if (const auto used = translation_.resources.find(key);
+        used != translation_.resources.end() &&
+        used->second.type().element_count() == type.element_count()) {
+      return used->second.WithType(type);
+    }
+    JITC_ASSIGN_OR_RETURN(Literal literal, LiteralFromBlob(type, found->second));
+    return translation_.resources[key] = std::move(literal);
   }
 
-  absl::StatusOr<Values> AddNode(Builder& b, NodeParts node, const TensorType& result) const {
-    if (const auto* resource = FindAs<ResourceRef>(node.attrs, "value");
-        resource != nullptr && node.op == Op::kConstant) {
+  absl::StatusOr<Values> AddNode(Builder& b, NodeParts&& node, const TensorType& result) const {
+    if (const auto* resource =
+            node.op == Op::kConstant ? FindAs<ResourceRef>(node.attrs, "value") : nullptr) {
       JITC_ASSIGN_OR_RETURN(Literal literal, LoadResource(*resource, result));
       return Values{b.Constant(std::move(literal))};
     }
-    if (const auto* largest = FindAs<int64_t>(node.attrs, "largest");
-        largest != nullptr && *largest == 0 && node.op == Op::kTopK) {
+    if (const auto* largest =
+            node.op == Op::kTopK ? FindAs<int64_t>(node.attrs, "largest") : nullptr;
+        largest != nullptr && *largest == 0) {
       return Unimplemented("top_k with largest = false is not supported");
     }
     JITC_ASSIGN_OR_RETURN(Attributes attrs, TranslateAttributes(node.op, node.attrs, result));
@@ -261,10 +311,13 @@ class FunctionTranslator {
                                  const TensorType& result) {
     NodeParts node{op, AttributesOf(source), TensorsOf(source.operands)};
     const size_t explicit_operands = node.operands.size();
-    if (const auto callee = CalleeOf(source)) node.regions.push_back(callees_.at(*callee));
-    if (!AddCalledBranches(source, node)) JITC_RETURN_IF_ERROR(AddRegions(source, node));
-    JITC_ASSIGN_OR_RETURN(Values results, AddNode(b, std::move(node), result));
-    if (op == Op::kWhile) results.resize(explicit_operands);
+    if (const auto callee = CalleeOf(source))
+      node.regions.push_back(translation_.functions.at(*callee));
+    if (!source.regions.empty() && !AddCalledBranches(source, node)) {
+      JITC_RETURN_IF_ERROR(AddRegions(source, node));
+    }
+    absl::StatusOr<Values> results = AddNode(b, std::move(node), result);
+    if (results.ok() && op == Op::kWhile) results->resize(explicit_operands);
     return results;
   }
 
@@ -274,7 +327,7 @@ class FunctionTranslator {
     if (name == nullptr || !callee) {
       return InvalidArgument("a composite needs a name and a decomposition");
     }
-    const GraphPtr& decomposition = callees_.at(*callee);
+    const GraphPtr& decomposition = translation_.functions.at(*callee);
     const std::optional<Op> op = FindComposite(*name);
     if (!op) return b.Call(decomposition, TensorsOf(source.operands));
 
@@ -287,7 +340,7 @@ class FunctionTranslator {
     return AddNode(b, std::move(node), result);
   }
 
-  absl::StatusOr<Values> TupleElement(const MlirOp& source) const {
+  absl::StatusOr<Values> TupleElement(const MlirOp& source) {
     const auto* index = FindAs<int64_t>(source.attrs, "index");
     if (index == nullptr || source.operands.size() != 1) {
       return InvalidArgument("get_tuple_element needs one operand and an index");
@@ -296,13 +349,13 @@ class FunctionTranslator {
     if (*index < 0 || *index >= tuple.elements.size()) {
       return InvalidArgument("{} has no element {}", ToString(tuple), *index);
     }
-    const Value* first = tensors_[source.operands[0]].data();
+    const Value* first = TensorsOf(source.operands[0]).data();
     for (int i = 0; i < *index; ++i) first += tuple.elements[i]->tensor_count;
     return Values(first, first + tuple.elements[*index]->tensor_count);
   }
 
   absl::StatusOr<Values> Expand(Builder& b, const MlirOp& source, KnownOp known,
-                                const TensorType& result) const {
+                                const TensorType& result) {
     const Values operands = TensorsOf(source.operands);
     if (operands.size() != known.arity) {
       return InvalidArgument("{} takes {} operands, but has {}", source.name, known.arity,
@@ -336,22 +389,18 @@ class FunctionTranslator {
     JITC_ASSIGN_OR_RETURN(const TensorTypes declared,
                           Flatten(TypesOf(source.first_result, source.result_count)));
     b.set_location(module_.Locate(source.position));
-    JITC_ASSIGN_OR_RETURN(const Values results, Results(b, source, known, declared));
-    JITC_RETURN_IF_ERROR(b.status());
-    JITC_RETURN_IF_ERROR(CheckDeclared(source.name, results, declared));
-    const Value* next = results.data();
-    for (ValueId id = source.first_result; id < source.first_result + source.result_count; ++id) {
-      tensors_[id].assign(next, next + function_.value_types[id]->tensor_count);
-      next += tensors_[id].size();
-    }
+    const absl::StatusOr<Values> results = Results(b, source, known, declared);
+    if (!results.ok() || !b.ok()) return results.ok() ? b.status() : results.status();
+    JITC_RETURN_IF_ERROR(CheckDeclared(source.name, *results, declared));
+    absl::c_copy(*results, tensors_.begin() + first_tensor_[source.first_result]);
     return absl::OkStatus();
   }
 
   const MlirModule& module_;
   const MlirFunction& function_;
-  const GraphsByName& callees_;
-  // By ValueId: one value for a tensor, and any number for a tuple.
-  std::vector<Values> tensors_;
+  Translation& translation_;
+  std::vector<Value> tensors_;
+  std::vector<int32_t> first_tensor_;  // By ValueId, and then the end.
   const TensorType none_;
 };
 
@@ -372,8 +421,8 @@ std::optional<std::string_view> CalleeOf(const MlirOp& op) {
 }
 
 absl::StatusOr<GraphPtr> TranslateFunction(const MlirModule& module, const MlirFunction& function,
-                                           const GraphsByName& callees) {
-  return FunctionTranslator(module, function, callees).Translate();
+                                           Translation& translation) {
+  return FunctionTranslator(module, function, translation).Translate();
 }
 
 }  // namespace jitc::stablehlo

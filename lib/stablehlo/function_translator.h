@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 
@@ -12,13 +13,20 @@
 
 namespace jitc::stablehlo {
 
-using GraphsByName = absl::flat_hash_map<std::string_view, GraphPtr>;
+// What the functions of one module share.
+struct Translation {
+  absl::flat_hash_map<std::string_view, GraphPtr> functions;
+  // The resources that constants have used, so that others share their bytes.
+  absl::flat_hash_map<std::pair<std::string_view, DType>, Literal> resources;
+  // How many more values than it names the module has, through tuples and captures.
+  int64_t implied_values = 0;
+};
 
 // The function that a call, composite or custom call refers to.
 std::optional<std::string_view> CalleeOf(const MlirOp& op);
 
-// `function` has a body, and `callees` holds every function that its ops refer to.
+// `function` has a body, and `translation` holds every function that its ops refer to.
 absl::StatusOr<GraphPtr> TranslateFunction(const MlirModule& module, const MlirFunction& function,
-                                           const GraphsByName& callees);
+                                           Translation& translation);
 
 }  // namespace jitc::stablehlo

@@ -60,11 +60,12 @@ class CallGraphWalk {
         JITC_RETURN_IF_ERROR(Enter(frame.calls[frame.next_call++]));
         continue;
       }
-      JITC_ASSIGN_OR_RETURN(GraphPtr graph, TranslateFunction(module_, *frame.function, done_));
-      done_.emplace(frame.function->name, std::move(graph));
+      JITC_ASSIGN_OR_RETURN(GraphPtr graph,
+                            TranslateFunction(module_, *frame.function, translation_));
+      translation_.functions.emplace(frame.function->name, std::move(graph));
       stack_.pop_back();
     }
-    return done_[entry.name];
+    return translation_.functions[entry.name];
   }
 
  private:
@@ -75,7 +76,7 @@ class CallGraphWalk {
   };
 
   absl::Status Enter(CallSite call) {
-    if (done_.contains(call.callee)) return absl::OkStatus();
+    if (translation_.functions.contains(call.callee)) return absl::OkStatus();
     const auto found = index_.find(call.callee);
     if (found == index_.end() || !found->second->body) {
       return WithLocation(InvalidArgument("the function @{} is not defined", call.callee),
@@ -94,7 +95,7 @@ class CallGraphWalk {
   FunctionIndex index_;
   std::vector<Frame> stack_;
   absl::flat_hash_set<std::string_view> entered_;
-  GraphsByName done_;
+  Translation translation_;
 };
 
 // Aliases count tensors, as the graph's flattened signature does.

@@ -100,6 +100,13 @@ constexpr AttrSpelling kSpellings[] = {
 };
 // clang-format on
 
+// Where to start looking for each attribute.
+constexpr auto kFirstRows = [] {
+  std::array<uint8_t, static_cast<size_t>(Attr::kMessage) + 1> rows = {};
+  for (size_t i = std::size(kSpellings); i-- > 0;) rows[static_cast<int>(kSpellings[i].attr)] = i;
+  return rows;
+}();
+
 constexpr bool EveryAttrHasAGeneralRow() {
   for (int attr = 0; attr <= static_cast<int>(Attr::kMessage); ++attr) {
     const auto general = [attr](const AttrSpelling& row) {
@@ -186,7 +193,8 @@ std::string Describe(const AttrSpelling& spelling) {
 }  // namespace
 
 const AttrSpelling& SpellingOf(Op op, Attr attr) {
-  return *std::ranges::find_if(kSpellings, [&](const AttrSpelling& row) {
+  const AttrSpelling* first = &kSpellings[kFirstRows[static_cast<int>(attr)]];
+  return *std::find_if(first, std::end(kSpellings), [&](const AttrSpelling& row) {
     return row.attr == attr && (row.ops.empty() || absl::c_linear_search(row.ops, op));
   });
 }

@@ -25,7 +25,7 @@ void FlattenDimensionNumbers(Scanner& scanner, MlirOp& op) {
 
 ValueId OpParser::NewValues(const MlirTypes& types) {
   const auto first = static_cast<ValueId>(value_types_.size());
-  value_types_.insert(value_types_.end(), types.begin(), types.end());
+  for (const MlirType* type : types) value_types_.push_back(type);
   return first;
 }
 
@@ -106,6 +106,10 @@ MlirRegion OpParser::Region(std::vector<BlockArgument> arguments) {
   scanner_.Nested([&] {
     while (scanner_.ok() && !scanner_.Consume("}")) region.ops.push_back(Operation());
   });
+  if (outer_bindings == 0) {
+    visible_.clear();
+    binding_order_.clear();
+  }
   for (; binding_order_.size() > outer_bindings; binding_order_.pop_back()) {
     visible_.erase(binding_order_.back());
   }

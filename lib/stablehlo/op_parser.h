@@ -53,7 +53,9 @@ class OpParser {
   MlirTypes Signature(const MlirOp& op);
 
   // In custom_syntax.cc.
+  using Form = MlirTypes (OpParser::*)(MlirOp&);
   MlirTypes CustomForm(MlirOp& op);
+  Form FormOf(const MlirOp& op);
   MlirTypes PlainForm(MlirOp& op);
   void OperandsAndKeywords(MlirOp& op);
   void KeywordAttribute(MlirOp& op, std::string_view keyword);
@@ -79,6 +81,7 @@ class OpParser {
   std::vector<const MlirType*> value_types_;
   absl::flat_hash_map<std::string_view, NamedValues> visible_;
   std::vector<std::string_view> binding_order_;
+  absl::flat_hash_map<std::string_view, Form> forms_;  // Of the ops met so far.
 };
 
 }  // namespace jitc::stablehlo

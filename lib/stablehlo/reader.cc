@@ -16,6 +16,21 @@ namespace {
 
 constexpr std::string_view kUtf8ByteOrderMark = "\xEF\xBB\xBF";
 
+// The other things that JAX can save of a function.
+absl::Status RefuseLookalikes(std::string_view text) {
+  if (text.starts_with("HloModule")) {
+    return InvalidArgument("this is HLO, not StableHLO; save mlir_module() of jax.export's result");
+  }
+  // A flatbuffer starts with a small 32-bit offset.
+  if (text.substr(0, 4).ends_with('\0') &&
+      text.find(stablehlo::bytecode::kMagic) != std::string_view::npos) {
+    return InvalidArgument(
+        "this is a container with a module inside, as from Exported.serialize(); save "
+        "mlir_module_serialized instead");
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Module> Read(std::string_view text, stablehlo::MlirModule& module) {
   if (text.size() > kMaxModuleTextBytes) {
     return ResourceExhausted("the module is longer than {} bytes", kMaxModuleTextBytes);
@@ -33,6 +48,7 @@ absl::StatusOr<Module> Read(std::string_view text, stablehlo::MlirModule& module
     return Read(module.Keep(std::move(utf8)), module);
   }
   if (text.starts_with(kUtf8ByteOrderMark)) text.remove_prefix(kUtf8ByteOrderMark.size());
+  JITC_RETURN_IF_ERROR(RefuseLookalikes(text));
   JITC_RETURN_IF_ERROR(stablehlo::ParseModule(text, module));
   return stablehlo::TranslateModule(module);
 }

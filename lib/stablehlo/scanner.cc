@@ -1,6 +1,7 @@
 #include "stablehlo/scanner.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -15,13 +16,38 @@ namespace {
 // Converting a decimal exactly takes quadratic time. No double needs half as many digits.
 constexpr size_t kMaxNumberLength = 4096;
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+// A test of one character, worked out ahead for all of them.
+class CharSet {
+ public:
+  explicit constexpr CharSet(bool (*contains)(char)) {
+    for (size_t i = 0; i < members_.size(); ++i) members_[i] = contains(static_cast<char>(i));
+  }
+  constexpr bool operator()(char c) const { return members_[static_cast<uint8_t>(c)]; }
+
+ private:
+  std::array<bool, 256> members_ = {};
+};
+
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsHexDigit(char c) { return llvm::isHexDigit(c); }
-bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool IsInLine(char c) { return c != '\n' && c != '\r'; }
-bool StartsIdentifier(char c) { return llvm::isAlpha(c) || c == '_' || !llvm::isASCII(c); }
-bool InIdentifier(char c) { return StartsIdentifier(c) || IsDigit(c) || c == '.' || c == '$'; }
-bool InName(char c) { return InIdentifier(c) || c == '-'; }
+constexpr bool StartsIdentifier(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80) != 0;
+}
+constexpr CharSet kIsSpace([](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
+constexpr CharSet kInIdentifier([](char c) {
+  return StartsIdentifier(c) || IsDigit(c) || c == '.' || c == '$';
+});
+constexpr CharSet kInName([](char c) { return kInIdentifier(c) || c == '-'; });
+// What can neither start nor end a bracket, a string, an arrow or a comment.
+constexpr CharSet kIsPlain([](char c) {
+  return std::string_view("()[]{}<>\"-/").find(c) == std::string_view::npos;
+});
+
+// 0 unless `c` is an opening bracket.
+char PartnerOf(char c) {
+  return c == '(' ? ')' : c == '[' ? ']' : c == '{' ? '}' : c == '<' ? '>' : '\0';
+}
 
 std::optional<std::string> Unescape(std::string_view raw) {
   std::string text;
@@ -50,14 +76,14 @@ Scanner::Scanner(std::string_view text, MlirModule& module) : text_(text), modul
   SkipSpaceAndComments();
 }
 
-size_t Scanner::SkipWhile(size_t offset, bool (*accept)(char)) const {
+size_t Scanner::SkipWhile(size_t offset, const auto& accept) const {
   while (offset < text_.size() && accept(text_[offset])) ++offset;
   return offset;
 }
 
-void Scanner::SkipSpaceAndComments() {
-  offset_ = SkipWhile(offset_, IsSpace);
-  while (LookingAt("//")) offset_ = SkipWhile(SkipWhile(offset_, IsInLine), IsSpace);
+inline void Scanner::SkipSpaceAndComments() {
+  offset_ = SkipWhile(offset_, kIsSpace);
+  while (LookingAt("//")) offset_ = SkipWhile(SkipWhile(offset_, IsInLine), kIsSpace);
 }
 
 std::string_view Scanner::Take(size_t length) {
@@ -69,30 +95,25 @@ std::string_view Scanner::Take(size_t length) {
 }
 
 bool Scanner::AtIdentifier() const { return StartsIdentifier(Peek()); }
-bool Scanner::AtNumber() const { return IsDigit(CharAt(offset_ + (Peek() == '-'))); }
 
-void Scanner::Expect(std::string_view punctuation) {
-  if (!Consume(punctuation)) FailExpecting(fmt::format("'{}'", punctuation));
-}
-
-bool Scanner::ConsumeKeyword(std::string_view keyword) {
-  return !InIdentifier(CharAt(offset_ + keyword.size())) && Consume(keyword);
+bool Scanner::ContinuesIdentifier(size_t length) const {
+  return kInIdentifier(CharAt(offset_ + length));
 }
 
 void Scanner::ExpectKeyword(std::string_view keyword) {
-  if (!ConsumeKeyword(keyword)) FailExpecting(fmt::format("'{}'", keyword));
+  if (!ConsumeKeyword(keyword)) FailExpectingToken(keyword);
 }
 
 std::string_view Scanner::Identifier() {
   if (!AtIdentifier()) FailExpecting("a name");
-  return Take(SkipWhile(offset_, InIdentifier) - offset_);
+  return Take(SkipWhile(offset_, kInIdentifier) - offset_);
 }
 
 std::string_view Scanner::Name(char sigil) {
-  if (Peek() != sigil || !InName(CharAt(offset_ + 1))) {
+  if (Peek() != sigil || !kInName(CharAt(offset_ + 1))) {
     FailExpecting(fmt::format("a name that starts with '{}'", sigil));
   }
-  return Take(SkipWhile(offset_ + 1, InName) - offset_);
+  return Take(SkipWhile(offset_ + 1, kInName) - offset_);
 }
 
 std::string_view Scanner::RawString() {
@@ -156,34 +177,23 @@ int64_t Scanner::Digits() {
   return value;
 }
 
-void Scanner::ListUntil(std::string_view close, absl::FunctionRef<void()> item) {
-  if (Consume(close)) return;
-  do {
-    item();
-  } while (Consume(","));
-  if (!Consume(close)) FailExpecting(fmt::format("',' or '{}'", close));
-}
-
 void Scanner::SkipBrackets() {
-  constexpr std::string_view kOpening = "([{<";
-  constexpr std::string_view kClosing = ")]}>";
-  if (kOpening.find(Peek()) == std::string_view::npos) FailExpecting("an opening bracket");
+  if (PartnerOf(Peek()) == '\0') FailExpecting("an opening bracket");
   std::string pending;
   do {
-    if (Peek() == '"') {
+    if (const size_t plain_end = SkipWhile(offset_, kIsPlain); plain_end > offset_) {
+      Take(plain_end - offset_);
+    } else if (Peek() == '"') {
       RawString();
-    } else if (InIdentifier(Peek())) {
-      Take(SkipWhile(offset_, InIdentifier) - offset_);
-    } else if (const size_t kind = kOpening.find(Peek()); kind != std::string_view::npos) {
-      pending += kClosing[kind];
+    } else if (const char partner = PartnerOf(Peek()); partner != '\0') {
+      pending += partner;
       if (depth_ + pending.size() > kMaxTextNesting) Fail(NestingTooDeep());
       Take(1);
-    } else if (AtEnd() || kClosing.find(Peek()) != std::string_view::npos) {
-      if (pending.empty()) return;
+    } else if (Peek() == '-' || Peek() == '/') {
+      if (!Consume("->")) Take(1);
+    } else if (!pending.empty()) {
       Expect(std::string_view(&pending.back(), 1));
       pending.pop_back();
-    } else if (!Consume("->")) {
-      Take(1);
     }
   } while (!pending.empty());
 }
@@ -227,12 +237,21 @@ void Scanner::FailAt(size_t offset, const absl::Status& error) {
   if (ok()) FailAt(PositionOf(offset), error);
 }
 
+void Scanner::FailExpectingToken(std::string_view token) {
+  FailExpecting(fmt::format("'{}'", token));
+}
+
+void Scanner::FailInList(std::string_view close) {
+  FailExpecting(fmt::format("',' or '{}'", close));
+}
+
 void Scanner::FailExpecting(std::string_view what) {
   constexpr size_t kMaxQuoted = 40;
+  if (!ok()) return;
   if (AtEnd()) return Fail(InvalidArgument("expected {}, found the end of the text", what));
   size_t length = 0;
   while (length < kMaxQuoted && llvm::isPrint(CharAt(offset_ + length)) &&
-         (length == 0 || (InIdentifier(CharAt(offset_ + length))))) {
+         (length == 0 || (kInIdentifier(CharAt(offset_ + length))))) {
     ++length;
   }
   Fail(length == 0 ? InvalidArgument("expected {}, found the byte {:#04x}", what, uint8_t(Peek()))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -22,19 +23,30 @@ class Scanner {
   bool AtEnd() const { return offset_ == text_.size(); }
   // The token's first character; 0 at the end.
   char Peek() const { return CharAt(offset_); }
-  bool LookingAt(std::string_view prefix) const { return rest().starts_with(prefix); }
+  // Unlike starts_with, this compiles to a few instructions where the prefix is a literal.
+  [[gnu::always_inline]] bool LookingAt(std::string_view prefix) const {
+    return rest().size() >= prefix.size() &&
+           std::memcmp(rest().data(), prefix.data(), prefix.size()) == 0;
+  }
   bool AtIdentifier() const;
-  bool AtNumber() const;
+  bool AtNumber() const {
+    const char digit = CharAt(offset_ + (Peek() == '-'));
+    return digit >= '0' && digit <= '9';
+  }
   // True if nothing separates this token from the previous one.
   bool adjacent() const { return offset_ == previous_end_; }
 
-  bool Consume(std::string_view punctuation) {
+  [[gnu::always_inline]] bool Consume(std::string_view punctuation) {
     if (!LookingAt(punctuation)) return false;
     Take(punctuation.size());
     return true;
   }
-  void Expect(std::string_view punctuation);
-  bool ConsumeKeyword(std::string_view keyword);
+  [[gnu::always_inline]] void Expect(std::string_view punctuation) {
+    if (!Consume(punctuation)) FailExpectingToken(punctuation);
+  }
+  [[gnu::always_inline]] bool ConsumeKeyword(std::string_view keyword) {
+    return LookingAt(keyword) && !ContinuesIdentifier(keyword.size()) && Consume(keyword);
+  }
   void ExpectKeyword(std::string_view keyword);
 
   std::string_view Identifier();
@@ -50,11 +62,26 @@ class Scanner {
   int64_t Digits();
 
   // Calls `item` for each comma-separated item, and consumes `close`.
-  void ListUntil(std::string_view close, absl::FunctionRef<void()> item);
+  [[gnu::always_inline]] void ListUntil(std::string_view close, const auto& item) {
+    if (Consume(close)) return;
+    do {
+      item();
+    } while (Consume(","));
+    if (!Consume(close)) FailInList(close);
+  }
   // Skips from an opening bracket to just past its partner.
   void SkipBrackets();
   // Runs `parse` one level deeper, unless that passes the nesting limit.
   void Nested(absl::FunctionRef<void()> parse);
+
+  // The text from here through the next `last`; empty if that is not within `limit` characters.
+  std::string_view Through(char last, size_t limit) const {
+    const std::string_view near = rest().substr(0, limit);
+    const size_t place = near.find(last);
+    return near.substr(0, place == std::string_view::npos ? 0 : place + 1);
+  }
+  // Moves past `length` characters, which end a token.
+  std::string_view Take(size_t length);
 
   size_t offset() const { return offset_; }
   void Seek(size_t token_offset);
@@ -75,8 +102,10 @@ class Scanner {
  private:
   std::string_view rest() const { return {text_.data() + offset_, text_.size() - offset_}; }
   char CharAt(size_t offset) const { return offset < text_.size() ? text_[offset] : '\0'; }
-  size_t SkipWhile(size_t offset, bool (*accept)(char)) const;
-  std::string_view Take(size_t length);
+  size_t SkipWhile(size_t offset, const auto& accept) const;
+  bool ContinuesIdentifier(size_t length) const;
+  void FailExpectingToken(std::string_view token);
+  void FailInList(std::string_view close);
   void SkipSpaceAndComments();
   // With its escapes intact.
   std::string_view RawString();

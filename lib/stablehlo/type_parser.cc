@@ -4,7 +4,22 @@
 
 namespace jitc::stablehlo {
 
+// A module spells a few tensor types over and over, and they are half of its text.
 const MlirType* TypeParser::Type() {
+  constexpr size_t kMaxSpelling = 64;
+  if (!scanner_.LookingAt("tensor<")) return UnseenType();
+  const std::string_view spelling = scanner_.Through('>', kMaxSpelling);
+  if (const auto seen = tensors_by_spelling_.find(spelling); seen != tensors_by_spelling_.end()) {
+    scanner_.Take(spelling.size());
+    return seen->second;
+  }
+  const size_t start = scanner_.offset();
+  const MlirType* type = UnseenType();
+  if (scanner_.ok() && scanner_.TextSince(start) == spelling) tensors_by_spelling_[spelling] = type;
+  return type;
+}
+
+const MlirType* TypeParser::UnseenType() {
   const size_t start = scanner_.offset();
   if (scanner_.ConsumeKeyword("tensor")) {
     if (std::optional<TensorType> tensor = TensorBody()) return module_.Tensor(*tensor);

@@ -29,6 +29,7 @@ class TypeParser {
   void AliasDefinition();
 
  private:
+  const MlirType* UnseenType();
   std::optional<TensorType> TensorBody();
   Dims Shape();
   const MlirType* TupleBody();
@@ -36,6 +37,7 @@ class TypeParser {
   Scanner& scanner_;
   MlirModule& module_;
   absl::flat_hash_map<std::string_view, const MlirType*> aliases_;
+  absl::flat_hash_map<std::string_view, const MlirType*> tensors_by_spelling_;
 };
 
 }  // namespace jitc::stablehlo

@@ -1,5 +1,7 @@
 #include "stablehlo/reader.h"
 
+#include <sys/mman.h>
+
 #include <string>
 
 #include "absl/strings/str_replace.h"
@@ -69,6 +71,30 @@ TEST_CASE("a file reads the same however it was saved", "[reader]") {
   std::string utf16 = "\xFF\xFE";
   for (char c : kPlain) utf16 += {c, '\0'};
   CHECK(ReadAlike(utf16, kPlain));
+  CHECK(ReadAlike(
+      absl::StrReplaceAll(kPlain, {{"@main", "@größe"}, {"%", "%ü"}, {"\n", " // é\r"}}), kPlain));
+}
+
+TEST_CASE("what JAX saves instead of a module is refused with the remedy", "[reader]") {
+  CHECK_THAT(Refusal("HloModule jit_f, entry_computation_layout={}"), Contains("this is HLO"));
+  CHECK_THAT(Refusal(std::string("\x30\0\0\0ML\xEFR", 8)), Contains("mlir_module_serialized"));
+}
+
+TEST_CASE("an elided constant is refused as such", "[reader]") {
+  const std::string value =
+      GENERATE("dense_resource<__elided__>", "dense<...>", R"(opaque<"_", "0xDEADBEEF">)");
+  CHECK_THAT(RefusalOf("%r = stablehlo.constant " + value + " : tensor<2xf32>"),
+             StartsWith("2:") && Contains("without eliding constants"));
+}
+
+TEST_CASE("types that start alike are told apart", "[reader]") {
+  const GraphPtr graph = ParseModule(R"(func.func @main(%a: tensor<2xcomplex<f32>>,
+      %b: tensor<2xcomplex<f32>>, %c: tensor<2x // >
+      f32>, %d: tensor<2x // >
+      i8>) { return })");
+  CHECK(
+      graph->parameter_types() ==
+      std::vector<TensorType>{{DType::kC64, {2}}, {DType::kC64, {2}}, F32({2}), {DType::kI8, {2}}});
 }
 
 TEST_CASE("a node's location is its position in the text", "[reader]") {
@@ -165,6 +191,34 @@ TEST_CASE("types and numbers past the limits are refused", "[reader]") {
   CHECK_THAT(Refusal("!a = tensor<" + Repeat("1x", 1000) + "f32>"), Contains("dimensions"));
   CHECK_THAT(Refusal("!a = tuple<>" + Repeat("\n!a = tuple<!a, !a>", 60)), Contains("parts"));
   CHECK_THAT(Refusal("!a = tuple<>" + Repeat("\n!a = tuple<!a>", 1000)), Contains("nests"));
+}
+
+TEST_CASE("a short module cannot stand for an enormous one", "[reader]") {
+  std::string parameters = "%last: !a";
+  for (int i = 0; i < 100; ++i) parameters += fmt::format(", %p{}: !a", i);
+  CHECK_THAT(Refusal("!a = tensor<f32>" + Repeat("\n!a = tuple<!a, !a>", 14) +
+                     fmt::format("\nfunc.func @main({}) {{ return }}", parameters)),
+             Contains("RESOURCE_EXHAUSTED: tuples and captures"));
+  CHECK_THAT(Refusal("#a = [" + Repeat("1, ", 100000) + "1]\n#b = [" + Repeat("#a, ", 100000)),
+             Contains("RESOURCE_EXHAUSTED: attribute aliases"));
+}
+
+TEST_CASE("constants that use one resource share its bytes", "[reader]") {
+  const GraphPtr graph = ParseModule(R"(func.func @main() {
+    %a = stablehlo.constant dense_resource<r> : tensor<2xi8>
+    %b = stablehlo.constant dense_resource<r> : tensor<1x2xi8>
+    return } {-# dialect_resources: { builtin: { r: "0x010000000102" } } #-})");
+  const Literal& second = graph->nodes()[1].attrs.literal();
+  CHECK(second == Literal::Of<int8_t>({DType::kI8, {1, 2}}, {1, 2}));
+  CHECK(second.bytes().data() == graph->nodes()[0].attrs.literal().bytes().data());
+}
+
+TEST_CASE("a module past the limit on size is refused unread", "[reader]") {
+  const size_t size = kMaxModuleTextBytes + 1;
+  void* pages = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(pages != MAP_FAILED);
+  CHECK_THAT(Refusal({static_cast<const char*>(pages), size}), Contains("longer than 2000000000"));
+  munmap(pages, size);
 }
 
 TEST_CASE("calls may go in any order, but not in circles or without end", "[reader]") {
