@@ -20,7 +20,10 @@ constexpr int kMaxCopies = 32;
 constexpr int kSiblingWindow = 16;
 constexpr size_t kMaxSiblingStores = 8;
 
+// What these add to a kernel's size. Many arguments compete for registers, which is slow to
+// compile.
 constexpr int kDividingReshapeSize = 64;
+constexpr int kArgumentSize = 8;
 
 bool HasDivision(const Expr* index) {
   return absl::c_any_of(AffineView(index).terms, [](const Expr* term) {
@@ -93,7 +96,11 @@ const Expr* Fuser::Reader::operator()(Value value, ExprSpan index, double part) 
     }
   }
   const auto [request, is_new] = group.Ask(sweep, value, index, share * part);
-  if (is_new) fuser.demand(value).requests.push_back(request);
+  if (!is_new) return request->placeholder;
+  std::vector<Request*>& requests = fuser.demand(value).requests;
+  const bool is_first = requests.empty() || requests.back()->group != &group;
+  if (is_first && !HasElementForm(*value.node)) group.size += kArgumentSize;
+  requests.push_back(request);
   return request->placeholder;
 }
 
