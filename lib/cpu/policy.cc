@@ -54,6 +54,14 @@ std::optional<ReductionSplit> SplitColumns(int64_t columns, int64_t length) {
   return ReductionSplit{.piece_size = band, .pieces_outermost = true};
 }
 
+// Pieces cost a second pass over the input, which only threads or accuracy repay.
+std::optional<int64_t> ScanPieceSize(int64_t rows, int64_t length) {
+  constexpr int64_t kMinPiece = 1 << 13;
+  constexpr int64_t kMaxPieces = 256;
+  if (length <= (rows < kEnoughRows / 4 ? 8 * kMinPiece : kMaxFusedRow)) return std::nullopt;
+  return std::max(kMinPiece, length / kMaxPieces);
+}
+
 // Whether each point of the sweep loads data of its own, rather than reusing what is in the cache.
 bool StreamsItsInput(const Kernel& kernel, int64_t points) {
   return absl::c_any_of(kernel.buffers,
@@ -77,6 +85,7 @@ LoweringPolicy PolicyFor(const Target& target) {
   return {.fuses_rows = FusesRows,
           .is_contraction = IsWorthTiling,
           .plan_split = plan_split,
+          .plan_scan_split = ScanPieceSize,
           .max_local_bytes = 1 << 20,
           .launch_cost = 400};
 }

@@ -98,6 +98,17 @@ void GuardStores(ExprPool& pool, Sweep& sweep, const Expr* guard) {
   }
 }
 
+void Restrict(ExprPool& pool, Sweep& sweep, const Expr* guard) {
+  if (ConstantInt(guard)) return;
+  for (Reduction& reduction : sweep.reductions) {
+    reduction.may_fuse_product = false;
+    for (size_t i = 0; i < reduction.inputs.size(); ++i) {
+      reduction.inputs[i] = pool.Select(guard, reduction.inputs[i], reduction.inits[i]);
+    }
+  }
+  GuardStores(pool, sweep, guard);
+}
+
 std::vector<Range> SplitAtBorders(ExprSpan exprs, int slot, Range range, int max_parts) {
   std::vector<int64_t> starts = {range.min, range.max + 1};
   for (const Expr* test : exprs) {

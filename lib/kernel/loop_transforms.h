@@ -31,6 +31,8 @@ void SplitParallelDim(Kernel& kernel, int d, int64_t period);
 
 // Makes the sweep's stores only where `guard` holds.
 void GuardStores(ExprPool& pool, Sweep& sweep, const Expr* guard);
+// Likewise, and leaves the other points out of its reductions.
+void Restrict(ExprPool& pool, Sweep& sweep, const Expr* guard);
 
 // Cuts `range` where range tests on variable `slot` change their outcome, so that each part can
 // be compiled without them. Returns the whole range if there would be more than `max_parts`.

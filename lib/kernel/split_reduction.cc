@@ -22,18 +22,6 @@ int64_t ChunkLength(int64_t extent, int64_t wanted, int64_t granule) {
   return longest;
 }
 
-// Makes the points where `guard` is false do nothing.
-void Restrict(ExprPool& pool, Sweep& sweep, const Expr* guard) {
-  if (ConstantInt(guard)) return;
-  for (Reduction& reduction : sweep.reductions) {
-    reduction.may_fuse_product = false;
-    for (size_t i = 0; i < reduction.inputs.size(); ++i) {
-      reduction.inputs[i] = pool.Select(guard, reduction.inputs[i], reduction.inits[i]);
-    }
-  }
-  GuardStores(pool, sweep, guard);
-}
-
 // Leaves one piece in `sweep`, and returns the dimensions that count the pieces.
 DimList CutIntoPieces(ExprPool& pool, Sweep& sweep, const ReductionSplit& split, int free_slot) {
   size_t cut = sweep.dims.size() - 1;

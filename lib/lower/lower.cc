@@ -8,6 +8,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "kernel/canonicalize.h"
+#include "kernel/split_scan.h"
 #include "lower/elements.h"
 #include "lower/fusion.h"
 #include "lower/storage.h"
@@ -81,11 +82,8 @@ class Lowering {
       arguments.back().offset += offset * SizeOf(value.dtype());
     }
     Kernel kernel = fused.kernel;
-    while (const Sweep* sweep = SplittableSweep(kernel)) {
-      DescribeArguments(kernel, arguments);
-      const std::optional<ReductionSplit> split = policy_.plan_split(kernel, *sweep);
-      if (!split) break;
-      auto [partial, total] = SplitReduction(kernel, *split);
+    while (auto halves = Split(kernel, arguments)) {
+      auto& [partial, total] = *halves;
       for (size_t i = arguments.size(); i < partial.buffers.size(); ++i) {
         const KernelBuffer& buffer = partial.buffers[i];
         arguments.push_back(program_.AddTemporary(buffer.size * SizeOf(buffer.dtype)));
@@ -96,6 +94,23 @@ class Lowering {
       kernel = std::move(total);
     }
     AddLaunch(std::move(kernel), arguments, steps);
+  }
+
+  // A long reduction or scan as two kernels, if the policy wants that.
+  std::optional<std::pair<Kernel, Kernel>> Split(Kernel& kernel,
+                                                 const std::vector<Address>& arguments) const {
+    if (const Sweep* sweep = SplittableSweep(kernel)) {
+      DescribeArguments(kernel, arguments);
+      if (const auto split = policy_.plan_split(kernel, *sweep))
+        return SplitReduction(kernel, *split);
+    }
+    if (const Sweep* sweep = SplittableScan(kernel); sweep != nullptr && policy_.plan_scan_split) {
+      const int64_t rows = PointCount(std::get<Loop>(kernel.form).parallel);
+      if (const auto piece_size = policy_.plan_scan_split(rows, PointCount(sweep->dims))) {
+        return SplitScan(kernel, *piece_size);
+      }
+    }
+    return std::nullopt;
   }
 
   // Makes a kernel canonical again, and returns the arguments that it still takes.

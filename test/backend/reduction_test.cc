@@ -184,5 +184,21 @@ TEST_CASE("the fast-compile level gives the same answers", "[reduction]") {
   t.Check();
 }
 
+TEST_CASE("long scans are made in pieces", "[reduction]") {
+  Trial t;
+  t.Expect(CumSum(t, t.Whole(F32({1 << 17})), 0), kEitherZero);
+  t.Expect(CumSum(t, t.Whole(I32({2, 70'001})), 1, /*reverse=*/true));
+  const Value columns = t.Whole(I32({66'001, 3}));
+  const Value sums = CumSum(t, columns, 0);
+  t.Expect(sums);
+  t.Donate(columns, sums);
+  // One running sum would be off by more than a thousandth.
+  constexpr int64_t kCount = 4'000'000;
+  const Value tenths = t.BroadcastInDim(t.Input(Floats(F32(), {0.1})), {kCount}, {});
+  t.ExpectValue(t.Slice(CumSum(t, tenths, 0), {kCount - 1}, {kCount}),
+                Floats(F32({1}), {0.1 * kCount}), {.relative = 1e-4});
+  t.Check();
+}
+
 }  // namespace
 }  // namespace jitc
