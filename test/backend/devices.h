@@ -1,14 +1,12 @@
-// The devices that every back-end test runs on, and launching on literals.
+// The devices that every back-end test runs on.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "compiler/context.h"
-#include "graph/literal.h"
-#include "runtime/executable.h"
+#include "test/backend/launch.h"
 
 namespace jitc {
 
@@ -28,20 +26,5 @@ struct TestTarget {
 const std::vector<TestTarget>& TestDevices();
 
 const Context& TestContext();
-
-// Where the arrays of a launch lie.
-enum class Placement : uint8_t {
-  kAligned,
-  // No more aligned than the signature demands. True bools are not 1, and a donated input is not
-  // in its result's memory.
-  kMisaligned,
-  // In host memory, just before a page that cannot be read.
-  kAtPageEnd,
-};
-
-// Copies `inputs` to the device, launches, and copies the results back. Fails the test if the
-// launch writes outside its results.
-std::vector<Literal> Launch(const Executable& executable, const std::vector<Literal>& inputs,
-                            Placement placement);
 
 }  // namespace jitc

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <stdexcept>
 
-#include "catch2/catch.hpp"
+#include "fmt/format.h"
 
 #include "reference/array.h"
 
@@ -19,7 +20,7 @@ using reference::SignBit;
 template <typename T>
 Literal FromValues(DType value_type, const TensorType& type, const std::vector<T>& values) {
   if (values.size() != type.element_count()) {
-    FAIL(values.size() << " values for a " << ToString(type));
+    throw std::invalid_argument(fmt::format("{} values for a {}", values.size(), ToString(type)));
   }
   return reference::Converted(Literal::Of({value_type, type.dims}, values), type.dtype);
 }

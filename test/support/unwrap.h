@@ -7,7 +7,7 @@
 
 namespace jitc {
 
-// Ends the test, as a failure, unless `status` is OK.
+// Throws, which fails a test, unless `status` is OK.
 void RequireOk(const absl::Status& status,
                std::source_location caller = std::source_location::current());
 

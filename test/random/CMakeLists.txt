@@ -1,0 +1,16 @@
+# Optimised, unlike most tests: these loop over every element of every value.
+add_library(jitc_random STATIC
+  bounds.cc bounds_elementwise.cc bounds_sums.cc checker.cc dynamic_shapes.cc generator.cc
+  isolate.cc scope.cc shrink.cc span.cc steps_combining.cc steps_control.cc steps_elementwise.cc
+  steps_movement.cc steps_numeric.cc ../backend/launch.cc)
+target_link_libraries(jitc_random PUBLIC jitc_compiler jitc_test_support)
+target_precompile_headers(jitc_random REUSE_FROM jitc_pch_base)
+
+add_executable(random_graphs main.cc)
+target_link_libraries(random_graphs PRIVATE jitc_random)
+add_dependencies(random_graphs cudasim)
+
+add_test(NAME random_graphs_on_cpu COMMAND random_graphs --graphs 2500 --jobs 1)
+add_test(NAME random_graphs_on_simulator COMMAND random_graphs --target cuda --graphs 800 --jobs 1)
+set_tests_properties(random_graphs_on_simulator PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cudasim>)

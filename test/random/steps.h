@@ -1,0 +1,51 @@
+// The steps that a random graph grows by. Each makes a new value from x, of any type and shape.
+#pragma once
+
+#include "test/random/scope.h"
+
+namespace jitc::random {
+
+// Adds so many steps to the scope's pool.
+void Grow(Scope& s, int64_t steps);
+
+// steps_elementwise.cc
+Value Arithmetic(Scope& s, Value x);
+Value AnyElementwise(Scope& s, Value x);
+Value Map(Scope& s, Value x);
+Value RandomBits(Scope& s, Value x);
+
+// steps_movement.cc
+Value Move(Scope& s, Value x);
+Value Slice(Scope& s, Value x);
+Value Reshape(Scope& s, Value x);
+Value Gather(Scope& s, Value x);
+Value Scatter(Scope& s, Value x);
+
+// steps_combining.cc
+Value Reduce(Scope& s, Value x);
+Value Normalize(Scope& s, Value x);
+Value Scan(Scope& s, Value x);
+Value Pool(Scope& s, Value x);
+Value SelectAndScatter(Scope& s, Value x);
+Value Sort(Scope& s, Value x);
+Value TopK(Scope& s, Value x);
+// An op that is associative and commutative on this type, at least while nothing rounds.
+Op AnyCombiningOp(Scope& s, DType dtype);
+// x, or a vector if it is a scalar.
+Value WithAxes(Scope& s, Value x);
+// Adds random strides and padding for windows of these sizes, and dilations if the op has them.
+Attributes WindowAttributes(Scope& s, DimSpan base, DimSpan window, bool dilates);
+
+// steps_numeric.cc
+Value Dot(Scope& s, Value x);
+Value Convolve(Scope& s, Value x);
+Value Attend(Scope& s, Value x);
+Value Transform(Scope& s, Value x);
+Value Solve(Scope& s, Value x);
+
+// steps_control.cc
+Value Loop(Scope& s, Value x);
+Value Branch(Scope& s, Value x);
+Value Call(Scope& s, Value x);
+
+}  // namespace jitc::random
