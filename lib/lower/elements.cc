@@ -245,7 +245,9 @@ const Expr* Elements::Element(Value value, ExprSpan index) {
       return pool_.Convert(index[attrs.Int(Attr::kDimension)], value.dtype());
     case Op::kBroadcastInDim:
       at.clear();
-      for (int64_t d : attrs.Ints(Attr::kDimensions)) at.push_back(index[d]);
+      for (int64_t d : attrs.Ints(Attr::kDimensions)) {
+        at.push_back(node.operand(0).dims()[at.size()] == 1 ? pool_.Index(0) : index[d]);
+      }
       break;
     case Op::kConcatenate: {
       Dims starts = {0};
