@@ -3,7 +3,9 @@
 
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 
+#include <csignal>
 #include <cstdio>
 #include <string>
 #include <tuple>
@@ -19,6 +21,9 @@ void RunKernel(cpu::KernelFunction kernel, void** arguments, int64_t start, int6
                void* scratch) {
   static bool is_cancelled = false;
   arguments[-1] = &is_cancelled;  // The test's own flag is not in shared memory.
+  // An endless kernel ends the process, and so the test that waits for it.
+  const itimerval processor_time = {.it_value = {.tv_sec = 120}};
+  setitimer(ITIMER_PROF, &processor_time, nullptr);
   const ScopedIeeeMode ieee_mode;
   kernel(arguments, start, limit, scratch);
 }
@@ -58,6 +63,7 @@ int main(int, char** argv) {
     std::fputs("aarch64_runner: cannot map the shared memory at its address\n", stderr);
     return 1;
   }
+  std::signal(SIGINT, SIG_IGN);  // The test may want to finish. This ends when it does.
   LeaveIeeeMode();
   RaiseInexact();
   Serve(std::stoi(argv[2]));

@@ -121,7 +121,8 @@ absl::StatusOr<std::string> GenerateCodeOrEmulation(llvm::Module& module, const 
   JITC_ASSIGN_OR_RETURN(const std::string real,
                         GenerateCode(*llvm::CloneModule(module), target, format));
   JITC_RETURN_IF_ERROR(CheckThatItLinks(real, module.getName().str()));
-  JITC_ASSIGN_OR_RETURN(const Target host, FindTarget(kHost));
+  JITC_ASSIGN_OR_RETURN(Target host, FindTarget(kHost));
+  host.fast_compile = target.fast_compile;
   return GenerateCode(module, host, format);
 }
 
