@@ -56,7 +56,7 @@ absl::Status MoveCodeToRunner(Artifact& artifact) {
 
 absl::Status CheckThatItLinks(const std::string& object, const std::string& symbol) {
   JITC_ASSIGN_OR_RETURN(const auto linker, Linker::Create());
-  JITC_ASSIGN_OR_RETURN(const auto library, linker->Link({object}));
+  JITC_ASSIGN_OR_RETURN(const auto library, linker->Link(absl::MakeConstSpan(&object, 1)));
   return library->Find({symbol}).status();
 }
 
