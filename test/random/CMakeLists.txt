@@ -14,3 +14,11 @@ add_test(NAME random_graphs_on_cpu COMMAND random_graphs --graphs 2500 --jobs 1)
 add_test(NAME random_graphs_on_simulator COMMAND random_graphs --target cuda --graphs 800 --jobs 1)
 set_tests_properties(random_graphs_on_simulator PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cudasim>)
+
+add_library(random_test_objects OBJECT random_test.cc)
+target_compile_options(random_test_objects PRIVATE ${test_options})
+target_precompile_headers(random_test_objects REUSE_FROM jitc_pch_test)
+target_link_libraries(random_test_objects PUBLIC jitc_random cudasim)
+add_executable(random_test)
+target_link_libraries(random_test PRIVATE random_test_objects Catch2::Catch2WithMain)
+add_test(NAME random COMMAND random_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -157,6 +157,16 @@ int ComplexUlps(Op op) {
   return multiplies || rounds ? 8 : AllowedUlps(op, DType::kF64) > 0 ? 16 : 0;
 }
 
+// -i log((x + iy) / sqrt(x^2 + y^2)) jumps where rounding picks the side of either function's cut.
+bool IsNearCutOfAtan2(reference::WideComplex y, reference::WideComplex x) {
+  const auto is_near_cut = [](reference::WideComplex z) {
+    return z.real() <= 0 && std::abs(z.imag()) <= -1e-3 * z.real();
+  };
+  const reference::WideComplex squares = x * x + y * y;
+  return is_near_cut(squares) ||
+         is_near_cut((x + reference::WideComplex(0, 1) * y) / std::sqrt(squares));
+}
+
 // Complex arithmetic is checked where its operands are exact, and if it rounds, moderate.
 Bounds BoundComplex(const Node& node, const std::vector<Bounds>& operands, const Literal& value) {
   const DType dtype = RealType(node.type().dtype);
@@ -174,8 +184,15 @@ Bounds BoundComplex(const Node& node, const std::vector<Bounds>& operands, const
       }
     }
     if (ulps == 0) return Span::Computed(dtype, bits);
-    double modulus = std::abs(reference::ToComplex(node.type().dtype, reference::At(value, i)));
-    if (node.op == Op::kAtan2) modulus += 1;
+    const auto number = [&](const Literal& x) {
+      return reference::ToComplex(x.type().dtype, reference::At(x, i));
+    };
+    double modulus = std::abs(number(value));
+    if (node.op == Op::kAtan2) {
+      if (IsNearCutOfAtan2(number(operands[0].value), number(operands[1].value)))
+        return Span::Anything(dtype);
+      modulus += 1;
+    }
     return Span::Around(dtype, bits, ulps * Epsilon(dtype) * modulus);
   });
 }

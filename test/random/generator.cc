@@ -15,23 +15,38 @@ struct WeightedStep {
 };
 
 constexpr WeightedStep kSteps[] = {
-    {40, Arithmetic},  {26, AnyElementwise},  {1, Map},       {1, RandomBits}, {50, Move},
+    {30, Arithmetic},  {26, AnyElementwise},  {1, Map},       {1, RandomBits}, {50, Move},
     {8, Gather},       {7, Scatter},          {12, Reduce},   {8, Normalize},  {5, Scan},
     {5, Pool},         {1, SelectAndScatter}, {4, Sort},      {2, TopK},       {9, Dot},
     {5, Convolve},     {1, Attend},           {1, Transform}, {1, Solve},      {6, Loop, true},
     {3, Branch, true}, {2, Call, true}};
 
-const WeightedStep& AnyStep(Scope& s) {
+int WeightIn(const Scope& s, size_t step) {
   constexpr int kMaxDepth = 3;
-  constexpr int kMaxWeight = 50;
-  while (true) {
-    const WeightedStep& step = kSteps[s.dice.Below(std::size(kSteps))];
-    // Regions within regions would otherwise be rare.
-    const int weight =
-        !step.has_regions ? step.weight : s.depth % kMaxDepth * step.weight + step.weight;
-    if (s.dice.Below(kMaxWeight) < weight && (!step.has_regions || s.depth < kMaxDepth))
-      return step;
-  }
+  if ((s.style.steps >> step & 1) == 0) return 0;
+  if (!kSteps[step].has_regions) return kSteps[step].weight;
+  // Regions within regions would otherwise be rare.
+  return s.depth < kMaxDepth ? kSteps[step].weight * std::min(s.depth + 1, 2) : 0;
+}
+
+const WeightedStep& AnyStep(Scope& s) {
+  int total = 0;
+  for (size_t step = 0; step < std::size(kSteps); ++step) total += WeightIn(s, step);
+  size_t step = 0;
+  for (int64_t left = s.dice.Below(total); (left -= WeightIn(s, step)) >= 0;) ++step;
+  return kSteps[step];
+}
+
+// All of them, or the first and about a quarter of the others.
+uint64_t AnySteps(Dice& dice) {
+  if (dice.OneIn(2)) return ~uint64_t{0};
+  const uint64_t half = dice.Bits();
+  return (half & dice.Bits()) | 1;
+}
+
+int64_t AnyStepCount(Dice& dice, const Style& style) {
+  if (style.room <= 512 && dice.OneIn(200)) return dice.Between(30, 60);
+  return dice.OneIn(30) ? dice.Between(7, 16) : dice.Between(1, 5);
 }
 
 // Small arrays find most faults soonest. Large ones reach threads, tiles and split reductions.
@@ -45,7 +60,8 @@ Style AnyStyle(Dice& dice) {
   return {.room = int64_t{1} << room_bits,
           .whole = !dice.OneIn(3),
           .special_values = dice.OneIn(4),
-          .empty_arrays = dice.OneIn(16)};
+          .empty_arrays = dice.OneIn(16),
+          .steps = AnySteps(dice)};
 }
 
 // Every value that nothing uses, and a few others.
@@ -98,11 +114,12 @@ Case Generate(uint64_t seed) {
   const DType dtype = s.AnyDType();
   const Value first = s.Leaf({dtype, s.AnyShape(dice.OneOf({1, 1, 2, 2, 2, 3, 3, 4}), style.room)});
   s.Keep(first);
-  Grow(s, dice.OneIn(25) ? dice.Between(8, 20) : dice.Between(1, 6));
+  Grow(s, AnyStepCount(dice, style));
   if (dice.OneIn(8)) s.Keep(s.Fit(s.pool().back(), first.type()));  // To take over its memory.
   result.graph = Unwrap(s.Finish(ChooseResults(s)));
   result.options.donations = ChooseDonations(dice, *result.graph);
   if (dice.OneIn(4)) result.options.default_alignment = dice.OneOf({16, 64, 64});
+  result.options.backend.fast_compile = dice.OneIn(6);
   result.dynamic_shapes = dice.OneIn(12);
   return result;
 }

@@ -38,7 +38,7 @@ struct Flags {
                                cl::cat(category)};
   cl::opt<unsigned> jobs{"jobs", cl::desc("How many processes (one for each core)"),
                          cl::init(ThreadPool::DefaultThreadCount()), cl::cat(category)};
-  cl::opt<bool> fast_compile{"fast-compile", cl::desc("Compile with that option"),
+  cl::opt<bool> fast_compile{"fast-compile", cl::desc("Use that option for every graph"),
                              cl::cat(category)};
   cl::opt<unsigned> max_failures{"max-failures", cl::desc("Stop after so many (10)"), cl::init(10),
                                  cl::cat(category)};
@@ -83,7 +83,7 @@ class Campaign {
 
   CheckOptions Options() const {
     return {flags_.target, [this](GraphPtr&, CompileOptions& options) {
-              options.backend.fast_compile = flags_.fast_compile;
+              options.backend.fast_compile |= flags_.fast_compile;
             }};
   }
 

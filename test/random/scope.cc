@@ -100,7 +100,8 @@ Value Scope::Operand(const TensorType& type) {
       return Splat(type, dice.OneOf({0.0, -0.0, 1.0, -1.0, 2.0, 3.0, 4.0, -2.0, 0.5, 7.0}));
     case 1:
       if (type.rank() == 0 || type.dtype == DType::kBool) return Leaf(type);
-      return Iota(type, dice.Below(type.rank()));
+      return IsInteger(type.dtype) && dice.OneIn(2) ? Pattern(type)
+                                                    : Iota(type, dice.Below(type.rank()));
     case 2:
     case 3: {
       TensorType part = type;
@@ -132,7 +133,29 @@ Value Scope::Fit(Value x, const TensorType& type) {
   return Reshape(Slice(Reshape(repeated, {copies * count}), {0}, {wanted}), type.dims);
 }
 
+Value Scope::Pattern(const TensorType& type) {
+  const auto iota = [&] { return Iota(type, dice.Below(type.rank())); };
+  Value x = iota();
+  for (int64_t left = dice.Between(1, 4); left > 0; --left) {
+    const Op op = dice.OneOf({Op::kAdd, Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kDivide,
+                              Op::kRemainder, Op::kMaximum, Op::kMinimum, Op::kAnd, Op::kShiftLeft,
+                              Op::kShiftRightArithmetic, Op::kShiftRightLogical});
+    const int64_t number = dice.OneIn(8)
+                               ? dice.OneOf<int64_t>({127, 255, INT32_MAX, INT64_MAX, INT64_MIN})
+                               : dice.Between(-3, 8);
+    const Value y = dice.OneIn(4) ? iota() : SplatInt(type, number);
+    x = dice.OneIn(5) ? Apply(op, {y, x}) : Apply(op, {x, y});
+  }
+  return x;
+}
+
 Value Scope::Indices(const TensorType& type, int64_t last) {
+  if (type.rank() > 0 && dice.OneIn(6)) return Pattern(type);
+  if (dice.OneIn(8)) {  // As JAX counts negative indices from the end.
+    const Value x = Indices(type, last);
+    return Select(Compare(Direction::kLt, x, SplatInt(type, 0)),
+                  Apply(Op::kAdd, {x, SplatInt(type, last + 1)}), x);
+  }
   if (dice.OneIn(depth > 0 ? 2 : 6)) {
     // In a loop, the first value is its counter.
     const Value x = Fit(Sharp(dice.OneIn(2) ? pool_[0] : Pick()), type);

@@ -19,6 +19,8 @@ struct Style {
   bool whole = false;
   bool special_values = false;
   bool empty_arrays = false;
+  // A bit for each kind of step that is allowed. The fewer, the more often they meet.
+  uint64_t steps = ~uint64_t{0};
 };
 
 class Scope : public Builder {
@@ -47,6 +49,8 @@ class Scope : public Builder {
   Value Operand(const TensorType& type);
   // Converts x, and broadcasts it or drops or adds elements at its end.
   Value Fit(Value x, const TensorType& type);
+  // Integer arithmetic on iotas and constants, which the compiler may reason about.
+  Value Pattern(const TensorType& type);
   // Integers that are mostly from 0 to `last`, and sometimes far outside.
   Value Indices(const TensorType& type, int64_t last);
 

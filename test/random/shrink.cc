@@ -150,6 +150,7 @@ class Shrinker {
     while (ChangeResults() || FreezeNodes() || EditNodes()) {
     }
     Simplify([](Case& c) { c.dynamic_shapes = false; });
+    Simplify([](Case& c) { c.options.backend.fast_compile = false; });
     Simplify([](Case& c) { c.options.donations.clear(); });
     Simplify([](Case& c) { c.options.default_alignment = 1; });
     return best_;
@@ -228,6 +229,7 @@ std::string PrintCase(const Case& subject) {
   std::string text;
   if (options.default_alignment > 1)
     text += fmt::format("// Arrays are aligned to {} bytes.\n", options.default_alignment);
+  if (options.backend.fast_compile) text += "// It is compiled with fast_compile.\n";
   if (options.backend.deterministic_scatter) text += "// Scatters are deterministic.\n";
   for (const auto [parameter, result] : options.donations) {
     text += fmt::format("// Input {} is donated to result {}.\n", parameter, result);

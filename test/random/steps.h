@@ -33,7 +33,7 @@ Value TopK(Scope& s, Value x);
 Op AnyCombiningOp(Scope& s, DType dtype);
 // x, or a vector if it is a scalar.
 Value WithAxes(Scope& s, Value x);
-// Adds random strides and padding for windows of these sizes, and dilations if the op has them.
+// Random strides and padding for windows of these sizes, and dilations if `dilates`.
 Attributes WindowAttributes(Scope& s, DimSpan base, DimSpan window, bool dilates);
 
 // steps_numeric.cc

@@ -232,7 +232,9 @@ Value Sort(Scope& s, Value x) {
   for (size_t i = 0; i + 1 < operands.size(); ++i) {
     if (s.dice.OneIn(2)) s.Keep(sorted[i]);
   }
-  return sorted[operands.size() - 1];
+  Dims limits = dims;  // Keeping only the first few makes it a top-k.
+  if (s.dice.OneIn(4)) limits[axis] = std::min(dims[axis], s.AnySize(dims[axis]));
+  return s.Slice(sorted[operands.size() - 1], Dims(dims.size(), 0), limits);
 }
 
 Value TopK(Scope& s, Value x) {

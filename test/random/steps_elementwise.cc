@@ -44,7 +44,8 @@ Attributes AnyAttributes(Scope& s, Op op, const TensorType& type) {
 Value Predicate(Scope& s, Value x) {
   if (s.dice.OneIn(3)) return s.Operand(Bool(x.dims()));
   if (x.rank() > 0 && s.dice.OneIn(3)) {  // A mask, such as a triangle.
-    const Value rows = s.Iota(I32(x.dims()), s.dice.Below(x.rank()));
+    const TensorType type = {s.AnyDType(Info(Op::kPopcnt).dtypes), x.dims()};
+    const Value rows = s.dice.OneIn(2) ? s.Pattern(type) : s.Iota(type, s.dice.Below(x.rank()));
     const Value limit = s.dice.OneIn(2) ? s.Iota(rows.type(), s.dice.Below(x.rank()))
                                         : s.SplatInt(rows.type(), s.dice.From(x.dims()) / 2);
     return s.Compare(static_cast<Direction>(s.dice.Below(6)), rows, limit);
