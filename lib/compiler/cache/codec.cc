@@ -1,6 +1,5 @@
 #include "compiler/cache/codec.h"
 
-#include <algorithm>
 #include <vector>
 
 namespace jitc {
@@ -28,6 +27,15 @@ class Decoder {
     return std::exchange(rest_, rest_.substr(size)).substr(0, size);
   }
 
+  uint64_t TakeNumber() {
+    const auto* first = reinterpret_cast<const uint8_t*>(rest_.data());
+    unsigned size = 0;
+    const char* fault = nullptr;
+    const uint64_t number = llvm::decodeULEB128(first, &size, first + rest_.size(), &fault);
+    ok_ &= fault == nullptr;
+    return Take(size).empty() ? 0 : number;
+  }
+
   // A number below `limit`.
   size_t Below(size_t limit) {
     const auto number = Read<size_t>();
@@ -35,6 +43,10 @@ class Decoder {
     return ok_ ? number : 0;
   }
 
+  void Get(bool& flag) { flag = Below(2) == 1; }
+  void Get(DType& dtype) {
+    dtype = static_cast<DType>(Below(static_cast<size_t>(DType::kC128) + 1));
+  }
   void Get(std::string& text) { text = Take(Read<size_t>()); }
 
   void Get(Literal& literal) {
@@ -61,12 +73,18 @@ class Decoder {
 
   template <typename T>
   void Get(T& value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-      std::ranges::copy(Take(sizeof value), reinterpret_cast<char*>(&value));
+    if constexpr (std::is_floating_point_v<T>) {
+      value = std::bit_cast<T>(TakeNumber());
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      value = static_cast<T>(TakeNumber());
     } else if constexpr (requires { value.size(); }) {
       const size_t size = Below(rest_.size());
-      if constexpr (requires { value.resize(size); }) value.resize(size);
-      for (auto& element : value) Get(element);
+      if constexpr (requires { value.resize(size); }) {
+        // One at a time, so that a false size cannot claim memory.
+        for (size_t i = 0; i < size && ok_; ++i) Get(value.emplace_back());
+      } else {
+        for (auto& element : value) Get(element);
+      }
     } else {
       std::apply([this](auto&... members) { (this->Get(members), ...); }, MembersOf(value));
     }

@@ -1,6 +1,7 @@
 // Plain data as bytes. Only the build of jitc that wrote them may read them.
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -12,6 +13,7 @@
 #include <variant>
 
 #include "absl/container/flat_hash_map.h"
+#include "llvm/Support/LEB128.h"
 
 #include "compiler/cache/envelope.h"
 #include "runtime/artifact.h"
@@ -93,8 +95,13 @@ class Encoder {
   }
   template <typename T>
   void Put(const T& value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    if constexpr (std::is_floating_point_v<T>) {
+      Put(std::bit_cast<uint64_t>(value));
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      // Most are small, and a warm start pays for each byte that it hashes.
+      uint8_t digits[10];
+      const unsigned count = llvm::encodeULEB128(static_cast<uint64_t>(value), digits);
+      for (unsigned i = 0; i < count; ++i) bytes_.push_back(static_cast<char>(digits[i]));
     } else if constexpr (requires { value.size(); }) {
       Put(value.size());
       for (const auto& element : value) Put(element);
