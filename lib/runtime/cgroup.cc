@@ -26,15 +26,14 @@ std::string ReadFile(const std::string& path) {
 }
 
 uint64_t LimitIn(const std::string& folder, bool is_v2) {
-  const std::pair<std::string, std::string> texts =
-      is_v2 ? absl::StrSplit(ReadFile(folder + "/cpu.max"), ' ')
-            : std::pair(ReadFile(folder + "/cpu.cfs_quota_us"),
-                        ReadFile(folder + "/cpu.cfs_period_us"));
+  std::pair<std::string, std::string> texts =
+      absl::StrSplit(ReadFile(folder + (is_v2 ? "/cpu.max" : "/cpu.cfs_quota_us")), ' ');
   // A quota of "max" or -1 is none.
   uint64_t quota = 0;
+  if (!absl::SimpleAtoi(texts.first, &quota) || quota == 0) return kUnlimited;
+  if (!is_v2) texts.second = ReadFile(folder + "/cpu.cfs_period_us");
   uint64_t period = 0;
-  const bool is_limited = absl::SimpleAtoi(texts.first, &quota) &&
-                          absl::SimpleAtoi(texts.second, &period) && quota > 0 && period > 0;
+  const bool is_limited = absl::SimpleAtoi(texts.second, &period) && period > 0;
   return is_limited ? llvm::divideCeil(quota, period) : kUnlimited;
 }
 
