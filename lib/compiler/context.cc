@@ -8,16 +8,10 @@
 #include "compiler/static_values.h"
 #include "passes/decompose.h"
 #include "passes/pipeline.h"
+#include "runtime/ieee_mode.h"
 
 namespace jitc {
 namespace {
-
-absl::StatusOr<GraphPtr> GraphAt(Stage stage, const GraphPtr& graph,
-                                 const CompileOptions& options) {
-  if (stage == Stage::kInput) return graph;
-  JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
-  return stage == Stage::kGraph ? Decompose(specialized) : Optimize(specialized);
-}
 
 bool MayStartThreads(const ContextOptions& options) {
   return !options.calling_thread_only && !options.scheduler;
@@ -51,22 +45,39 @@ absl::StatusOr<std::shared_ptr<Device>> Context::OpenDevice(std::string_view nam
   return choice.backend->open_device(choice.suffix, environment_);
 }
 
+// A cache's hit recurses little, so it stays on the caller's stack and starts no thread.
 absl::StatusOr<std::shared_ptr<const Artifact>> Context::Compile(
     const GraphPtr& graph, std::string_view target, const CompileOptions& options) const {
-  return ComputeOnLargeStack([&] { return MakeArtifact(graph, target, options); }, compile_stack_);
+  const ScopedIeeeMode ieee_mode;
+  JITC_ASSIGN_OR_RETURN(const BackendChoice choice, ChooseBackend(target));
+  JITC_RETURN_IF_ERROR(DumpIfAsked(graph, choice, options));
+  const auto compile = [&](const KernelCache& kernel_cache) {
+    return MakeArtifact(graph, choice, options, kernel_cache);
+  };
+  if (choice.interprets()) {
+    JITC_ASSIGN_OR_RETURN(Artifact artifact,
+                          ComputeOnLargeStack([&] { return compile(nullptr); }, compile_stack_));
+    return std::make_shared<const Artifact>(std::move(artifact));
+  }
+  JITC_ASSIGN_OR_RETURN(const GraphPtr folded, FoldStaticValues(graph, options));
+  return caches_->FindOrCompile(folded, choice, options, compile_stack_, compile);
 }
 
 absl::StatusOr<std::unique_ptr<Executable>> Context::CompileAndLoad(
     const GraphPtr& graph, std::shared_ptr<Device> device, const CompileOptions& options) const {
-  return ComputeOnLargeStack(
-      [&]() -> absl::StatusOr<std::unique_ptr<Executable>> {
-        // Loading would refuse an unknown call too, but could not say where it is.
-        const auto platform = device->uses_host_memory() ? CallPlatform::kCpu : CallPlatform::kCuda;
-        JITC_RETURN_IF_ERROR(BoundCalls(custom_calls(), platform).Bind(*graph));
-        JITC_ASSIGN_OR_RETURN(auto artifact, MakeArtifact(graph, device->target(), options));
-        return Executable::Load(std::move(artifact), std::move(device));
-      },
-      compile_stack_);
+  // Loading would refuse an unknown call too, but could not say where it is.
+  const auto platform = device->uses_host_memory() ? CallPlatform::kCpu : CallPlatform::kCuda;
+  JITC_RETURN_IF_ERROR(BoundCalls(custom_calls(), platform).Bind(*graph));
+  JITC_ASSIGN_OR_RETURN(auto artifact, Compile(graph, device->target(), options));
+  return Load(std::move(artifact), std::move(device));
+}
+
+// A GPU's driver compiles what it loads.
+absl::StatusOr<std::unique_ptr<Executable>> Context::Load(std::shared_ptr<const Artifact> artifact,
+                                                          std::shared_ptr<Device> device) const {
+  const ScopedIeeeMode ieee_mode;
+  const auto load = [&] { return Executable::Load(std::move(artifact), std::move(device)); };
+  return device->uses_host_memory() ? load() : ComputeOnLargeStack(load, compile_stack_);
 }
 
 absl::StatusOr<std::string> Context::Export(const GraphPtr& graph, std::string_view target,
@@ -76,26 +87,20 @@ absl::StatusOr<std::string> Context::Export(const GraphPtr& graph, std::string_v
                              compile_stack_);
 }
 
-absl::StatusOr<std::shared_ptr<const Artifact>> Context::MakeArtifact(
-    const GraphPtr& graph, std::string_view target, const CompileOptions& options) const {
-  JITC_ASSIGN_OR_RETURN(const BackendChoice choice, ChooseBackend(target));
-  JITC_RETURN_IF_ERROR(DumpIfAsked(graph, choice, options));
+absl::StatusOr<Artifact> Context::MakeArtifact(const GraphPtr& graph, const BackendChoice& choice,
+                                               const CompileOptions& options,
+                                               const KernelCache& kernel_cache) const {
+  JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
   if (choice.interprets()) {
-    Artifact artifact = {.target = std::string(target), .options = options.backend};
-    JITC_ASSIGN_OR_RETURN(artifact.graph, SpecializeFor(graph, options));
-    JITC_ASSIGN_OR_RETURN(artifact.signature, MakeSignature(*artifact.graph, options));
-    return std::make_shared<const Artifact>(std::move(artifact));
+    JITC_ASSIGN_OR_RETURN(Signature signature, MakeSignature(*specialized, options));
+    return Artifact{std::string(choice.backend->name), std::move(signature), specialized,
+                    options.backend};
   }
-  const auto compile = [&](const KernelCache& kernel_cache) -> absl::StatusOr<Artifact> {
-    JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
-    JITC_ASSIGN_OR_RETURN(BackendRequest request, MakeRequest(specialized, choice, options));
-    request.kernel_cache = kernel_cache;
-    JITC_ASSIGN_OR_RETURN(Artifact artifact, choice.backend->compile(request));
-    artifact.signature = std::move(request.signature);
-    return artifact;
-  };
-  JITC_ASSIGN_OR_RETURN(const GraphPtr folded, FoldStaticValues(graph, options));
-  return caches_->FindOrCompile(folded, choice, options, compile);
+  JITC_ASSIGN_OR_RETURN(BackendRequest request, MakeRequest(specialized, choice, options));
+  request.kernel_cache = kernel_cache;
+  JITC_ASSIGN_OR_RETURN(Artifact artifact, choice.backend->compile(request));
+  artifact.signature = std::move(request.signature);
+  return artifact;
 }
 
 absl::StatusOr<std::string> Context::PrintStage(const GraphPtr& graph, std::string_view target,
@@ -104,16 +109,21 @@ absl::StatusOr<std::string> Context::PrintStage(const GraphPtr& graph, std::stri
   JITC_RETURN_IF_ERROR(CheckStageHasFormat(stage, format));
   JITC_ASSIGN_OR_RETURN(const BackendChoice choice, ChooseBackend(target));
   JITC_RETURN_IF_ERROR(DumpIfAsked(graph, choice, options));
-  const PrintOptions printing = {.locations = options.export_locations};
-  const bool is_stablehlo = stage <= Stage::kOptimized && format <= Format::kBytecode;
-  if (stage < Stage::kOptimized || (is_stablehlo && choice.interprets())) {
-    JITC_ASSIGN_OR_RETURN(const GraphPtr form, GraphAt(stage, graph, options));
-    return ExportGraph(*form, format, printing);
+  if (stage == Stage::kInput) {
+    return ExportGraph(*graph, format, PrintingOf(options.donations, options.export_locations));
   }
-  if (choice.interprets()) {
+  const bool is_stablehlo = stage <= Stage::kOptimized && format <= Format::kBytecode;
+  if (choice.interprets() && !is_stablehlo) {
     return InvalidArgument("the target '{}' generates no code, so it has no kernels", target);
   }
   JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
+  JITC_ASSIGN_OR_RETURN(const Signature signature, MakeSignature(*specialized, options));
+  const PrintOptions printing = PrintingOf(signature.donations, options.export_locations);
+  if (stage == Stage::kGraph || choice.interprets()) {
+    JITC_ASSIGN_OR_RETURN(const GraphPtr form,
+                          stage == Stage::kGraph ? Decompose(specialized) : Optimize(specialized));
+    return ExportGraph(*form, format, printing);
+  }
   JITC_ASSIGN_OR_RETURN(const BackendRequest request, MakeRequest(specialized, choice, options));
   return ExportProgram(*choice.backend, request, stage, format, printing);
 }
@@ -121,10 +131,13 @@ absl::StatusOr<std::string> Context::PrintStage(const GraphPtr& graph, std::stri
 absl::Status Context::DumpIfAsked(const GraphPtr& graph, const BackendChoice& choice,
                                   const CompileOptions& options) const {
   if (options.dump_dir.empty()) return absl::OkStatus();
-  return DumpPasses(
-      options.dump_dir, graph, [&] { return SpecializeFor(graph, options); }, *choice.backend,
-      [&](const GraphPtr& specialized) { return MakeRequest(specialized, choice, options); },
-      {.locations = options.export_locations});
+  const auto dump = [&] {
+    return DumpPasses(
+        options.dump_dir, graph, [&] { return SpecializeFor(graph, options); }, *choice.backend,
+        [&](const GraphPtr& specialized) { return MakeRequest(specialized, choice, options); },
+        {.locations = options.export_locations});
+  };
+  return RunOnLargeStack(dump, compile_stack_);
 }
 
 absl::StatusOr<BackendRequest> Context::MakeRequest(const GraphPtr& specialized,

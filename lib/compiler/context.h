@@ -39,7 +39,6 @@ class Context {
   CustomCallRegistry& custom_calls() const { return *environment_.custom_calls; }
   const Logger& log() const { return log_; }
   Caches& caches() const { return *caches_; }
-  StackOf compile_stack() const { return compile_stack_; }
 
   // `kind` is "cpu", "cuda" or "reference".
   absl::StatusOr<int> CountDevices(std::string_view kind) const;
@@ -53,6 +52,8 @@ class Context {
   absl::StatusOr<std::unique_ptr<Executable>> CompileAndLoad(
       const GraphPtr& graph, std::shared_ptr<Device> device,
       const CompileOptions& options = {}) const;
+  absl::StatusOr<std::unique_ptr<Executable>> Load(std::shared_ptr<const Artifact> artifact,
+                                                   std::shared_ptr<Device> device) const;
 
   // The program as it is at one stage of compiling.
   absl::StatusOr<std::string> Export(const GraphPtr& graph, std::string_view target, Stage stage,
@@ -60,15 +61,16 @@ class Context {
                                      const CompileOptions& options = {}) const;
 
  private:
+  absl::Status DumpIfAsked(const GraphPtr& graph, const BackendChoice& choice,
+                           const CompileOptions& options) const;
+
   // These run on a large stack.
-  absl::StatusOr<std::shared_ptr<const Artifact>> MakeArtifact(const GraphPtr& graph,
-                                                               std::string_view target,
-                                                               const CompileOptions& options) const;
+  absl::StatusOr<Artifact> MakeArtifact(const GraphPtr& graph, const BackendChoice& choice,
+                                        const CompileOptions& options,
+                                        const KernelCache& kernel_cache) const;
   absl::StatusOr<std::string> PrintStage(const GraphPtr& graph, std::string_view target,
                                          Stage stage, Format format,
                                          const CompileOptions& options) const;
-  absl::Status DumpIfAsked(const GraphPtr& graph, const BackendChoice& choice,
-                           const CompileOptions& options) const;
   absl::StatusOr<BackendRequest> MakeRequest(const GraphPtr& specialized,
                                              const BackendChoice& choice,
                                              const CompileOptions& options) const;

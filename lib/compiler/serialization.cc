@@ -135,9 +135,7 @@ absl::StatusOr<std::unique_ptr<Executable>> Deserialize(std::string_view bytes,
   }
   artifact->graph = graph;
   artifact->options = options.backend;
-  const auto shared = std::make_shared<const Artifact>(*std::move(artifact));
-  return ComputeOnLargeStack([&] { return Executable::Load(shared, device); },
-                             context.compile_stack());
+  return context.Load(std::make_shared<const Artifact>(*std::move(artifact)), device);
 }
 
 }  // namespace jitc

@@ -8,8 +8,8 @@ target_compile_definitions(guest_host PRIVATE
 set_target_properties(guest_host PROPERTIES ENABLE_EXPORTS ON)  # It stands in for pthread_create.
 add_dependencies(guest_host jitc)
 
-foreach(scenario affinity calling_thread float_mode fork idle locale no_threads other_llvm perf_map
-    reload signals small_stack)
+foreach(scenario affinity cached_start calling_thread float_mode fork idle locale no_threads
+    other_llvm perf_map reload signals small_stack)
   add_test(NAME guest_${scenario} COMMAND guest_host ${scenario})
   set_tests_properties(guest_${scenario} PROPERTIES TIMEOUT 120)
 endforeach()

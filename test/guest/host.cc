@@ -15,8 +15,9 @@ extern "C" __attribute__((visibility("default"))) int pthread_create(
     void* argument) noexcept {
   ++jitc::guest::thread_requests;
   if (jitc::guest::refuse_threads) return EAGAIN;
-  const auto real = reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
-  return real(thread, attributes, body, argument);
+  void* real = dlsym(RTLD_DEFAULT, "__interceptor_pthread_create");  // A sanitizer's.
+  if (real == nullptr) real = dlsym(RTLD_NEXT, "pthread_create");
+  return reinterpret_cast<decltype(&pthread_create)>(real)(thread, attributes, body, argument);
 }
 
 namespace jitc::guest {
@@ -94,6 +95,12 @@ void Program::Run() const {
   Check(JITC(executable_launch)(executable_, nullptr, inputs, sizes, 1, outputs, sizes, 2));
   EXPECT(AllAre(third, kThird));
   EXPECT(AllAre(tiny, kTiny));
+}
+
+void Program::CompileAgain() const {
+  jitc_executable* again = nullptr;
+  Check(JITC(graph_compile)(graph_, device_, nullptr, &again));
+  JITC(executable_release)(again);
 }
 
 std::string Program::Export(jitc_stage stage, const char* target) const {

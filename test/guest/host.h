@@ -39,6 +39,7 @@ class Program {
 
   // Launches, and checks every element.
   void Run() const;
+  void CompileAgain() const;
   std::string Export(jitc_stage stage, const char* target = "cpu") const;
 
  private:

@@ -39,6 +39,7 @@ void Affinity() {
   jitc_context* context = nullptr;
   Check(JITC(context_create)(nullptr, &context));
   EXPECT(JITC(context_thread_count)(context) == 1);
+  JITC(context_release)(context);
 }
 
 void CallingThread() {
@@ -50,6 +51,13 @@ void CallingThread() {
   EXPECT(thread_requests == 0);
   Program().Run();
   EXPECT(thread_requests > 0);
+}
+
+void CachedStart() {
+  const Program program;
+  const int requests = thread_requests;
+  program.CompileAgain();
+  EXPECT(thread_requests == requests);
 }
 
 void NoThreads() {
@@ -291,6 +299,7 @@ void UnderGdb() {
 
 bool RunScenario(std::string_view name) {
   const std::map<std::string_view, void (*)()> scenarios = {{"affinity", Affinity},
+                                                            {"cached_start", CachedStart},
                                                             {"calling_thread", CallingThread},
                                                             {"float_mode", UnusualFloatMode},
                                                             {"fork", Fork},

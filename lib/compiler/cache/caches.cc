@@ -63,25 +63,30 @@ Caches::Caches(CacheOptions options, const Logger& log)
 
 absl::StatusOr<std::shared_ptr<const Artifact>> Caches::FindOrCompile(
     const GraphPtr& graph, const BackendChoice& choice, const CompileOptions& options,
-    absl::FunctionRef<absl::StatusOr<Artifact>(const KernelCache&)> compile) {
+    StackOf stack, absl::FunctionRef<absl::StatusOr<Artifact>(const KernelCache&)> compile) {
   const auto share = [&](Artifact artifact) {
     artifact.graph = graph;
     artifact.options = options.backend;
     return std::make_shared<const Artifact>(std::move(artifact));
   };
   if (WatchesCompile(options) || !(programs_.enabled() || kernels_.enabled() || disk_)) {
-    JITC_ASSIGN_OR_RETURN(Artifact artifact, compile(nullptr));
+    JITC_ASSIGN_OR_RETURN(Artifact artifact,
+                          ComputeOnLargeStack([&] { return compile(nullptr); }, stack));
     return share(std::move(artifact));
   }
   JITC_ASSIGN_OR_RETURN(const std::string target,
                         choice.backend->identify(choice.suffix, options.backend));
   const std::string environment_key = EnvironmentKey(BuildId(), target, options.backend);
   const std::string key = ProgramKey(environment_key, *graph, options);
+  const auto compile_and_store = [&] {
+    absl::StatusOr<Artifact> artifact = compile(KernelsFor(environment_key));
+    if (artifact.ok() && disk_) disk_->Store(key, *artifact);
+    return artifact;
+  };
   return programs_.GetOrMake<Artifact>(key, [&]() -> absl::StatusOr<MemoryCache::Item> {
     std::optional<Artifact> artifact = disk_ ? disk_->Load(key) : std::nullopt;
     if (!artifact) {
-      JITC_ASSIGN_OR_RETURN(artifact, compile(KernelsFor(environment_key)));
-      if (disk_) disk_->Store(key, *artifact);
+      JITC_ASSIGN_OR_RETURN(artifact, ComputeOnLargeStack(compile_and_store, stack));
     }
     const std::shared_ptr<const Artifact> shared = share(*std::move(artifact));
     return MemoryCache::Item{shared, BytesHeldBy(*shared)};

@@ -12,6 +12,7 @@
 #include "compiler/backends.h"
 #include "compiler/cache/disk_cache.h"
 #include "compiler/cache/memory_cache.h"
+#include "compiler/large_stack.h"
 #include "compiler/options.h"
 #include "runtime/artifact.h"
 #include "runtime/backend.h"
@@ -35,11 +36,11 @@ class Caches {
  public:
   Caches(CacheOptions options, const Logger& log);
 
-  // Looks in memory, then on disk, and then calls `compile`. The artifact's graph is `graph`, or
-  // one that differs only in names and locations.
+  // Looks in memory, then on disk, and then calls `compile` on a large stack. The artifact's graph
+  // is `graph`, or one that differs only in names and locations.
   absl::StatusOr<std::shared_ptr<const Artifact>> FindOrCompile(
       const GraphPtr& graph, const BackendChoice& choice, const CompileOptions& options,
-      absl::FunctionRef<absl::StatusOr<Artifact>(const KernelCache&)> compile);
+      StackOf stack, absl::FunctionRef<absl::StatusOr<Artifact>(const KernelCache&)> compile);
 
   MemoryCache& executables() { return executables_; }
   MemoryCache& result_dims() { return result_dims_; }

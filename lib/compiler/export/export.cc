@@ -22,6 +22,12 @@ absl::StatusOr<std::string> ExportJson(const Backend& backend, BackendRequest re
 
 }  // namespace
 
+PrintOptions PrintingOf(absl::Span<const Donation> donations, bool locations) {
+  PrintOptions options = {.locations = locations};
+  for (const auto [parameter, result] : donations) options.aliases[parameter] = result;
+  return options;
+}
+
 absl::Status CheckStageHasFormat(Stage stage, Format format) {
   if (format == Format::kBytecode && stage > Stage::kOptimized) {
     return InvalidArgument("only the stages 'input', 'graph' and 'optimized' have bytecode");

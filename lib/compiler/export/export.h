@@ -10,6 +10,8 @@
 
 namespace jitc {
 
+PrintOptions PrintingOf(absl::Span<const Donation> donations, bool locations);
+
 absl::Status CheckStageHasFormat(Stage stage, Format format);
 
 // As StableHLO: text or bytecode.
