@@ -9,9 +9,13 @@
 namespace jitc::tool {
 namespace {
 
-void LimitFileSize(rlim_t bytes) {
-  const rlimit limit = {bytes, bytes};
+// Returns the limit before.
+rlim_t LimitFileSize(rlim_t bytes) {
+  rlimit limit = {};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlim_t before = std::exchange(limit.rlim_cur, bytes);
   setrlimit(RLIMIT_FSIZE, &limit);
+  return before;
 }
 
 TEST_CASE("another process finds a program on disk, in a private file") {
@@ -79,24 +83,49 @@ TEST_CASE("a damaged entry costs a compile and a warning, and is replaced") {
   CHECK(next.Count(JITC_CACHE_DISK, JITC_STAT_HITS) == 1);
 }
 
-TEST_CASE("a folder that takes no files costs a warning") {
+TEST_CASE("a folder that cannot be made costs a warning") {
   const Folder folder;
-  const auto warns = [](const fs::path& path) {
-    const Host host(path);
-    return host.ScalesRightly(2) && host.log.find("cannot write") != std::string::npos;
-  };
-  SECTION("its path is through a file") {
-    std::ofstream(folder.path / "file") << "x";
-    CHECK(warns(folder.path / "file/cache"));
-  }
-  SECTION("it is full") {
-    CHECK(StatusOf(StartChild([&] {
-            signal(SIGXFSZ, SIG_IGN);
-            LimitFileSize(100);
-            return warns(folder.path);
-          })) == 0);
-    CHECK(folder.Files().empty());
-  }
+  std::ofstream(folder.path / "file") << "x";
+  const Host host(folder.path / "file/cache");
+  CHECK(host.ScalesRightly(2));
+  CHECK_THAT(host.log, Contains("cannot write"));
+}
+
+TEST_CASE("a read-only folder serves what it has, and costs a warning for the rest") {
+  const Folder folder;
+  fs::permissions(folder.path, fs::perms::all);
+  CHECK(StatusOf(StartChild([&] {
+          constexpr uid_t kNobody = 65534;
+          if (geteuid() == 0 && seteuid(kNobody) != 0) return false;  // Root may write anywhere.
+          if (!Host(folder.path).ScalesRightly(2)) return false;
+          const fs::path entries = folder.Files().at(0).parent_path();
+          fs::permissions(entries, fs::perms::owner_read | fs::perms::owner_exec);
+          const Host host(folder.path);
+          const bool reads = host.ScalesRightly(2) && host.log.empty() &&
+                             host.Count(JITC_CACHE_DISK, JITC_STAT_HITS) == 1;
+          const bool warns = host.ScalesRightly(3) &&
+                             host.log.find("Permission denied") != std::string::npos &&
+                             host.Count(JITC_CACHE_DISK, JITC_STAT_FAULTS) == 1;
+          fs::permissions(entries, fs::perms::owner_all);
+          return reads && warns;
+        })) == 0);
+  CHECK(folder.Files().size() == 1);
+}
+
+// A limit on file size fails a write half-way, as a full disk does, and raises a signal too.
+TEST_CASE("a full folder serves what it has, keeps no part of an entry, and recovers") {
+  const Folder folder;
+  REQUIRE(Host(folder.path).ScalesRightly(2));
+  CHECK(StatusOf(StartChild([&] {
+          const Host host(folder.path);
+          const rlim_t usual = LimitFileSize(100);
+          if (!host.ScalesRightly(2) || !host.ScalesRightly(3)) return false;
+          const bool warns = host.Count(JITC_CACHE_DISK, JITC_STAT_HITS) == 1 &&
+                             host.log.find("cannot write") != std::string::npos;
+          LimitFileSize(usual);
+          return warns && folder.Files().size() == 1 && host.ScalesRightly(4);
+        })) == 0);
+  CHECK(folder.Files().size() == 2);
 }
 
 TEST_CASE("the folder stays within its limit, and keeps what is in use") {
