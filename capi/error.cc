@@ -1,8 +1,10 @@
 #include "capi/error.h"
 
+#include <new>
 #include <string>
 
 #include "absl/cleanup/cleanup.h"
+#include "llvm/Support/ErrorHandling.h"
 
 #include "compiler/large_stack.h"
 
@@ -17,6 +19,11 @@ namespace {
 
 // Never freed. The message is short enough to need no allocation.
 jitc_error out_of_memory = {JITC_RESOURCE_EXHAUSTED, "out of memory"};
+
+// LLVM's containers would abort where the standard ones throw. This copy of LLVM is private.
+[[gnu::constructor]] void ThrowWhenLlvmLacksMemory() {
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+}
 
 // Any other is internal.
 constexpr std::pair<jitc_code, absl::StatusCode> kCodes[] = {

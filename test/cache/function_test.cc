@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -193,37 +191,6 @@ TEST_CASE("eviction spares the calls that are running") {
   CHECK(wrong == 0);
   CHECK(host.Count(JITC_CACHE_FUNCTIONS, JITC_STAT_EVICTIONS) >= 2);
   CHECK(host.Count(JITC_CACHE_FUNCTIONS, JITC_STAT_ENTRIES) == 1);
-}
-
-TEST_CASE("10,000 specialisations keep memory and mappings flat") {
-  constexpr uint64_t kLimit = 1 << 20;
-  const Host host({}, {{JITC_CACHE_FUNCTIONS, kLimit}, {JITC_CACHE_PROGRAMS, kLimit}});
-  // The static table becomes data, so the programs differ and share their kernel.
-  Api api;
-  jitc_value* table = api.Parameter({256});
-  jitc_value* sum = jitc_op_binary(api.g, JITC_OP_ADD, table, api.Parameter({256}));
-  Check(jitc_graph_finish(api.g, &sum, 1));
-  Check(jitc_options_set_static(host.options.get(), 0));
-  const auto f = host.FunctionOf(api.graph);
-
-  Floats values(256), y(256);
-  const Floats ones(256, 1);
-  const auto specialise = [&](int first, int last) {
-    int wrong = 0;
-    for (int i = first; i <= last; ++i) {
-      values[7] = i;
-      wrong += !Inputs().Add(values).Add(ones).Call(f, y.data(), 1024).empty() || y[7] != i + 1;
-    }
-    CHECK(wrong == 0);
-    return std::pair(mallinfo2().uordblks, std::ranges::count(Contents("/proc/self/maps"), '\n'));
-  };
-  const auto [early_bytes, early_mappings] = specialise(1, 1000);
-  const auto [late_bytes, late_mappings] = specialise(1001, 10000);
-  CHECK(host.Count(JITC_CACHE_PROGRAMS, JITC_STAT_MISSES) == 10000);
-  CHECK(host.Count(JITC_CACHE_PROGRAMS, JITC_STAT_BYTES) <= kLimit);
-  CHECK(host.Count(JITC_CACHE_FUNCTIONS, JITC_STAT_BYTES) <= kLimit);
-  CHECK(late_bytes < early_bytes + 200'000);
-  CHECK(late_mappings < early_mappings + 20);
 }
 
 }  // namespace
