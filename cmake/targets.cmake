@@ -13,6 +13,10 @@ target_link_options(jitc_flags INTERFACE LINKER:--gc-sections
 if(JITC_SANITIZERS)
   add_compile_options(-fsanitize=${JITC_SANITIZERS} -fno-sanitize-recover=all -gline-tables-only
     -fno-omit-frame-pointer)
+  # To build in reasonable time, the tests' own code gets fewer checks, and the simulator none.
+  set(header "$<TARGET_PROPERTY:NAME>$<SEMICOLON>$<TARGET_PROPERTY:PRECOMPILE_HEADERS_REUSE_FROM>")
+  add_compile_options("$<$<IN_LIST:jitc_pch_test,${header}>:-fno-sanitize=undefined,fuzzer-no-link>"
+    "$<$<IN_LIST:jitc_pch_cudasim,${header}>:-fno-sanitize=all>")
   add_link_options(-fsanitize=${JITC_SANITIZERS})
 else()
   # Not with a sanitizer, whose runtime a shared library finds in the program that loads it.

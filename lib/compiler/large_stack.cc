@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "absl/cleanup/cleanup.h"
+#include "llvm/Support/Compiler.h"
 
 #include "runtime/ieee_mode.h"
 #include "runtime/thread.h"
@@ -21,10 +22,34 @@ constexpr size_t kGuardSize = size_t{1} << 20;
 
 using Task = absl::FunctionRef<void()>;
 
-// makecontext passes only ints.
-void RunTask(uint32_t high, uint32_t low) {
-  const ScopedIeeeMode ieee_mode;
-  (*reinterpret_cast<const Task*>(uintptr_t{high} << 32 | low))();
+struct Stack {
+  const void* bottom = nullptr;
+  size_t size = 0;
+};
+
+// ASan has to be told of each switch. A null `frames` says that the old stack is finished with.
+void BeginSwitch([[maybe_unused]] void** frames, [[maybe_unused]] Stack to) {
+#if LLVM_ADDRESS_SANITIZER_BUILD
+  __sanitizer_start_switch_fiber(frames, to.bottom, to.size);
+#endif
+}
+
+Stack EndSwitch([[maybe_unused]] void* frames) {
+  Stack from;
+#if LLVM_ADDRESS_SANITIZER_BUILD
+  __sanitizer_finish_switch_fiber(frames, &from.bottom, &from.size);
+#endif
+  return from;
+}
+
+// makecontext passes only ints. ASan would keep this frame past the last switch, which frees it.
+[[gnu::no_sanitize_address]] void RunTask(uint32_t high, uint32_t low) {
+  const Stack caller = EndSwitch(nullptr);
+  {
+    const ScopedIeeeMode ieee_mode;
+    (*reinterpret_cast<const Task*>(uintptr_t{high} << 32 | low))();
+  }
+  BeginSwitch(nullptr, caller);
 }
 
 // False if there is no memory for the stack. `task` must not throw.
@@ -42,7 +67,11 @@ bool RunOnNewStack(Task task) {
   const auto address = reinterpret_cast<uintptr_t>(&task);
   makecontext(&callee, reinterpret_cast<void (*)()>(RunTask), 2,
               static_cast<uint32_t>(address >> 32), static_cast<uint32_t>(address));
-  return swapcontext(&caller, &callee) == 0;
+  void* frames = nullptr;
+  BeginSwitch(&frames, {stack, kStackSize});
+  const bool switched = swapcontext(&caller, &callee) == 0;
+  EndSwitch(frames);
+  return switched;
 }
 
 }  // namespace
