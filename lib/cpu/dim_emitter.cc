@@ -1,5 +1,3 @@
-#include <cstdlib>
-#define PLANT(n) (std::atoi(std::getenv("PLANT")) == n)
 #include "cpu/dim_emitter.h"
 
 #include <numeric>
@@ -125,7 +123,7 @@ class DimEmitter {
       if (is_masked) {
         llvm::Value* done = b_.CreateTrunc(b_.CreateSub(wanted, position), b_.getInt32Ty());
         mask =
-            b_.CreateICmp(PLANT(1) ? llvm::CmpInst::ICMP_SGT : llvm::CmpInst::ICMP_SGE, LaneNumbers(b_.getInt32Ty(), pace.lanes), Splat(b_, done, pace.lanes));
+            b_.CreateICmpSGE(LaneNumbers(b_.getInt32Ty(), pace.lanes), Splat(b_, done, pace.lanes));
       }
       EmitStep(position, entry, 1, pace, mask);
     });
@@ -169,7 +167,7 @@ std::vector<Bounds> TileBounds(IrBuilder& b, llvm::Value* task, const DimList& d
     if (tile == extent) continue;
     llvm::Value* count = b.getInt64(llvm::divideCeil(extent, tile));
     bounds[d].start = b.CreateMul(b.CreateURem(task, count), b.getInt64(tile));
-    bounds[d].limit = b.CreateAdd(bounds[d].start, b.getInt64(tile - PLANT(2)));
+    bounds[d].limit = b.CreateAdd(bounds[d].start, b.getInt64(tile));
     task = b.CreateUDiv(task, count);
   }
   return bounds;

@@ -1,5 +1,3 @@
-#include <cstdlib>
-#define PLANT(n) (std::atoi(std::getenv("PLANT")) == n)
 #include "cuda/thread_group.h"
 
 #include <algorithm>
@@ -79,7 +77,7 @@ std::vector<IrValues> ThreadGroup::Exchange(const IrValues& values, int member_i
       for (const auto& [value, start] : batch)
         b_.CreateStore(value, address(start, own_slot, value));
     });
-    if (!PLANT(8)) EmitBarrier(b_);
+    EmitBarrier(b_);
     for (int warp = 0; warp < warps_; ++warp) {
       for (const auto& [value, start] : batch) {
         llvm::Value* slot = address(start + warp * count_ * SlotBytes(value), index, value);

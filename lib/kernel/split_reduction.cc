@@ -1,5 +1,3 @@
-#include <cstdlib>
-#define PLANT(n) (std::atoi(std::getenv("PLANT")) == n)
 #include "kernel/split_reduction.h"
 
 #include <algorithm>
@@ -45,7 +43,7 @@ DimList CutIntoPieces(ExprPool& pool, Sweep& sweep, const ReductionSplit& split,
                   {within.extent, 1});
   Rewriter substitution = Substitution(pool, whole.slot, position);
   MapExprs(sweep, [&](const Expr* expr) { return substitution(expr); });
-  if (!PLANT(7)) Restrict(pool, sweep, pool.InRange(position, whole.range()));
+  Restrict(pool, sweep, pool.InRange(position, whole.range()));
   return pieces;
 }
 

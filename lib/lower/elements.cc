@@ -1,5 +1,3 @@
-#include <cstdlib>
-#define PLANT(n) (std::atoi(std::getenv("PLANT")) == n)
 // Elementwise ops and data movement.
 
 #include "lower/elements.h"
@@ -138,7 +136,7 @@ ExprList Elements::ClampedStarts(ValueSpan starts, DimSpan dims, DimSpan sizes) 
   ExprList clamped;
   for (size_t d = 0; d < dims.size(); ++d) {
     clamped.push_back(dims[d] == sizes[d] ? pool_.Index(0)
-                                          : pool_.Clamp(Read(starts[d]), {0, dims[d] - sizes[d] + PLANT(3)}));
+                                          : pool_.Clamp(Read(starts[d]), {0, dims[d] - sizes[d]}));
   }
   return clamped;
 }
@@ -206,7 +204,7 @@ ExprList Elements::ScatterPosition(const Node& node, ExprSpan index, const Expr*
   const ExprList position =
       IndexedPosition(node, indices, index, [&](const Expr* start, int64_t d) {
         // A start further out than this misses the operand just the same.
-        return pool_.Clamp(start, {IsSigned(start->dtype) && !PLANT(4) ? -dims[d] : 0, dims[d]});
+        return pool_.Clamp(start, {IsSigned(start->dtype) ? -dims[d] : 0, dims[d]});
       });
   guard = Inside(position, dims);
   return position;

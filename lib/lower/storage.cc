@@ -1,5 +1,3 @@
-#include <cstdlib>
-#define PLANT(n) (std::atoi(std::getenv("PLANT")) == n)
 #include "lower/storage.h"
 
 #include <limits>
@@ -32,7 +30,7 @@ bool CanOverwrite(const FusedKernel& fused, Value read, Value written) {
       for (size_t r = 0; r < loop->sweeps.size(); ++r) {
         for (const Expr* load : Reachable(Roots(loop->sweeps[r]))) {
           if (load->kind != ExprKind::kLoad || !is(load->buffer(), read)) continue;
-          if (r > s || (!PLANT(5) && !is_single_step && load->operands[0] != store.offset)) return false;
+          if (r > s || (!is_single_step && load->operands[0] != store.offset)) return false;
         }
       }
     }
@@ -157,7 +155,7 @@ class Assignment {
     // Where results trade places, the sources are set aside first.
     std::vector<CopyStep> ordered;
     for (CopyStep& copy : copies) {
-      if (PLANT(6) || !overwritten.contains(KeyOf(copy.from))) continue;
+      if (!overwritten.contains(KeyOf(copy.from))) continue;
       ordered.push_back({copy.from, program_.AddTemporary(copy.size), copy.size});
       copy.from = ordered.back().to;
     }
