@@ -94,6 +94,9 @@ absl::Status InferReducePrecision(ShapeRuleContext& c) {
   JITC_RETURN_IF_ERROR(c.RequireAttribute(Attr::kMantissaBits));
   JITC_REQUIRE(c.attrs.Int(Attr::kExponentBits) >= 1, "exponent_bits must be at least 1");
   JITC_REQUIRE(c.attrs.Int(Attr::kMantissaBits) >= 0, "mantissa_bits cannot be negative");
+  for (const Attr key : {Attr::kExponentBits, Attr::kMantissaBits}) {
+    JITC_REQUIRE(c.attrs.Int(key) <= INT32_MAX, "{} must fit in an i32", Name(key));
+  }
   return InferSameType(c);
 }
 
