@@ -236,7 +236,11 @@ MlirTypes OpParser::Reduce(MlirOp& op) {
   KeywordAttribute(op, "dimensions");
   MlirTypes results = AttributesAndTypes(op);
   if (!scanner_.ok()) return {};
-  op.regions.push_back(applied.empty() ? ReducerRegion() : AppliedOpRegion(op, applied));
+  if (applied.empty()) {
+    op.regions.push_back(ReducerRegion());
+  } else {
+    op.attrs.push_back({kAppliedOp, {applied}});
+  }
   return results;
 }
 
@@ -253,16 +257,6 @@ MlirRegion OpParser::ReducerRegion() {
   }
   arguments.insert(arguments.end(), elements.begin(), elements.end());
   return Region(std::move(arguments));
-}
-
-MlirRegion OpParser::AppliedOpRegion(const MlirOp& reduce, std::string_view applied) {
-  const MlirType* scalar = value_types_[reduce.operands.back()];
-  const ValueId first = NewValues({scalar, scalar, scalar});
-  const Position position = reduce.position;
-  MlirRegion region{position, first, {{position}, {position}}};
-  region.ops.push_back({applied, position, {first, first + 1}, first + 2, 1});
-  region.ops.push_back({"stablehlo.return", position, {first + 2}});
-  return region;
 }
 
 // %x <@mesh, [...]> : type

@@ -12,6 +12,7 @@
 #include "stablehlo/host_call.h"
 #include "stablehlo/op_attributes.h"
 #include "stablehlo/op_names.h"
+#include "stablehlo/syntax.h"
 
 namespace jitc::stablehlo {
 namespace {
@@ -115,12 +116,11 @@ struct NodeParts {
 
 class FunctionTranslator {
  public:
-  FunctionTranslator(const MlirModule& module, const MlirFunction& function,
-                     Translation& translation)
+  FunctionTranslator(const MlirModule& module, MlirFunction& function, Translation& translation)
       : module_(module), function_(function), translation_(translation) {}
 
   absl::StatusOr<GraphPtr> Translate() {
-    const MlirRegion& body = *function_.body;
+    MlirRegion& body = *function_.body;
     JITC_RETURN_IF_ERROR(At(function_.position, MakeRoomForTensors()));
     JITC_ASSIGN_OR_RETURN(GraphPtr graph, Region(body, {}, {}, /*return_captures=*/false));
     const absl::StatusOr<TensorTypes> declared = Flatten(function_.result_types);
@@ -198,7 +198,7 @@ class FunctionTranslator {
 
   // A closed graph that takes the region's arguments, then `captures`. `outer` lists the outer
   // values that the region uses; while it is translated, they stand for its own.
-  absl::StatusOr<GraphPtr> Region(const MlirRegion& region, const std::vector<ValueId>& outer,
+  absl::StatusOr<GraphPtr> Region(MlirRegion& region, const std::vector<ValueId>& outer,
                                   const Captures& captures, bool return_captures) {
     if (region.ops.empty() || !IsReturn(region.ops.back())) {
       return At(region.position, InvalidArgument("the region does not end with a return"));
@@ -217,8 +217,9 @@ class FunctionTranslator {
         value = constant ? b.Clone(*constant, {})[0] : captured[captures.index.at(value)];
       }
     }
-    for (const MlirOp& op : absl::MakeConstSpan(region.ops).first(region.ops.size() - 1)) {
+    for (MlirOp& op : absl::MakeSpan(region.ops).first(region.ops.size() - 1)) {
       if (absl::Status status = Operation(b, op); !status.ok()) return At(op.position, status);
+      op = {};
     }
     Values results = TensorsOf(region.ops.back().operands);
     if (return_captures) results.insert(results.end(), captured.begin(), captured.end());
@@ -230,7 +231,7 @@ class FunctionTranslator {
   }
 
   // Adds the regions of `source`, and what they capture as further operands.
-  absl::Status AddRegions(const MlirOp& source, NodeParts& node) {
+  absl::Status AddRegions(MlirOp& source, NodeParts& node) {
     std::vector<std::vector<ValueId>> outer;
     Captures captures;
     for (const MlirRegion& region : source.regions) {
@@ -255,6 +256,21 @@ class FunctionTranslator {
       node.regions.push_back(std::move(graph));
     }
     node.operands.insert(node.operands.end(), captures.values.begin(), captures.values.end());
+    return absl::OkStatus();
+  }
+
+  // All reductions that apply one op to one type share a region.
+  absl::Status AddAppliedOp(NodeParts& node) {
+    const auto* name = FindAs<std::string_view>(node.attrs, kAppliedOp);
+    if (name == nullptr || node.operands.empty()) return absl::OkStatus();
+    JITC_ASSIGN_OR_RETURN(const KnownOp known, Identify({*name}));
+    if (known.kind != KnownOp::kGraphOp) return InvalidArgument("reduce cannot apply {}", *name);
+    const DType dtype = node.operands.back().dtype();
+    GraphPtr& combiner = translation_.combiners[{known.op, dtype}];
+    if (combiner == nullptr) {
+      JITC_ASSIGN_OR_RETURN(combiner, BinaryCombiner(known.op, dtype));
+    }
+    node.regions.push_back(combiner);
     return absl::OkStatus();
   }
 
@@ -307,12 +323,12 @@ class FunctionTranslator {
     return b.Add(node.op, node.operands, std::move(attrs), std::move(node.regions));
   }
 
-  absl::StatusOr<Values> GraphOp(Builder& b, const MlirOp& source, Op op,
-                                 const TensorType& result) {
+  absl::StatusOr<Values> GraphOp(Builder& b, MlirOp& source, Op op, const TensorType& result) {
     NodeParts node{op, AttributesOf(source), TensorsOf(source.operands)};
     const size_t explicit_operands = node.operands.size();
     if (const auto callee = CalleeOf(source))
       node.regions.push_back(translation_.functions.at(*callee));
+    if (op == Op::kReduce) JITC_RETURN_IF_ERROR(AddAppliedOp(node));
     if (!source.regions.empty() && !AddCalledBranches(source, node)) {
       JITC_RETURN_IF_ERROR(AddRegions(source, node));
     }
@@ -364,7 +380,7 @@ class FunctionTranslator {
     return known.expand(b, {known.op, operands, source.attrs, result});
   }
 
-  absl::StatusOr<Values> Results(Builder& b, const MlirOp& source, KnownOp known,
+  absl::StatusOr<Values> Results(Builder& b, MlirOp& source, KnownOp known,
                                  const TensorTypes& declared) {
     const TensorType& result = declared.empty() ? none_ : *declared.back();
     switch (known.kind) {
@@ -384,7 +400,7 @@ class FunctionTranslator {
     return TensorsOf(source.operands);
   }
 
-  absl::Status Operation(Builder& b, const MlirOp& source) {
+  absl::Status Operation(Builder& b, MlirOp& source) {
     JITC_ASSIGN_OR_RETURN(const KnownOp known, Identify(source));
     JITC_ASSIGN_OR_RETURN(const TensorTypes declared,
                           Flatten(TypesOf(source.first_result, source.result_count)));
@@ -397,7 +413,7 @@ class FunctionTranslator {
   }
 
   const MlirModule& module_;
-  const MlirFunction& function_;
+  MlirFunction& function_;
   Translation& translation_;
   std::vector<Value> tensors_;
   std::vector<int32_t> first_tensor_;  // By ValueId, and then the end.
@@ -420,7 +436,7 @@ std::optional<std::string_view> CalleeOf(const MlirOp& op) {
   return *callee;
 }
 
-absl::StatusOr<GraphPtr> TranslateFunction(const MlirModule& module, const MlirFunction& function,
+absl::StatusOr<GraphPtr> TranslateFunction(const MlirModule& module, MlirFunction& function,
                                            Translation& translation) {
   return FunctionTranslator(module, function, translation).Translate();
 }

@@ -18,6 +18,7 @@ struct Translation {
   absl::flat_hash_map<std::string_view, GraphPtr> functions;
   // The resources that constants have used, so that others share their bytes.
   absl::flat_hash_map<std::pair<std::string_view, DType>, Literal> resources;
+  absl::flat_hash_map<std::pair<Op, DType>, GraphPtr> combiners;
   // How many more values than it names the module has, through tuples and captures.
   int64_t implied_values = 0;
 };
@@ -26,7 +27,8 @@ struct Translation {
 std::optional<std::string_view> CalleeOf(const MlirOp& op);
 
 // `function` has a body, and `translation` holds every function that its ops refer to.
-absl::StatusOr<GraphPtr> TranslateFunction(const MlirModule& module, const MlirFunction& function,
+// Ops are freed as they are translated, so that the graph reuses their memory.
+absl::StatusOr<GraphPtr> TranslateFunction(const MlirModule& module, MlirFunction& function,
                                            Translation& translation);
 
 }  // namespace jitc::stablehlo

@@ -11,7 +11,7 @@
 namespace jitc::stablehlo {
 namespace {
 
-using FunctionIndex = absl::flat_hash_map<std::string_view, const MlirFunction*>;
+using FunctionIndex = absl::flat_hash_map<std::string_view, MlirFunction*>;
 
 struct CallSite {
   std::string_view callee;
@@ -25,9 +25,9 @@ void CollectCalls(const MlirRegion& region, std::vector<CallSite>& calls) {
   }
 }
 
-absl::StatusOr<FunctionIndex> IndexFunctions(const MlirModule& module) {
+absl::StatusOr<FunctionIndex> IndexFunctions(MlirModule& module) {
   FunctionIndex index;
-  for (const MlirFunction& function : module.functions) {
+  for (MlirFunction& function : module.functions) {
     if (index.emplace(function.name, &function).second) continue;
     return WithLocation(InvalidArgument("@{} is defined twice", function.name),
                         module.Locate(function.position));
@@ -70,7 +70,7 @@ class CallGraphWalk {
 
  private:
   struct Frame {
-    const MlirFunction* function;
+    MlirFunction* function;
     std::vector<CallSite> calls;
     size_t next_call = 0;
   };
@@ -126,7 +126,7 @@ absl::Status ReadAliases(const MlirModule& module, const MlirFunction& entry, Mo
 
 }  // namespace
 
-absl::StatusOr<Module> TranslateModule(const MlirModule& module) {
+absl::StatusOr<Module> TranslateModule(MlirModule& module) {
   JITC_ASSIGN_OR_RETURN(FunctionIndex index, IndexFunctions(module));
   JITC_ASSIGN_OR_RETURN(const MlirFunction* entry, EntryPoint(module.functions));
   Module result;

@@ -7,6 +7,6 @@
 
 namespace jitc::stablehlo {
 
-absl::StatusOr<Module> TranslateModule(const MlirModule& module);
+absl::StatusOr<Module> TranslateModule(MlirModule& module);
 
 }  // namespace jitc::stablehlo

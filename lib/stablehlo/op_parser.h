@@ -68,7 +68,6 @@ class OpParser {
   MlirTypes Pairwise(MlirOp& op);
   MlirTypes Reduce(MlirOp& op);
   MlirRegion ReducerRegion();
-  MlirRegion AppliedOpRegion(const MlirOp& reduce, std::string_view applied);
   MlirTypes Return(MlirOp& op);
   MlirTypes Sharding(MlirOp& op);
   MlirTypes Slice(MlirOp& op);

@@ -36,6 +36,9 @@ inline constexpr Keyword kKeywords[] = {
     {"stablehlo.transpose", "dims", "permutation"},
 };
 
+// Stands in for the region of a reduce that `applies` one op, and holds that op's name.
+inline constexpr std::string_view kAppliedOp = "jitc.applies";
+
 // `dot_dimension_numbers = #stablehlo.dot<...>` gathers several attributes.
 struct DimensionNumbers {
   std::string_view op;

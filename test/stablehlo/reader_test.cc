@@ -131,6 +131,9 @@ TEST_CASE("a mistake is reported where it is", "[reader]") {
              StartsWith("2:1: INVALID_ARGUMENT: reverse"));
   CHECK_THAT(RefusalOf("%r = stablehlo.reverse %x : tensor<2xf32>"),
              Contains("needs the attribute dimensions"));
+  CHECK_THAT(
+      RefusalOf("%r = stablehlo.reduce_precision %x, format = e5m2147483648 : tensor<2xf32>"),
+      Contains("mantissa_bits must fit in an i32"));
   CHECK_THAT(RefusalOf("%r = stablehlo.sideways %x"), Contains("stablehlo.sideways is not"));
   CHECK_THAT(RefusalOf("%r = call @f(%x) : (tensor<2xf32>) -> tensor<2xf32>"),
              StartsWith("2:1") && Contains("@f is not defined"));
@@ -211,6 +214,19 @@ TEST_CASE("constants that use one resource share its bytes", "[reader]") {
   const Literal& second = graph->nodes()[1].attrs.literal();
   CHECK(second == Literal::Of<int8_t>({DType::kI8, {1, 2}}, {1, 2}));
   CHECK(second.bytes().data() == graph->nodes()[0].attrs.literal().bytes().data());
+}
+
+TEST_CASE("reductions that apply one op to one type share their region", "[reader]") {
+  const auto reduce = [](std::string_view op) {
+    return fmt::format(
+        "stablehlo.reduce(%x init: %x) applies stablehlo.{} across dimensions = [] : "
+        "(tensor<f32>, tensor<f32>) -> tensor<f32>\n",
+        op);
+  };
+  const GraphPtr graph = ParseModule("func.func @main(%x: tensor<f32>) {" + reduce("add") +
+                                     reduce("maximum") + reduce("add") + "return }");
+  CHECK(graph->nodes()[1].regions == graph->nodes()[3].regions);
+  CHECK(graph->nodes()[2].regions[0]->results()[0].DefinedBy(Op::kMaximum) != nullptr);
 }
 
 TEST_CASE("a module past the limit on size is refused unread", "[reader]") {
