@@ -53,6 +53,10 @@ TEST_CASE("tiled products of awkward shapes", "[contraction]") {
       {1, 1029, 640},   // Rows are streamed, in pieces.
       {3, 2777, 131},   // And in several blocks.
       {300, 2, 257},
+      {6, 400, 136},
+      {53, 91, 300},  // The rhs is copied beforehand, up to a vector that is not full.
+      {50, 83, 300},
+      {520, 261, 264},  // The lhs and the result are prefetched.
   }));
   CAPTURE(m, n, k);
   Trial t;

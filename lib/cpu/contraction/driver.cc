@@ -6,6 +6,8 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "cpu/contraction/prefetcher.h"
+
 namespace jitc::cpu {
 namespace {
 
@@ -24,17 +26,14 @@ struct ScratchLayout {
     };
     const int64_t panel_count = b.block_columns / b.panel_columns;
     const int64_t waiting_rows = kFinishBytes / b.sums_stride() + kTileRows;
-    // Each run of an unaligned block has a line more, and a tile reads up to a depth past the end.
-    const int64_t lines = panel_count * b.panel_stride() / kCacheLineBytes +
-                          2 * (b.block_depth + b.block_columns) + b.block_depth;
     panels = take(panel_count * b.panel_stride());
     sums = take(b.sums_stride() * (b.block_depth < b.depth ? b.block_rows : waiting_rows));
     lhs_offsets = take(b.block_depth * int64_t{sizeof(int64_t)});
-    block_lines = take(lines * int64_t{sizeof(int64_t)});
+    lines = take(Prefetcher::ScratchBytes(b));
   }
 
   int64_t size = 0;
-  int64_t panels, sums, lhs_offsets, block_lines;
+  int64_t panels, sums, lhs_offsets, lines;
 };
 
 // A block of the rhs.
@@ -44,11 +43,35 @@ struct Block {
   int64_t k = 0;
 };
 
+// Copies row by row, which is the order that memory delivers fastest.
+template <int64_t kPanelBytes>
+void CopyPanels(Panels from, Panels to, int64_t depth, int64_t panel_count) {
+  constexpr int64_t kRowsAhead = 4;
+  for (int64_t k = 0; k < depth; ++k) {
+    const std::byte* source = from.data + k * from.step_stride;
+    std::byte* copy = to.data + k * kPanelBytes;
+    for (int64_t panel = 0; panel < panel_count; ++panel) {
+      __builtin_prefetch(source + std::min(kRowsAhead, depth - 1 - k) * from.step_stride);
+      std::memcpy(copy, source, kPanelBytes);
+      source += kPanelBytes;
+      copy += to.panel_stride;
+    }
+  }
+}
+
+bool HasRuns(const ContractionPlan& plan) {
+  const Blocking& b = plan.blocking;
+  const Axes& k = plan.lhs_depth;
+  return k.strides[k.count - 1] == b.word_bytes &&
+         (k.count == 1 || (k.extents[k.count - 1] | b.block_depth) % kStepsPerRound == 0);
+}
+
 class Driver {
  public:
   Driver(const ContractionPlan& plan, const ContractionOperands& operands, std::byte* scratch)
       : plan_(plan), b_(plan.blocking), operands_(operands), scratch_(scratch), layout_(b_) {
     strip_.lhs_offsets = Table(layout_.lhs_offsets);
+    strip_.has_runs = HasRuns(plan);
     strip_.sums_stride = b_.sums_stride();
     // Lanes that are never packed must not hold subnormals, which are slow.
     if (access_ == RhsAccess::kPacked && b_.columns < b_.lanes) {
@@ -76,10 +99,46 @@ class Driver {
  private:
   int64_t* Table(int64_t start) const { return reinterpret_cast<int64_t*>(scratch_ + start); }
 
-  std::byte* SourceOf(Block block) const {
-    return operands_.rhs + Odometer(plan_.rhs_batch, block.batch).Next() +
-           block.k * plan_.rhs_depth_stride +
-           block.column / b_.panel_columns * plan_.rhs_panel_stride;
+  Panels SourceOf(Block block) const {
+    return {operands_.rhs + Odometer(plan_.rhs_batch, block.batch).Next() +
+                block.k * plan_.rhs_depth_stride +
+                block.column / b_.panel_columns * plan_.rhs_panel_stride,
+            plan_.rhs_depth_stride, plan_.rhs_panel_stride};
+  }
+
+  const std::byte* SourceAfter(Block next) const {
+    if ((next.k += b_.block_depth) >= b_.depth) next = {next.batch, next.column + b_.block_columns};
+    if (next.column >= b_.columns) next = {next.batch + 1};
+    return next.batch < b_.batches ? SourceOf(next).data : nullptr;
+  }
+
+  // Returns where the first strip reads the block.
+  Panels Prepare(Block block, BlockView& view, Panels packed) const {
+    if (access_ == RhsAccess::kPacked) {
+      operands_.pack(operands_.arguments, block.k, block.k + strip_.depth, &view);
+    } else if (access_ == RhsAccess::kCopied) {
+      Copy(SourceOf(block), packed, view.column_limit - block.column);
+    } else {
+      return SourceOf(block);
+    }
+    return packed;
+  }
+
+  void Copy(Panels from, Panels to, int64_t columns) const {
+    const int64_t whole = columns >> panel_shift_;
+    const int64_t width = to.step_stride;
+    const auto copy = width == 32 ? CopyPanels<32> : width == 64 ? CopyPanels<64> : CopyPanels<256>;
+    copy(from, to, strip_.depth, whole);
+    // A last vector that is not full is moved back.
+    const int64_t rest = columns * b_.word_bytes - whole * width;
+    const int64_t vector_bytes = b_.lanes * b_.word_bytes;
+    for (int64_t at = 0; at < rest; at += vector_bytes) {
+      const std::byte* source = from.data + whole * width + std::min(at, rest - vector_bytes);
+      for (int64_t k = 0; k < strip_.depth; ++k) {
+        std::memcpy(to.data + whole * to.panel_stride + k * width + at,
+                    source + k * from.step_stride, vector_bytes);
+      }
+    }
   }
 
   void MultiplyBlock(Block block, int64_t first_row, int64_t row_limit) {
@@ -87,16 +146,15 @@ class Driver {
                    scratch_ + layout_.panels};
     strip_.depth = std::min(b_.block_depth, b_.depth - block.k);
     strip_.accumulates = block.k > 0;
+    const int64_t columns = view.column_limit - block.column;
     const Panels packed{view.data, b_.panel_columns * b_.word_bytes, b_.panel_stride()};
-    if (access_ == RhsAccess::kPacked) {
-      operands_.pack(operands_.arguments, block.k, block.k + strip_.depth, &view);
-    }
-    Panels rhs = access_ == RhsAccess::kPacked
-                     ? packed
-                     : Panels{SourceOf(block), plan_.rhs_depth_stride, plan_.rhs_panel_stride};
-    Panels copy = access_ == RhsAccess::kCopied ? packed : Panels{};
+    Panels rhs = Prepare(block, view, packed);
+    Panels copy = access_ == RhsAccess::kCopiedInPassing ? packed : Panels{};
     ListLhsOffsets(block.k);
-    PrefetchBlockAfter(block);
+    if (plan_.run_count > 0) {
+      const int64_t strips = divideCeilSigned(row_limit - first_row, kTileRows);
+      prefetcher_.BeginBlock(SourceAfter(block), strips - (copy.data != nullptr ? 1 : 0));
+    }
 
     const std::byte* lhs = operands_.lhs + Odometer(plan_.lhs_batch, block.batch).Next();
     Odometer rows(plan_.lhs_rows, first_row);
@@ -105,7 +163,13 @@ class Driver {
     for (int64_t row = first_row, finished = first_row; row < row_limit;) {
       const int height = StripHeight(row_limit - row);
       for (int r = 0; r < height; ++r) strip_.rows[r] = lhs + rows.Next();
-      MultiplyStrip(height, view.column_limit - block.column, rhs, copy, sums);
+      if (prefetcher_.is_active() && copy.data == nullptr) {
+        prefetcher_.BeginStrip();
+        if (finishes) prefetcher_.AddEpilogueRows(view, row, height);
+        const int64_t next_height = std::min<int64_t>(row_limit - row - height, kTileRows);
+        if (plan_.prefetches_lhs != 0) prefetcher_.AddLhsRows(lhs, rows, next_height);
+      }
+      MultiplyStrip(height, columns, rhs, copy, sums);
       if (copy.data != nullptr) rhs = std::exchange(copy, {});
       row += height;
       sums += height * strip_.sums_stride;
@@ -168,33 +232,6 @@ class Driver {
     std::generate_n(Table(layout_.lhs_offsets), strip_.depth, [&] { return depth.Next(); });
   }
 
-  // With few rows, waiting for the rhs to arrive from memory would take as long as multiplying it.
-  // So the tiles of each block fetch the next.
-  void PrefetchBlockAfter(Block next) {
-    if (plan_.run_count == 0) return;
-    if ((next.k += b_.block_depth) >= b_.depth) next = {next.batch, next.column + b_.block_columns};
-    if (next.column >= b_.columns) next = {next.batch + 1};
-    Prefetches& lines = strip_.prefetches;
-    lines.next = lines.end;
-    if (next.batch == b_.batches) return;
-    lines.base = reinterpret_cast<uintptr_t>(SourceOf(next));
-    lines.next = Table(layout_.block_lines);
-    if (lines.end == nullptr) lines.end = ListBlockLines(lines.base);
-  }
-
-  const int64_t* ListBlockLines(uintptr_t base) {
-    const int64_t stride = plan_.run_stride;
-    const int64_t length = plan_.run_bytes;
-    const bool is_aligned = (base | stride | length) % kCacheLineBytes == 0;
-    int64_t* line = Table(layout_.block_lines);
-    for (int64_t run = 0; run < plan_.run_count; ++run) {
-      for (int64_t at = 0; at < length; at += kCacheLineBytes) *line++ = run * stride + at;
-      if (!is_aligned) *line++ = run * stride + length - 1;
-    }
-    std::fill_n(line, b_.block_depth / kStepsPerPrefetch, 0);
-    return line;
-  }
-
   const ContractionPlan& plan_;
   const Blocking& b_;
   const ContractionOperands& operands_;
@@ -207,6 +244,7 @@ class Driver {
   Strip strip_{};
   TileFunction tiles_[kTileRows][MaxTileVectors(32)] = {};
   int64_t listed_k_ = -1;
+  Prefetcher prefetcher_{plan_, operands_, strip_, scratch_ + layout_.lines};
 };
 
 }  // namespace

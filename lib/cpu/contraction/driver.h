@@ -36,10 +36,18 @@ struct Blocking {
 
 // How the tiles come by a block of the rhs.
 enum class RhsAccess : int32_t {
-  kPacked,     // By the kernel's own function, which can compute anything.
-  kCopied,     // The first strip reads plain rows where they lie, and packs them for the others.
-  kInPlace,    // All strips read the plain rows.
-  kPrepacked,  // It lies in panels.
+  kPacked,           // By the kernel's own function, which can compute anything.
+  kCopied,           // By the driver, from plain rows.
+  kCopiedInPassing,  // The first strip reads plain rows in place, and packs them for the others.
+  kInPlace,          // All strips read the plain rows.
+  kPrepacked,        // It lies in panels.
+};
+
+// A matrix with contiguous rows that the epilogue reads or writes. Strides are in bytes.
+struct EpilogueArray {
+  static constexpr int kCapacity = 4;
+
+  int64_t batch_stride = 0, row_stride = 0, column_stride = 0;
 };
 
 // Generated code holds this as bytes, so it has no padding and no pointers.
@@ -54,6 +62,10 @@ struct ContractionPlan {
   int64_t rhs_panel_stride = 0;
   // The runs of memory that one block of it consists of, if it is to be prefetched.
   int64_t run_count = 0, run_stride = 0, run_bytes = 0;
+  // What else is prefetched.
+  int32_t prefetches_lhs = 0;
+  int32_t array_count = 0;
+  EpilogueArray arrays[EpilogueArray::kCapacity];
 };
 
 // The columns that a callback covers.
@@ -73,6 +85,7 @@ struct ContractionOperands {
   BlockFunction pack;
   BlockFunction finish;
   const std::atomic<bool>* is_cancelled;
+  const std::byte* arrays[EpilogueArray::kCapacity];
 };
 
 // Runs tasks [start, limit).

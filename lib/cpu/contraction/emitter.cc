@@ -84,7 +84,10 @@ class ContractionEmitter {
     is_prepacked ? LocatePanels() : LocateRhs();
     if (!PrefetchesRhs(blocking())) plan_.run_count = 0;
     Unify(c_.batch);
+    plan_.prefetches_lhs = PrefetchesLhs(blocking()) && plan_.lhs_depth.count == 1 &&
+                           plan_.lhs_depth.strides[0] == blocking().word_bytes;
     ExpandToPrimitives(kernel_, frame.target.features.math);
+    if (PrefetchesEpilogue(blocking())) LocateEpilogueArrays();
   }
 
   KernelNeeds Emit() {
@@ -92,11 +95,15 @@ class ContractionEmitter {
     const EmitterTarget target = EmitterTargetFor(frame_.target);
     ExprEmitter emitter(b, pool_, target, BindArguments(kernel_, frame_));
     llvm::Value* null = llvm::ConstantPointerNull::get(b.getPtrTy());
-    llvm::Value* operands =  // As ContractionOperands has them.
-        OnStack({OnStack(frame_.arguments), Origin(emitter, c_.lhs),
-                 plan_.rhs_depth_stride != 0 ? Origin(emitter, c_.rhs) : null,
-                 plan_.rhs_access == RhsAccess::kPacked ? EmitPack() : null, EmitFinish(),
-                 CancelFlag(b)});
+    IrValues operands = {// As ContractionOperands has them.
+                         OnStack(frame_.arguments),
+                         Origin(emitter, c_.lhs),
+                         plan_.rhs_depth_stride != 0 ? Origin(emitter, c_.rhs) : null,
+                         plan_.rhs_access == RhsAccess::kPacked ? EmitPack() : null,
+                         EmitFinish(),
+                         CancelFlag(b)};
+    for (const Expr* load : epilogue_arrays_) operands.push_back(Origin(emitter, load));
+    operands.resize(sizeof(ContractionOperands) / sizeof(void*), null);
 
     const int64_t tasks = blocking().task_count();
     const bool is_shared = IsWorthThreads(blocking()) && frame_.start != nullptr;
@@ -104,7 +111,7 @@ class ContractionEmitter {
     b.CreateCall(
         module.getOrInsertFunction(kRunContractionSymbol, b.getVoidTy(), b.getPtrTy(), b.getPtrTy(),
                                    b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()),
-        {EmitPlan(), operands, is_shared ? frame_.start : b.getInt64(0),
+        {EmitPlan(), OnStack(operands), is_shared ? frame_.start : b.getInt64(0),
          is_shared ? frame_.limit : b.getInt64(tasks), frame_.scratch});
     return {is_shared ? tasks : 1, blocking().scratch_bytes()};
   }
@@ -178,6 +185,21 @@ class ContractionEmitter {
     plan_.run_count = along_n == 1 ? b.block_depth : b.block_columns;
     plan_.run_stride = std::max(along_k, along_n) * SizeOf(load->dtype);
     plan_.run_bytes = (along_n == 1 ? b.block_columns : b.block_depth) * SizeOf(load->dtype);
+  }
+
+  void LocateEpilogueArrays() {
+    std::vector<const Expr*> accesses = Reachable(Roots(Sweep{.stores = c_.stores}));
+    for (const Store& store : c_.stores) {
+      accesses.push_back(
+          pool_.Load(kernel_.buffers[store.buffer].dtype, store.buffer, store.offset));
+    }
+    for (const Expr* load : accesses) {
+      if (!IsStridedLoad(load, kernel_) || plan_.array_count == EpilogueArray::kCapacity) continue;
+      const auto stride = [&](const DimList& dims) { return AxesOf(load, dims).strides[0]; };
+      if (stride(c_.m) == 0 || stride(c_.n) != SizeOf(load->dtype)) continue;
+      plan_.arrays[plan_.array_count++] = {stride(c_.batch), stride(c_.m), stride(c_.n)};
+      epilogue_arrays_.push_back(load);
+    }
   }
 
   // The address that a strided load, converted or not, reads when all variables are 0.
@@ -345,6 +367,7 @@ class ContractionEmitter {
   ExprPool& pool_;
   Contraction& c_;
   ContractionPlan plan_;
+  ExprList epilogue_arrays_;  // A load from each of the plan's arrays.
 };
 
 }  // namespace

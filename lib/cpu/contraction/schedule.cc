@@ -18,9 +18,12 @@ using llvm::divideCeilSigned;
 constexpr int64_t kNearestCacheBytes = 32 << 10;
 // A packed block and the source of the next one share a small second-level cache.
 constexpr int64_t kBlockBytes = 128 << 10;
-// Of each lhs row in a block. This also bounds the chain of additions behind one rounding error.
-constexpr int64_t kDepthBytes = 1024;
-constexpr int64_t kMaxSumsBytes = 128 << 10;  // Partial sums stay in that cache too.
+// Steps along k in a block. This also bounds the chain of additions behind one rounding error.
+constexpr int64_t kBlockDepth = 256;
+// Of the partial sums that wait for the next block. The rhs is packed again for each such share.
+constexpr int64_t kMaxSumsBytes = 512 << 10;
+// Fewer bytes are likely to be in the second-level cache already.
+constexpr int64_t kMinPrefetchedBytes = 512 << 10;
 constexpr int64_t kEnoughTasks = 16;
 // Fewer rows do not repay packing a block for themselves.
 constexpr int64_t kTaskRows = 16 * kTileRows;
@@ -79,8 +82,7 @@ double EstimateCycles(const Kernel& kernel, int natural_lanes) {
 // A single strip uses the rhs once, so it reads it as a few long streams, which the processor
 // prefetches by itself. The sums stay in the nearest cache.
 void BlockForStreaming(Blocking& b) {
-  constexpr int64_t kStreams = 8;
-  b.block_depth = std::min(kStreams, b.depth);
+  b.block_depth = std::min<int64_t>(kStepsPerRound, b.depth);
   b.block_columns =
       EvenPart(b.columns, kNearestCacheBytes / b.word_bytes / b.rows, b.panel_columns);
   b.task_rows = b.block_rows = b.rows;
@@ -89,8 +91,7 @@ void BlockForStreaming(Blocking& b) {
 void BlockForReuse(Blocking& b) {
   constexpr int64_t kMinRowBytes = 256;
   constexpr int64_t kMaxRowBytes = 2048;
-  b.block_depth =
-      std::min(EvenPart(b.depth, kDepthBytes / b.word_bytes, kStepsPerPrefetch), b.depth);
+  b.block_depth = std::min(EvenPart(b.depth, kBlockDepth, kStepsPerRound), b.depth);
 
   // Threads that share columns each pack them, so blocks are narrowed before rows are divided.
   const int64_t row_tasks = b.batches * std::max<int64_t>(b.rows / kTaskRows, 1);
@@ -192,12 +193,25 @@ RhsAccess ChooseAccess(const Blocking& b, int64_t row_stride) {
   if (row_stride <= 0 || b.columns < b.lanes) return RhsAccess::kPacked;
   if (b.rows <= kTileRows || (IsCompact(b, row_stride) && b.rows <= 2 * kTaskRows))
     return RhsAccess::kInPlace;
-  return RhsAccess::kCopied;
+  // Copying beforehand is slower only where there is little arithmetic to hide it behind.
+  return b.rows <= kTaskRows / 2 ? RhsAccess::kCopiedInPassing : RhsAccess::kCopied;
 }
 
+// Listing the lines takes time too, which a narrow strip does not repay.
+bool PrefetchesLhs(const Blocking& b) {
+  return b.rows > kTileRows && b.block_columns >= 4 * b.panel_columns &&
+         b.batches * (b.rows + b.columns) * b.depth * b.word_bytes >= kMinPrefetchedBytes;
+}
+
+// The processor follows the narrowest matrices by itself, as one stream.
 bool PrefetchesRhs(const Blocking& b) {
-  constexpr int64_t kMinBytes = 1 << 20;
-  return b.rows > kTileRows && b.batches * b.columns * b.depth * b.word_bytes >= kMinBytes;
+  return b.rows > kTileRows && b.columns * b.word_bytes > 2 * kCacheLineBytes &&
+         b.batches * b.columns * b.depth * b.word_bytes >= 2 * kMinPrefetchedBytes;
+}
+
+bool PrefetchesEpilogue(const Blocking& b) {
+  return b.block_depth >= 4 * kStepsPerRound && b.block_columns >= 4 * b.panel_columns &&
+         b.batches * b.rows * b.columns * b.word_bytes >= kMinPrefetchedBytes;
 }
 
 }  // namespace jitc::cpu

@@ -27,6 +27,8 @@ Blocking ChooseBlocking(const ContractionShape& shape, const Target& target,
                         int64_t row_stride = 0);
 RhsAccess ChooseAccess(const Blocking& blocking, int64_t row_stride);
 bool IsWorthThreads(const Blocking& blocking);
+bool PrefetchesLhs(const Blocking& blocking);
 bool PrefetchesRhs(const Blocking& blocking);
+bool PrefetchesEpilogue(const Blocking& blocking);
 
 }  // namespace jitc::cpu

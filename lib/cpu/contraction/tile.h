@@ -16,8 +16,9 @@ enum class Multiplication : int32_t {
 };
 
 inline constexpr int kTileRows = 6;
-// A tile prefetches one line for this many steps along k.
-inline constexpr int kStepsPerPrefetch = 4;
+// A tile takes its steps along k in rounds, each of which also prefetches a few lines.
+inline constexpr int kStepsPerRound = 8;
+inline constexpr int kPrefetchesPerRound = 2;
 
 // Rows of contiguous vectors, one row for each step along k. Strides are in bytes.
 struct Panels {
@@ -29,7 +30,6 @@ struct Panels {
 // Lines to fetch into the cache, at base + offset. They need not be valid memory.
 struct Prefetches {
   uintptr_t base;
-  // A tile that starts before the end reads on for as long as it runs.
   const int64_t* next;
   const int64_t* end;
 };
@@ -40,14 +40,17 @@ struct Strip {
   // the windows of a convolution.
   const std::byte* rows[kTileRows];
   const int64_t* lhs_offsets;
+  bool has_runs;  // The lhs words of each round are adjacent.
   int64_t depth;
   int64_t panel_count;
   Panels rhs;
-  Panels copy;  // If it has data, the rhs is stored there as it is read.
+  // If it has data, the rhs is packed there as it is read, and nothing is prefetched.
+  Panels copy;
   std::byte* sums;
   int64_t sums_stride;
   bool accumulates;
-  Prefetches prefetches;
+  // A tile takes from one list, the first if any of it is left.
+  Prefetches for_next_strip, for_next_block;
 };
 
 using TileFunction = void (*)(Strip&);

@@ -30,6 +30,7 @@ class Tiles {
  private:
   // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from a dependent alias.
   typedef Word Vector __attribute__((vector_size(Isa::kVectorBytes)));
+  static constexpr int64_t kPanelBytes = MaxTileVectors(Isa::kRegisters) * sizeof(Vector);
 
   template <typename T>
   [[gnu::always_inline]] static T Read(const std::byte* address) {
@@ -40,6 +41,24 @@ class Tiles {
 
   [[gnu::always_inline]] static void Write(std::byte* address, Vector value) {
     __builtin_memcpy(address, &value, sizeof(value));
+  }
+
+  [[gnu::always_inline]] static bool IsLeft(const Prefetches& lines) {
+    return lines.end - lines.next >= kPrefetchesPerRound;
+  }
+
+  [[gnu::always_inline]] static void Deliver(Vector sum, std::byte* address, bool accumulates) {
+    Write(address, accumulates ? sum + Read<Vector>(address) : sum);
+  }
+
+  [[gnu::always_inline]] static void AddProduct(Vector& sum, Vector a, Vector b) {
+    if constexpr (kHasPairs) {
+      Isa::AddPairs(sum, a, b);
+    } else {
+      sum += a * b;
+    }
+    // Otherwise integer sums are reassociated across steps, and spill.
+    asm("" : JITC_VECTOR_OPERAND(sum));
   }
 
   template <bool kCopies = false, int kRows, int kVectors>
@@ -57,15 +76,7 @@ class Tiles {
       // Subtracting zero broadcasts, and keeps the sign of a zero.
       const Vector row = Read<Word>(rows[r] + offset) - Vector{};
 #pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) {
-        if constexpr (kHasPairs) {
-          Isa::AddPairs(sums[r][v], row, columns[v]);
-        } else {
-          sums[r][v] += row * columns[v];
-        }
-        // Otherwise integer sums are reassociated across steps, and spill.
-        asm("" : JITC_VECTOR_OPERAND(sums[r][v]));
-      }
+      for (int v = 0; v < kVectors; ++v) AddProduct(sums[r][v], row, columns[v]);
     }
   }
 
@@ -75,38 +86,91 @@ class Tiles {
     const std::byte* rows[kRows];
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) rows[r] = strip.rows[r];
-    const int64_t* offset = strip.lhs_offsets;
-    const int64_t* const end = offset + strip.depth;
+    const int64_t* offsets = strip.lhs_offsets;
+    const int64_t* const end = offsets + strip.depth;
     const std::byte* rhs = strip.rhs.data + panel * strip.rhs.panel_stride;
     const int64_t stride = strip.rhs.step_stride;
 
-    const auto steps = [&]() __attribute__((always_inline)) {
+    const auto rounds = [&](auto step) __attribute__((always_inline)) {
+      Prefetches& lines =
+          IsLeft(strip.for_next_strip) ? strip.for_next_strip : strip.for_next_block;
+      const uintptr_t base = lines.base;
+      const int64_t* line = lines.next;
+      const int64_t* const last_line = lines.end - (lines.end - line) % kPrefetchesPerRound;
+      for (const int64_t* const last = end - strip.depth % kStepsPerRound; offsets != last;
+           offsets += kStepsPerRound) {
+        if (line != last_line) {
 #pragma GCC unroll 8
-      for (int i = 0; i < kStepsPerPrefetch; ++i, rhs += stride) Step(rows, *offset++, rhs, sums);
+          for (int i = 0; i < kPrefetchesPerRound; ++i) {
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            __builtin_prefetch(reinterpret_cast<const void*>(base + *line++), 0, 2);
+          }
+        }
+#pragma GCC unroll 8
+        for (int i = 0; i < kStepsPerRound; ++i) step(i);
+      }
+      lines.next = line;
     };
-    Prefetches& lines = strip.prefetches;
     if (strip.copy.data != nullptr) {
       std::byte* copy = strip.copy.data + panel * strip.copy.panel_stride;
-      const int64_t copy_stride = strip.copy.step_stride;
 #pragma GCC unroll 2
-      for (; offset != end; rhs += stride, copy += copy_stride)
-        Step</*kCopies=*/true>(rows, *offset++, rhs, sums, copy);
-    } else if (lines.next < lines.end) {
-      const int64_t* line = lines.next;
-      const int64_t* const last = lines.next += strip.depth / kStepsPerPrefetch;
-      for (const uintptr_t base = lines.base; line != last; ++line) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch(reinterpret_cast<const void*>(base + *line), 0, 2);
-        steps();
+      for (; offsets != end; rhs += stride, copy += kPanelBytes)
+        Step</*kCopies=*/true>(rows, *offsets++, rhs, sums, copy);
+    } else if (strip.has_runs && stride == kPanelBytes) {
+      // With constant displacements a step is nothing but loads and multiplications. That matters
+      // most when another thread shares the core's decoders.
+      rounds([&](int i) __attribute__((always_inline)) {
+        Step(rows, offsets[0] + i * int64_t{sizeof(Word)}, rhs, sums);
+        rhs += kPanelBytes;
+      });
+    } else {
+      rounds([&](int i) __attribute__((always_inline)) {
+        Step(rows, offsets[i], rhs, sums);
+        rhs += stride;
+      });
+    }
+#pragma GCC unroll 1
+    for (; offsets != end; rhs += stride) Step(rows, *offsets++, rhs, sums);
+  }
+
+  // A single round over many panels: the lhs is broadcast once, and the rhs streams past it.
+  template <int kRows, int kVectors>
+  [[gnu::noinline]] static void RunStreams(const Strip& strip) {
+    Vector factors[kRows][kStepsPerRound];
+#pragma GCC unroll 64
+    for (int i = 0; i < kRows * kStepsPerRound; ++i) {
+      const int r = i / kStepsPerRound, k = i % kStepsPerRound;
+      factors[r][k] = Read<Word>(strip.rows[r] + strip.lhs_offsets[k]) - Vector{};
+    }
+    const auto [rhs, stride, panel_stride] = strip.rhs;
+    const int64_t sums_stride = strip.sums_stride;
+    const bool accumulates = strip.accumulates;
+    std::byte* place = strip.sums;
+    for (int64_t panel = 0, count = strip.panel_count; panel < count; ++panel) {
+#pragma GCC unroll 2
+      for (int v = 0; v < kVectors; ++v, place += sizeof(Vector)) {
+        Vector sums[kRows] = {};
+#pragma GCC unroll 8
+        for (int k = 0; k < kStepsPerRound; ++k) {
+          const auto column =
+              Read<Vector>(rhs + panel * panel_stride + k * stride + v * sizeof(Vector));
+#pragma GCC unroll 8
+          for (int r = 0; r < kRows; ++r) AddProduct(sums[r], factors[r][k], column);
+        }
+#pragma GCC unroll 8
+        for (int r = 0; r < kRows; ++r) Deliver(sums[r], place + r * sums_stride, accumulates);
       }
     }
-    while (end - offset >= kStepsPerPrefetch) steps();
-#pragma GCC unroll 1
-    for (; offset != end; rhs += stride) Step(rows, *offset++, rhs, sums);
   }
 
   template <int kRows, int kVectors>
   static void Run(Strip& strip) {
+    if constexpr (kVectors * sizeof(Vector) == kPanelBytes && !kHasPairs) {
+      if (strip.depth == kStepsPerRound && strip.panel_count >= kRows &&
+          strip.copy.data == nullptr) {
+        return RunStreams<kRows, kVectors>(strip);
+      }
+    }
     for (int64_t panel = 0; panel < strip.panel_count; ++panel) {
       std::byte* const first = strip.sums + panel * kVectors * sizeof(Vector);
       const int64_t stride = strip.sums_stride;
@@ -120,8 +184,7 @@ class Tiles {
       Multiply(strip, panel, sums);
 #pragma GCC unroll 32
       for (int i = 0; i < kRows * kVectors; ++i) {
-        const Vector sum = sums[i / kVectors][i % kVectors];
-        Write(address(i), accumulates ? sum + Read<Vector>(address(i)) : sum);
+        Deliver(sums[i / kVectors][i % kVectors], address(i), accumulates);
       }
     }
   }
