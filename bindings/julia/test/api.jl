@@ -79,3 +79,28 @@ end
     @test root(Float32[1, 4, 9]) == ([3, 4, 5],)
     @test_throws "DomainError" root(Float32[1, -4, 9])
 end
+
+@testset "each option reaches the library" begin
+    graph, folder = parse(Graph, string(doubling()); file = "source.mlir"), mktempdir()
+    compile(target, (name, value)) = Executable(graph, target; options = Options(; name => value))
+
+    # A saved executable records these. The first is the default.
+    recorded = [
+        :fast_compile => false, :values => [1 => Float32[1, 2, 3]], :donate => [1 => 1],
+        :alignment => 64, :parameter_alignments => [1 => 64], :result_alignments => [1 => 64],
+        :fast_compile => true, :deterministic_scatter => true, :tf32 => true, :embed_ir => true,
+    ]
+    @test length(Set(Jitc.serialize(compile("cpu", option)) for option in repeat(recorded, 2))) == length(recorded)
+
+    @test_throws "given tensor<1xf32>" compile("cuda:sm_80", :types => [1 => ArrayType(Float32, 1)])
+    @test_throws "no value" compile("cuda:sm_80", :static => [1])
+    @test_throws "cuda_data_dir names" compile("cuda:sm_80", :cuda_data_dir => folder)
+    @test_throws "ptxas_path names" compile("cuda:sm_80", :ptxas_path => joinpath(folder, "missing"))
+
+    for export_locations in (false, true)
+        @test contains(Jitc.export_ir(graph, :input; options = Options(; export_locations)), "source.mlir") == export_locations
+    end
+
+    compile("cpu", :dump_dir => folder)
+    @test !isempty(readdir(folder))
+end

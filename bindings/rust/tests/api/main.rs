@@ -2,6 +2,7 @@
 
 mod graphs;
 mod host;
+mod options;
 mod running;
 
 use jitc::{Context, DType, Device, Graph, Result};
