@@ -20,7 +20,7 @@ using ..Jitc: JitcError
 global library::String
 
 function __init__()
-    return global library = get(ENV, "JITC_LIBRARY", "libjitc.so.0")
+    return global library = joinpath(get(ENV, "JITC_LIB_DIR", ""), "libjitc.so.0")
 end
 
 function check(error::Ptr{Cvoid})
