@@ -3,7 +3,7 @@
 // Build a [Graph] with a [Builder] or read one with [Parse], compile it for a [Device], and launch
 // it on your own slices, which are dense, row-major and never copied.
 //
-// Everything but a Builder, Options and a LaunchState may be used from many goroutines at once.
+// Everything but a Builder and a LaunchState may be used from many goroutines at once.
 // The garbage collector frees each handle. Close frees it sooner, once nothing is using it.
 package jitc
 
