@@ -3,7 +3,8 @@
 # Each language has three functions:
 #   set_up_LANGUAGE          installs what is missing
 #   test_LANGUAGE            runs in the checkout, on build/lib and the CUDA simulator
-#   test_installed_LANGUAGE  runs in an empty folder, on the unpacked package and a git URL, $1
+#   test_installed_LANGUAGE  runs in an empty folder, on the unpacked package and a git URL, $1,
+#                            and leaves a project there in which the manual's examples then run
 
 languages=(python rust go julia)
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/jitc/tools
@@ -29,8 +30,6 @@ test_python() {
 
 test_installed_python() {
   pip install --quiet --no-deps --no-build-isolation --target . "git+$1#subdirectory=bindings/python"
-  sed -n '/^```python/,/^```/{//!p}' "$checkout/bindings/python/README.md" >example.py
-  python3 example.py
 }
 
 set_up_rust() {
@@ -118,24 +117,10 @@ test_installed_julia() {
   run_julia --project=. "$checkout/bindings/julia/examples/nbody.jl"
 }
 
-test_installed_c() {
-  clang-22 "$checkout/examples/formula.c" $(pkg-config --cflags --libs jitc) -lm -o formula
-  ./formula
-}
-
-# Runs test_installed_LANGUAGE for each language given.
 test_installed() (
-  local checkout=$PWD work language archives=(build/dist/*.tar.xz)
-  install_packages git pkgconf
+  local language archives=(build/dist/*.tar.xz)
   [[ ${archives[0]} -nt build/lib/libjitc.so ]] || scripts/package.sh
-  work=$(mktemp -d)
-  trap "rm -rf '$work'" EXIT
-  mkdir "$work"/{package,repository}
-  tar -C "$work/package" --strip-components=1 -xf build/dist/*.tar.xz
-  git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$work/repository"
-  git -C "$work/repository" init -q -b main
-  git -C "$work/repository" add -A
-  git -C "$work/repository" -c user.name=test -c user.email=test@example.invalid commit -qm jitc
+  source test/package/stage.sh
 
   unset JITC_LIB_DIR
   export PKG_CONFIG_PATH=$work/package/lib/pkgconfig LD_LIBRARY_PATH=$work/package/lib
@@ -144,7 +129,9 @@ test_installed() (
     mkdir "$work/$language"
     (
       cd "$work/$language"
-      "test_installed_$language" "file://$work/repository"
+      "test_installed_$language" "$repository_url"
+      cmake -DLANGUAGES="$language" -DSOURCE_DIR="$checkout" -DWORK_DIR="$PWD" \
+        -P "$checkout/test/check_docs.cmake"
     )
   done
 )
@@ -169,5 +156,5 @@ test_bindings() {
     python3 bindings/generate.py --check "$language"
     JITC_LIB_DIR=$PWD/build/lib LD_LIBRARY_PATH=$PWD/build/lib:$PWD/build/cudasim "test_$language"
   done
-  test_installed c "$@"
+  test_installed "$@"
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,6 +22,13 @@ var (
 	cpu    = must(host.OpenDevice("cpu"))
 	vector = jitc.TypeOf[float32](3)
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func build(body func(b *jitc.Builder, x []jitc.Value) []jitc.Value, types ...jitc.Type) *jitc.Graph {
 	b := jitc.NewBuilder("")
@@ -50,13 +56,6 @@ func expectError(t *testing.T, err error, part string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v, want one with %q", err, part)
-	}
-}
-
-func TestReadmeShowsTheExample(t *testing.T) {
-	code := regexp.MustCompile("(?s)```go\n(.*?)```").FindSubmatch(must(os.ReadFile("README.md")))[1]
-	if !strings.Contains(strings.ReplaceAll(string(must(os.ReadFile("example_test.go"))), "\n\t", "\n"), string(code)) {
-		t.Error("the README's code is not that of Example")
 	}
 }
 

@@ -10,5 +10,6 @@ else()
   find_package(jitc 0.1 REQUIRED)
 endif()
 
-add_executable(formula formula.c)
-target_link_libraries(formula PRIVATE jitc::jitc m)
+add_executable(app formula.c)
+target_link_libraries(app PRIVATE jitc::jitc)
+target_link_libraries(app PRIVATE m)

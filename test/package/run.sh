@@ -3,24 +3,19 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/setup.sh
-install_packages git pkgconf
-checkout=$PWD
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source test/package/stage.sh
 export CC=clang-22 CXX=clang++-22
 
-mkdir "$work"/{user,unpacked,repository}
+mkdir "$work/user"
 cp test/package/CMakeLists.txt examples/{check.h,formula.c} "$work/user"
-git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$work/repository"
 cd "$work"
 
 echo "The archive, through CMake"
-tar -C unpacked --strip-components=1 -xf "$checkout"/build/dist/*.tar.xz
-cmake -S user -B found -G Ninja -DCMAKE_PREFIX_PATH="$work/unpacked" >/dev/null
+cmake -S user -B found -G Ninja -DCMAKE_PREFIX_PATH="$work/package" >/dev/null
 cmake --build found >/dev/null
-found/formula
+found/app
 for notice in abseil fmt llvm zlib zstd libstdc++-and-libgcc; do
-  grep -qi copyright "unpacked/share/doc/jitc/third-party/$notice"
+  grep -qi copyright "package/share/doc/jitc/third-party/$notice"
 done
 
 echo "The Debian package, through pkg-config"
@@ -35,10 +30,7 @@ echo 'func.func @main() -> tensor<3xi32> {
 deb/usr/bin/jitc run iota.mlir | grep '0.*1.*2'
 
 echo "A git URL, through FetchContent"
-git -C repository init -q -b main
-git -C repository add -A
-git -C repository -c user.name=test -c user.email=test@example.invalid commit -qm "jitc"
-cmake -S user -B fetched -G Ninja -DJITC_URL="file://$work/repository" >/dev/null
+cmake -S user -B fetched -G Ninja -DJITC_URL="$repository_url" >/dev/null
 # Compiling all of jitc again would take minutes. One file is compiled and the checkout's objects
 # stand in for the rest; the archiving and linking are the project's own.
 own=_deps/jitc-build/capi/CMakeFiles/jitc_capi.dir/base.cc.o
@@ -47,5 +39,5 @@ ninja -C fetched "$own" >/dev/null
   link=fetched/_deps/jitc-build${object#"$checkout/build"}
   [[ -e $link ]] || { mkdir -p "${link%/*}" && ln -s "$object" "$link"; }
 done
-(cd fetched && ninja -t commands formula | grep -v -- ' -o _deps/[^ ]* -c ' | bash -e)
-fetched/formula
+(cd fetched && ninja -t commands app | grep -v -- ' -o _deps/[^ ]* -c ' | bash -e)
+fetched/app

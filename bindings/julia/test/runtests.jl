@@ -5,9 +5,7 @@ using Test
     include("tracing.jl")
     include("api.jl")
 
-    @testset "the README and the example run" begin
-        readme = read(joinpath(@__DIR__, "..", "README.md"), String)
-        @test include_string(Module(), match(r"```julia\n(.*?)```"s, readme)[1]) === nothing
+    @testset "the example runs" begin
         @test Base.include(Module(), joinpath(@__DIR__, "..", "examples", "nbody.jl"))
     end
 

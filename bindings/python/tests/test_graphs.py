@@ -1,5 +1,4 @@
 import operator
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,6 @@ from jitc import Type, Value
 
 X = np.array([[1.5, 2, 3], [4, 5, 0.25]], np.float32)
 SCALAR = Type(np.float32)
-
-
-def test_the_readme_example_runs() -> None:
-    readme = (Path(__file__).parents[1] / "README.md").read_text()
-    (example,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
-    exec(example, {})
 
 
 @pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "pow", "eq", "ne", "lt", "ge"])
