@@ -48,11 +48,16 @@ foreach(target emulating_backend emulation)
   target_precompile_headers(${target} REUSE_FROM jitc_pch_llvm)
 endforeach()
 
-# backend_test, for which JITC_TEST_TARGETS may also name cpu:aarch64 and cpu:x86-64-v4.
+# backend_test and random_graphs, whose targets may also be cpu:aarch64 and cpu:x86-64-v4.
 add_executable(ports_test)
-target_link_libraries(ports_test PRIVATE
-  emulating_backend emulation backend_test_objects Catch2::Catch2WithMain)
-add_dependencies(ports_test aarch64_runner)
+target_link_libraries(ports_test PRIVATE backend_test_objects Catch2::Catch2WithMain)
+add_executable(ports_random_graphs ../random/main.cc)
+target_link_libraries(ports_random_graphs PRIVATE jitc_random)
+set_target_properties(ports_random_graphs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+foreach(program ports_test ports_random_graphs)
+  target_link_libraries(${program} PRIVATE emulating_backend emulation)
+  add_dependencies(${program} aarch64_runner)
+endforeach()
 
 # Runs the named back-end tests for `target`. The remaining arguments are the command.
 function(jitc_add_port_test name target cases)
@@ -85,6 +90,13 @@ jitc_add_port_test(avx512_width cpu:x86-64-v4 "${forms}" ports_test)
 # The library's own instructions are emulated too, so any that is newer than SSE4.2 faults.
 jitc_add_port_test(nehalem cpu "${routines}"
   ${JITC_QEMU_X86_64} -cpu Nehalem $<TARGET_FILE:backend_test>)
+
+# The fast-compile level has instruction selectors of its own.
+foreach(architecture aarch64 x86-64-v4)
+  set(command ports_random_graphs --target cpu:${architecture} --graphs 50 --jobs 1)
+  add_test(NAME ports_random_${architecture} COMMAND ${command})
+  add_test(NAME ports_random_${architecture}_fast COMMAND ${command} --fast-compile --first-seed 50)
+endforeach()
 
 # On the processor `model`, the command must print `expected`.
 function(jitc_add_processor_test name model target expected)
