@@ -1,3 +1,4 @@
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -171,6 +172,36 @@ TEST_CASE("each stored value has its reason", "[export]") {
   CHECK(Reasons(Unwrap(chain.Finish({x}))).front() == "kernel_too_large");
 }
 
+TEST_CASE("a value that is used or written whole says so", "[export]") {
+  using List = std::vector<std::string>;
+  Builder updated;
+  const Value whole = updated.Apply(Op::kSine, {updated.Parameter(F32({4096}))});
+  const Value start = updated.Parameter({DType::kI32});
+  const Value changed =
+      updated.Apply(Op::kDynamicUpdateSlice, {whole, updated.Parameter(F32({8})), start});
+  CHECK(Reasons(Unwrap(updated.Finish({updated.Apply(Op::kCosine, {changed})}))) ==
+        List{"needed_whole", "written_whole", "result"});
+}
+
+TEST_CASE("a part that is read before its array is updated says so", "[export]") {
+  Builder b;
+  const Value whole = b.Apply(Op::kSine, {b.Parameter(F32({4096}))});
+  const Value part = b.Slice(whole, {0}, {8});
+  const Value changed =
+      b.Apply(Op::kDynamicUpdateSlice, {whole, b.Parameter(F32({8})), b.Parameter({DType::kI32})});
+  const Value sum = b.Apply(Op::kAdd, {part, b.Slice(changed, {8}, {16})});
+  CHECK_THAT(Reasons(Unwrap(b.Finish({sum, changed}))),
+             Catch::VectorContains(std::string("source_overwritten")));
+}
+
+TEST_CASE("a value that one kernel needs at many indices says so", "[export]") {
+  Builder b;
+  const Value x = b.Apply(Op::kAbs, {b.Apply(Op::kNot, {b.Parameter({DType::kI32, {40 * 8}})})});
+  Value sum = b.Slice(x, {0}, {8});
+  for (int64_t i = 1; i < 40; ++i) sum = b.Apply(Op::kAdd, {sum, b.Slice(x, {8 * i}, {8 * i + 8})});
+  CHECK(Reasons(Unwrap(b.Finish({sum}))) == std::vector<std::string>{"too_many_copies", "result"});
+}
+
 TEST_CASE("users' names stay text in JSON and DOT", "[export]") {
   const GraphPtr graph = Centred("größe \"a\"\\N&lt;\n];\t\xFF");
   CHECK(Item(*Json(graph).getObject("graph"), "parameters", 0).getString("name") ==
@@ -216,7 +247,10 @@ TEST_CASE("each compile dumps its passes to a folder of its own", "[export]") {
   };
   const Context context;
   const GraphPtr graph = Centred();
+  const auto usual_handler = std::signal(SIGHUP, SIG_DFL);
   for (int i = 0; i < 2; ++i) Unwrap(context.Compile(graph, "cpu", {.dump_dir = folder}));
+  const bool kept_handler = std::signal(SIGHUP, usual_handler) == SIG_DFL;
+  CHECK(kept_handler);
   CHECK(StructurallyEqual(*ParseModule(read("compile-0/00-input.mlir")), *graph));
   CHECK_THAT(read("compile-1/03-simplify.mlir"), Contains("stablehlo.negate"));
   CHECK_THAT(read("compile-1/times.txt"),

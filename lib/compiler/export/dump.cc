@@ -4,7 +4,6 @@
 #include <system_error>
 #include <utility>
 
-#include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -65,13 +64,18 @@ class Dump {
   }
 
  private:
+  // llvm::writeToOutput would install signal handlers.
   void Write(const std::string& name, const std::string& text) {
     const std::string path = folder_ + "/" + name;
-    llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
-      out << text;
-      return llvm::Error::success();
-    });
-    if (error) status_.Update(CannotWrite(path, llvm::toString(std::move(error))));
+    std::error_code error;
+    llvm::raw_fd_ostream file(path, error);
+    if (!error) {
+      file << text;
+      file.close();
+      error = file.error();
+      file.clear_error();  // Or its destructor aborts.
+    }
+    if (error) status_.Update(CannotWrite(path, error.message()));
   }
 
   std::string folder_;
