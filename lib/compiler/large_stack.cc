@@ -52,6 +52,15 @@ Stack EndSwitch([[maybe_unused]] void* frames) {
   BeginSwitch(nullptr, caller);
 }
 
+// As swapcontext, about which ASan prints a warning in any host that is built with it.
+bool Switch(ucontext_t& caller, const ucontext_t& callee) {
+  volatile bool is_back = false;
+  if (getcontext(&caller) != 0) return false;
+  if (is_back) return true;
+  is_back = true;  // getcontext returns again when the callee ends.
+  return setcontext(&callee) == 0;
+}
+
 // False if there is no memory for the stack. `task` must not throw.
 bool RunOnNewStack(Task task) {
   void* stack = mmap(nullptr, kStackSize, PROT_READ | PROT_WRITE,
@@ -69,7 +78,7 @@ bool RunOnNewStack(Task task) {
               static_cast<uint32_t>(address >> 32), static_cast<uint32_t>(address));
   void* frames = nullptr;
   BeginSwitch(&frames, {stack, kStackSize});
-  const bool switched = swapcontext(&caller, &callee) == 0;
+  const bool switched = Switch(caller, callee);
   EndSwitch(frames);
   return switched;
 }

@@ -14,6 +14,10 @@ foreach(scenario affinity cached_start calling_thread float_mode fork idle local
   set_tests_properties(guest_${scenario} PROPERTIES TIMEOUT 120)
 endforeach()
 
+# A forked child leaves its parent's workers' records, and unloading leaves LLVM's tables.
+set_tests_properties(guest_fork guest_locale guest_reload PROPERTIES
+  ENVIRONMENT_MODIFICATION LSAN_OPTIONS=set:detect_leaks=0)
+
 # A locale with a decimal comma, and in which 'I' is not the capital of 'i'.
 add_test(NAME guest_make_locale
   COMMAND localedef -i tr_TR -f ISO-8859-9 ${CMAKE_CURRENT_BINARY_DIR}/tr_TR)

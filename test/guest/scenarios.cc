@@ -115,7 +115,8 @@ std::pair<bool, std::string> WorkerActivity() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     if (task.path().filename() == std::to_string(getpid())) continue;
     asleep &= Contents(task.path() / "stat").find(") S ") != std::string::npos;
-    times += Contents(task.path() / "schedstat") + Contents(task.path() / "stat");
+    const std::string status = Contents(task.path() / "status");
+    times += Contents(task.path() / "schedstat") + status.substr(status.find("voluntary_ctxt"));
   }
   return {asleep, times};
 }

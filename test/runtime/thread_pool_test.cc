@@ -14,6 +14,8 @@
 
 #include "catch2/catch.hpp"
 
+#include "runtime/thread.h"
+
 namespace jitc {
 namespace {
 
@@ -139,9 +141,12 @@ TEST_CASE("a forked child gets workers of its own") {
 
 TEST_CASE("a loop runs when no thread can be started") {
   CHECK(SucceedsInChild([] {
-    const rlimit no_more_memory = {0, 0};
-    ThreadPool pool(64);  // More than there can be stacks left over from earlier threads.
-    return setrlimit(RLIMIT_AS, &no_more_memory) == 0 && RunsCorrectly(pool, 100);
+    constexpr uid_t kNobody = 65534;
+    if (geteuid() == 0 && setuid(kNobody) != 0) return false;  // The limit does not bind root.
+    const rlimit no_more_threads = {0, 0};
+    ThreadPool pool(4);
+    return setrlimit(RLIMIT_NPROC, &no_more_threads) == 0 &&
+           Thread::Start(1 << 20, [] {}) == nullptr && RunsCorrectly(pool, 100);
   }));
 }
 

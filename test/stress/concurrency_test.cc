@@ -34,7 +34,10 @@ void OnManyThreads(const std::function<void(int)>& body) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  for (const std::string& failure : failures) CHECK(failure == "");
+  for (const std::string& failure : failures) {
+    CAPTURE(failure);
+    CHECK(failure.empty());
+  }
 }
 
 void Expect(bool condition, const char* failure) {
