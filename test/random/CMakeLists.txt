@@ -10,8 +10,11 @@ add_executable(random_graphs main.cc)
 target_link_libraries(random_graphs PRIVATE jitc_random)
 add_dependencies(random_graphs cudasim)
 
-add_test(NAME random_graphs_on_cpu COMMAND random_graphs --graphs 2500 --jobs 1)
-add_test(NAME random_graphs_on_simulator COMMAND random_graphs --target cuda --graphs 800 --jobs 1)
+# A sanitizer makes each graph several times slower.
+add_test(NAME random_graphs_on_cpu
+  COMMAND random_graphs --jobs 1 --graphs $<IF:$<BOOL:${JITC_SANITIZERS}>,300,2500>)
+add_test(NAME random_graphs_on_simulator
+  COMMAND random_graphs --target cuda --jobs 1 --graphs $<IF:$<BOOL:${JITC_SANITIZERS}>,80,800>)
 set_tests_properties(random_graphs_on_simulator PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cudasim>)
 

@@ -122,7 +122,7 @@ constexpr PlantedFault kFaults[] = {
      }},
     {"an f32 exponential loses its last four bits", Op::kExponential,
      [](Builder& b, const Node& node, ValueSpan x) {
-       const Values exact = b.Clone(node, x);
+       Values exact = b.Clone(node, x);
        if (x[0].dtype() != DType::kF32) return exact;
        return b.Add(Op::kReducePrecision, exact, {{kExponentBits, 8}, {kMantissaBits, 19}});
      }},

@@ -156,6 +156,7 @@ Indexing AnyIndexing(Scope& s, const Dims& dims) {
 // The region that replaces each target by its update, or takes the update from it.
 GraphPtr OrderedCombiner(const Values& targets, bool subtracts) {
   std::vector<TensorType> scalars;
+  scalars.reserve(2 * targets.size());
   for (size_t i = 0; i < 2 * targets.size(); ++i)
     scalars.push_back({targets[i % targets.size()].dtype()});
   return MakeGraph(scalars, [&](Builder& b, const Values& v) {
