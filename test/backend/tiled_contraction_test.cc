@@ -54,9 +54,9 @@ TEST_CASE("tiled products of awkward shapes", "[contraction]") {
       {3, 2777, 131},   // And in several blocks.
       {300, 2, 257},
       {6, 400, 136},
-      {53, 91, 300},  // The rhs is copied beforehand, up to a vector that is not full.
-      {50, 83, 300},
-      {520, 261, 264},  // The lhs and the result are prefetched.
+      {103, 91, 300},  // The rhs is copied beforehand, up to a vector that is not full.
+      {100, 83, 300},
+      {2100, 67, 264},  // The lhs and the result are prefetched.
   }));
   CAPTURE(m, n, k);
   Trial t;

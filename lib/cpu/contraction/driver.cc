@@ -151,10 +151,7 @@ class Driver {
     Panels rhs = Prepare(block, view, packed);
     Panels copy = access_ == RhsAccess::kCopiedInPassing ? packed : Panels{};
     ListLhsOffsets(block.k);
-    if (plan_.run_count > 0) {
-      const int64_t strips = divideCeilSigned(row_limit - first_row, kTileRows);
-      prefetcher_.BeginBlock(SourceAfter(block), strips - (copy.data != nullptr ? 1 : 0));
-    }
+    if (plan_.run_count > 0) prefetcher_.BeginBlock(SourceAfter(block));
 
     const std::byte* lhs = operands_.lhs + Odometer(plan_.lhs_batch, block.batch).Next();
     Odometer rows(plan_.lhs_rows, first_row);
@@ -163,7 +160,7 @@ class Driver {
     for (int64_t row = first_row, finished = first_row; row < row_limit;) {
       const int height = StripHeight(row_limit - row);
       for (int r = 0; r < height; ++r) strip_.rows[r] = lhs + rows.Next();
-      if (prefetcher_.is_active() && copy.data == nullptr) {
+      if (prefetcher_.looks_at_strips()) {
         prefetcher_.BeginStrip();
         if (finishes) prefetcher_.AddEpilogueRows(view, row, height);
         const int64_t next_height = std::min<int64_t>(row_limit - row - height, kTileRows);

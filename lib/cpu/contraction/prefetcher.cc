@@ -1,9 +1,5 @@
 #include "cpu/contraction/prefetcher.h"
 
-#include <algorithm>
-
-#include "llvm/Support/MathExtras.h"
-
 namespace jitc::cpu {
 namespace {
 
@@ -25,21 +21,15 @@ int64_t Prefetcher::ScratchBytes(const Blocking& b) {
   return (MaxStripLines(b) + block_lines) * int64_t{sizeof(int64_t)};
 }
 
-void Prefetcher::BeginBlock(const std::byte* next_block, int64_t strips) {
-  lines_left_ = 0;
+void Prefetcher::BeginBlock(const std::byte* next_block) {
   strip_.for_next_block = {};
   if (next_block == nullptr) return;
   const auto base = reinterpret_cast<uintptr_t>(next_block);
   if (block_lines_ == nullptr) ListBlockLines(base);
-  strip_.for_next_block = {base, block_lines_, block_lines_};
-  lines_left_ = block_line_count_;
-  lines_per_strip_ = llvm::divideCeilSigned(lines_left_, std::max<int64_t>(strips, 1));
+  strip_.for_next_block = {base, block_lines_, block_lines_ + block_line_count_};
 }
 
 void Prefetcher::BeginStrip() {
-  const int64_t share = std::min(lines_per_strip_, lines_left_);
-  lines_left_ -= share;
-  strip_.for_next_block.end += share;
   strip_line_count_ = 0;
   strip_.for_next_strip = {0, strip_lines_, strip_lines_};
 }

@@ -20,13 +20,11 @@ class Prefetcher {
         strip_(strip),
         strip_lines_(reinterpret_cast<int64_t*>(scratch)) {}
 
-  bool is_active() const {
-    return plan_.run_count > 0 || plan_.prefetches_lhs != 0 || plan_.array_count > 0;
-  }
+  bool looks_at_strips() const { return plan_.prefetches_lhs != 0 || plan_.array_count > 0; }
 
   // With few rows, waiting for a block of the rhs to arrive would take as long as multiplying it.
-  // So the strips of one block share the fetching of the next, if there is one.
-  void BeginBlock(const std::byte* next_block, int64_t strips);
+  // So the tiles of one block fetch the next, if there is one.
+  void BeginBlock(const std::byte* next_block);
 
   void BeginStrip();
   // The rows of the epilogue's arrays that the strip is about to finish.
@@ -46,8 +44,6 @@ class Prefetcher {
   // The same for every block, so listed once.
   int64_t* block_lines_ = nullptr;
   int64_t block_line_count_ = 0;
-  int64_t lines_left_ = 0;
-  int64_t lines_per_strip_ = 0;
 };
 
 }  // namespace jitc::cpu

@@ -21,7 +21,7 @@ constexpr int64_t kBlockBytes = 128 << 10;
 // Steps along k in a block. This also bounds the chain of additions behind one rounding error.
 constexpr int64_t kBlockDepth = 256;
 // Of the partial sums that wait for the next block. The rhs is packed again for each such share.
-constexpr int64_t kMaxSumsBytes = 512 << 10;
+constexpr int64_t kMaxSumsBytes = 1 << 20;
 // Fewer bytes are likely to be in the second-level cache already.
 constexpr int64_t kMinPrefetchedBytes = 512 << 10;
 constexpr int64_t kEnoughTasks = 16;
@@ -194,13 +194,13 @@ RhsAccess ChooseAccess(const Blocking& b, int64_t row_stride) {
   if (b.rows <= kTileRows || (IsCompact(b, row_stride) && b.rows <= 2 * kTaskRows))
     return RhsAccess::kInPlace;
   // Copying beforehand is slower only where there is little arithmetic to hide it behind.
-  return b.rows <= kTaskRows / 2 ? RhsAccess::kCopiedInPassing : RhsAccess::kCopied;
+  return b.rows <= kTaskRows ? RhsAccess::kCopiedInPassing : RhsAccess::kCopied;
 }
 
 // Listing the lines takes time too, which a narrow strip does not repay.
 bool PrefetchesLhs(const Blocking& b) {
   return b.rows > kTileRows && b.block_columns >= 4 * b.panel_columns &&
-         b.batches * (b.rows + b.columns) * b.depth * b.word_bytes >= kMinPrefetchedBytes;
+         b.batches * b.rows * b.depth * b.word_bytes >= 4 * kMinPrefetchedBytes;
 }
 
 // The processor follows the narrowest matrices by itself, as one stream.
