@@ -12,6 +12,7 @@
 #include "lower/elements.h"
 #include "lower/fusion.h"
 #include "lower/storage.h"
+#include "lower/task_order.h"
 #include "passes/trip_count.h"
 
 namespace jitc {
@@ -46,7 +47,7 @@ class Lowering {
                    absl::Span<const Address> results) {
     const auto [entry, is_new] = program_.provenance.regions.try_emplace(&graph);
     auto& [tasks, kernels, placements] = entry->second;
-    if (is_new) tasks = Fuse(graph, policy_, loop_depth_ > 0);
+    if (is_new) tasks = FreeMemoryEarly(graph, Fuse(graph, policy_, loop_depth_ > 0));
     Storage storage = AssignStorage(graph, tasks, parameters, results, program_);
     Steps steps;
     kernels.clear();

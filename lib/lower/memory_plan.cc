@@ -154,15 +154,44 @@ std::vector<Lender> FindLenders(const Liveness& liveness, const Signature& signa
   return lenders;
 }
 
+struct Event {
+  int step;
+  bool is_end;
+  int64_t size;
+  int32_t temporary;
+};
+
+void SortByTime(std::vector<Event>& events) {
+  absl::c_sort(events, [](const Event& a, const Event& b) {
+    return std::tie(a.step, a.is_end, b.size, a.temporary) <
+           std::tie(b.step, b.is_end, a.size, b.temporary);
+  });
+}
+
+// Placing the workspace's temporaries from the last to the first leaves other gaps, and may need
+// less.
+void TryBackwards(Program& program, std::vector<Event> events) {
+  std::vector<std::optional<Address>> places = program.temporary_places;
+  for (Event& event : events) event = {-event.step, !event.is_end, event.size, event.temporary};
+  SortByTime(events);
+  Arena arena;
+  for (const Event& event : events) {
+    Address& place = *places[event.temporary];
+    if (place.space != Space::kWorkspace) continue;
+    if (event.is_end) {
+      arena.Free(place.offset, event.size);
+    } else {
+      place.offset = arena.Allocate(event.size);
+    }
+  }
+  if (arena.size() >= program.workspace_size) return;
+  program.workspace_size = arena.size();
+  program.temporary_places = std::move(places);
+}
+
 }  // namespace
 
 void PlanMemory(Program& program, const Signature& signature) {
-  struct Event {
-    int step;
-    bool is_end;
-    int64_t size;
-    int32_t temporary;
-  };
   const Liveness liveness(program);
   std::vector<Event> events;
   for (int32_t i = 0; i < program.temporary_sizes.size(); ++i) {
@@ -173,10 +202,7 @@ void PlanMemory(Program& program, const Signature& signature) {
     events.push_back({life.first, false, size, i});
     events.push_back({life.last, true, size, i});
   }
-  absl::c_sort(events, [](const Event& a, const Event& b) {
-    return std::tie(a.step, a.is_end, b.size, a.temporary) <
-           std::tie(b.step, b.is_end, a.size, b.temporary);
-  });
+  SortByTime(events);
 
   std::vector<Lender> lenders = FindLenders(liveness, signature);
   std::vector<Lender*> lender_of(program.temporary_sizes.size());
@@ -196,6 +222,7 @@ void PlanMemory(Program& program, const Signature& signature) {
                                lender->arena.Allocate(event.size)};
   }
   program.workspace_size = lenders.back().arena.size();
+  TryBackwards(program, std::move(events));
   ForEachStep(program.steps, [&](Step& step) {
     ForEachAddress(step, [&](Address& address) {
       if (address.space != Space::kWorkspace) return;

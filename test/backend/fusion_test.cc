@@ -169,6 +169,18 @@ TEST_CASE("a stencil loop alternates between two arrays rather than copy one", "
   CheckResults({F32({5000})}, body);
 }
 
+TEST_CASE("a kernel that frees memory runs before others take more", "[fusion]") {
+  const Body body = [](Builder& b, const Values& x) -> Values {
+    const Value first = Matmul(b, x[0], x[0]);
+    const Value second = Matmul(b, x[1], x[1]);
+    return {Matmul(b, second, x[2]), Matmul(b, first, x[3])};
+  };
+  const std::vector<TensorType> types = {F32({128, 128}), F32({128, 128}), F32({128, 8}),
+                                         F32({128, 8})};
+  CHECK(Count(types, body).workspace == types[0].byte_size());
+  CheckResults(types, body);
+}
+
 TEST_CASE("attention never stores its whole score matrix", "[fusion]") {
   const Dims shape = GENERATE(Dims{16, 512, 32}, Dims{4096, 32}, Dims{3, 2048, 16});
   const int64_t scores = Product(shape) / shape.back() * shape[shape.size() - 2] * 4;

@@ -75,6 +75,17 @@ TEST_CASE("a chain of any length needs two temporaries' memory", "[memory]") {
   CHECK(program.workspace_size == 2048);
 }
 
+TEST_CASE("a small temporary that dies early leaves no gap", "[memory]") {
+  Program program;
+  const Address early = program.AddTemporary(128);
+  const Address lasting = program.AddTemporary(64);
+  const Address large = program.AddTemporary(1024);
+  program.steps = {LaunchStep{.arguments = {early, lasting}},
+                   LaunchStep{.arguments = {large, lasting}}};
+  PlanMemory(program);
+  CHECK(program.workspace_size == 1024 + 64);
+}
+
 TEST_CASE("an aligned result holds temporaries until it is written", "[memory]") {
   constexpr int64_t kSize = 1 << 16;
   const auto workspace = [](const Signature& signature, bool is_in_loop) {
