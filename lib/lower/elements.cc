@@ -59,12 +59,33 @@ const Expr* ApplyElementwise(ExprPool& pool, const Node& node, ExprSpan operands
 
 }  // namespace
 
+bool PartsShareWork(const Node& concatenate) {
+  constexpr size_t kMinParts = 8;
+  constexpr size_t kMaxParts = 32;
+  const Values& parts = concatenate.operands;
+  if (parts.size() < kMinParts || parts.size() > kMaxParts) return false;
+  const auto shares_work = [&](Value part) {
+    const Node* node = StorageOf(part).node;
+    return node->info().Has(kElementwise) && absl::c_any_of(node->operands, [&](Value operand) {
+             return operand.node->info().Has(kElementwise) &&
+                    absl::c_any_of(parts, [&](Value other) {
+                      const Node* sibling = StorageOf(other).node;
+                      return sibling != node && absl::c_linear_search(sibling->operands, operand);
+                    });
+           });
+  };
+  return absl::c_all_of(parts, [&](Value part) { return part.dims() == parts[0].dims(); }) &&
+         2 * absl::c_count_if(parts, shares_work) > std::ssize(parts);
+}
+
 bool HasElementForm(const Node& node) {
   if (IsReduction(node)) {
     return Product(ReducedExtents(node)) <=
            (node.op == Op::kReduceWindow ? kMaxUnrolledWindow : kMaxUnrolledReduction);
   }
-  if (node.op == Op::kConcatenate) return node.operands.size() <= kMaxSelectedParts;
+  if (node.op == Op::kConcatenate) {
+    return node.operands.size() <= kMaxSelectedParts && !PartsShareWork(node);
+  }
   if (node.op == Op::kDynamicUpdateSlice) return IsSelectedUpdate(node);
   if (node.op == Op::kConstant) return node.attrs.literal().is_splat();
   return node.op == Op::kIota || node.info().Has(kElementwise) || node.info().Has(kDataMovement);

@@ -69,11 +69,20 @@ void Fuser::VisitUpdate(const Node& node) {
   StoreElement(node.result(), {&group, kBody, position}, read(node.operand(1), group.root_index()));
 }
 
-// Each part is stored by a kernel of its own. Its place is in its argument, so that alike parts
-// can share one kernel.
+// Parts that share work are stored by one kernel. Otherwise each has its own, with its place in its
+// argument, so that alike parts can share their code.
 void Fuser::VisitWideConcatenate(const Node& node) {
   const Dims& dims = node.type().dims;
   const int64_t axis = node.attrs.Int(Attr::kDimension);
+  if (PartsShareWork(node)) {
+    Group& group = NewGroup(node.operand(0).dims());
+    Site site{&group, kBody, group.root_index()};
+    for (const Value part : node.operands) {
+      StoreElement(node.result(), site, Reader{*this, group, kBody}(part, group.root_index()));
+      site.index[axis] = group.pool().Shift(site.index[axis], part.dims()[axis]);
+    }
+    return;
+  }
   int64_t start = dims[axis];
   for (auto part = node.operands.rbegin(); part != node.operands.rend(); ++part) {
     start -= part->dims()[axis];

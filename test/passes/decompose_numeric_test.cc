@@ -62,10 +62,11 @@ TEST_CASE("Fourier transforms of any length match the reference", "[decompose]")
 TEST_CASE("a long Fourier transform takes few steps", "[decompose]") {
   const auto steps = [](int64_t length) {
     return CountOps(*Unwrap(Decompose(FftGraph(FftType::kFft, DType::kC64, {}, {length}))),
-                    Op::kDotGeneral);
+                    Op::kConcatenate);
   };
-  CHECK(steps(1 << 16) == 4);
-  CHECK(steps(10007) == 8);
+  // One more joins the parts of the result.
+  CHECK(steps(1 << 16) == 4 + 1);
+  CHECK(steps(10007) == 8 + 1);
   CHECK(absl::IsResourceExhausted(
       Decompose(FftGraph(FftType::kFft, DType::kC64, {}, {1 << 30})).status()));
 }

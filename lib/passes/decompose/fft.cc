@@ -1,37 +1,35 @@
-// Fourier transforms by Stockham's algorithm. Each step multiplies by the small DFT matrix of one
-// factor of the length, so a transform is a few dot_generals whatever its size. A length with a
-// large prime factor becomes a convolution, after Bluestein. Signals are the columns of a matrix.
+// Fourier transforms by Stockham's algorithm, with one step for each factor of the length. A step
+// is a butterfly of elementwise ops or, for an awkward factor, a product with its DFT matrix. A
+// length with a large prime factor becomes a convolution, after Bluestein, and a real signal is
+// folded into a complex one of half its length.
+//
+// Throughout, an array is [outer, length, inner], with its signals along the middle axis.
 #include "passes/decompose/fft.h"
 
 #include <algorithm>
 #include <bit>
 #include <complex>
-#include <numbers>
+
+#include "passes/decompose/fft_butterfly.h"
 
 namespace jitc::decompose {
 namespace {
 
 using Table = std::vector<std::complex<double>>;
 
-// A step costs about `radix` multiplications an element, and one pass over memory.
-constexpr int64_t kMaxRadix = 16;
+// A butterfly's results are concatenated. Within these radices, one kernel stores them all.
+constexpr int64_t kMinButterfly = 4;
+constexpr int64_t kMaxButterfly = 16;
+// A product costs about `radix` multiplications an element. Short signals take only one.
+constexpr int64_t kMaxSingleProduct = 31;
 constexpr int64_t kMaxPrimeRadix = 127;
 // The tables are as long as a signal.
 constexpr int64_t kMaxLength = int64_t{1} << 26;
 
-// exp(sign 2 pi i k / n). Whole quarter turns are taken out first, exactly.
-std::complex<double> RootOfUnity(int64_t k, int64_t n, int sign) {
-  k %= n;
-  const int64_t quarters = (4 * k + n / 2) / n;
-  const auto angle = static_cast<double>(std::numbers::pi_v<long double> * (4 * k - quarters * n) /
-                                         static_cast<long double>(2 * n));
-  std::complex<double> root = std::polar(1.0, angle);
-  for (int64_t turn = 0; turn < quarters; ++turn) root = {-root.imag(), root.real()};
-  return {root.real(), sign * root.imag()};
-}
-
-// The radices of the steps, or nothing if a prime factor is too large.
+// The radices of the steps, or nothing if a prime factor is too large. They ascend, since the last
+// is how many neighbours the step before it has to fill vectors with.
 std::optional<Dims> Radices(int64_t length) {
+  if (length <= kMaxSingleProduct) return Dims{length};
   Dims primes;
   for (int64_t p = 2; p <= kMaxPrimeRadix; ++p) {
     for (; length % p == 0; length /= p) primes.push_back(p);
@@ -43,8 +41,9 @@ std::optional<Dims> Radices(int64_t length) {
     const bool fits = std::all_of(primes.rbegin(), primes.rend(), [&](int64_t p) {
       int64_t& radix = *std::ranges::min_element(radices);
       radix *= p;
-      return radix == p || radix <= kMaxRadix;
+      return radix == p || radix <= kMaxButterfly;
     });
+    std::ranges::sort(radices);
     if (fits) return radices;
   }
 }
@@ -57,29 +56,48 @@ Term Constant(Term like, const Dims& shape, const std::vector<double>& values) {
           : Literal::Of(type, std::vector<float>(values.begin(), values.end()))));
 }
 
-// Multiplies each row of `x` by its entry of `factors`.
-Complex ScaleRows(const Complex& x, const Table& factors) {
+// Multiplies `x` by `factors`, which vary along `axes`.
+Complex Scaled(const Complex& x, const Table& factors, const Dims& axes = {1}) {
   std::vector<double> re, im;
   for (const std::complex<double> factor : factors) {
     re.push_back(factor.real());
     im.push_back(factor.imag());
   }
-  const auto column = [&](const std::vector<double>& values) {
-    return Broadcast(Constant(x.re, {std::ssize(values)}, values), x.re.dims(), {0});
+  Dims shape;
+  for (const int64_t axis : axes) shape.push_back(x.re.dims()[axis]);
+  const auto spread = [&](const std::vector<double>& values) {
+    return Broadcast(Constant(x.re, shape, values), x.re.dims(), axes);
   };
-  return x * Complex{column(re), column(im)};
+  return x * Complex{spread(re), spread(im)};
+}
+
+// exp(sign 2 pi i k / n) for the first `count` values of k.
+Table Roots(int64_t count, int64_t n, int sign) {
+  Table roots(count);
+  for (int64_t k = 0; k < count; ++k) roots[k] = RootOfUnity(k, n, sign);
+  return roots;
 }
 
 Complex Reshaped(const Complex& x, const Dims& shape) {
   return Map(x, [&](Term part) { return Reshape(part, shape); });
 }
 
-Complex Transposed(const Complex& x, const Dims& permutation) {
-  return Map(x, [&](Term part) { return Transpose(part, permutation); });
+Complex Sliced(const Complex& x, int axis, int64_t start, int64_t limit) {
+  return Map(x, [&](Term part) { return Slice(part, axis, start, limit); });
 }
 
-// The transform of `radix` rows, as one real product over real parts stacked on imaginary ones.
-Complex DenseTransform(const Complex& x, int64_t radix, int sign) {
+Complex Joined(const Complex& x, const Complex& y) {
+  return {Concatenate({x.re, y.re}, 1), Concatenate({x.im, y.im}, 1)};
+}
+
+Complex Mirrored(const Complex& x) {
+  return Conjugate(Map(x, [](Term part) { return Reverse(part, {1}); }));
+}
+
+// The steps take [outer, done, radix, rest] and transform along the radix. They return
+// [outer, 2 * radix, done, rest]: real parts, then imaginary ones.
+Term ProductStep(const Complex& x, int sign) {
+  const int64_t radix = x.re.dims()[2];
   const int64_t size = 2 * radix;
   std::vector<double> matrix(size * size);
   for (int64_t k = 0; k < radix; ++k) {
@@ -91,29 +109,48 @@ Complex DenseTransform(const Complex& x, int64_t radix, int sign) {
     }
   }
   const Term product = x.re.With(x.re.builder().Apply(
-      Op::kDotGeneral, {Constant(x.re, {size, size}, matrix), Concatenate({x.re, x.im}, 0)},
-      {{Attr::kLhsContracting, Dims{1}}, {Attr::kRhsContracting, Dims{0}}}));
-  return {Slice(product, 0, 0, radix), Slice(product, 0, radix, size)};
+      Op::kDotGeneral, {Constant(x.re, {size, size}, matrix), Concatenate({x.re, x.im}, 2)},
+      {{Attr::kLhsContracting, Dims{1}}, {Attr::kRhsContracting, Dims{2}}}));
+  return Transpose(product, {1, 0, 2, 3});
 }
 
-// A step leaves `radix` shorter signals in place of each, whose transforms interleave.
-Complex Stockham(Complex x, const Dims& radices, int64_t signals, int sign) {
-  int64_t length = Product(radices);
-  const Dims shape = {length, signals};
-  for (const int64_t radix : radices) {
-    const int64_t rest = length / radix;
-    x = DenseTransform(Reshaped(x, {radix, rest * signals}), radix, sign);
-    if (rest == 1) break;
-    Table twiddles;
-    for (int64_t k = 0; k < radix; ++k) {
-      for (int64_t j = 0; j < rest; ++j) twiddles.push_back(RootOfUnity(k * j, length, sign));
-    }
-    x = ScaleRows(Reshaped(x, {length, signals}), twiddles);
-    x = Transposed(Reshaped(x, {radix, rest, signals}), {1, 0, 2});
-    length = rest;
-    signals *= radix;
+Term ButterflyStep(const Complex& x, int sign) {
+  const Dims shape = x.re.dims();
+  const int64_t radix = shape[2];
+  std::vector<Complex> points(radix);
+  for (int64_t j = 0; j < radix; ++j) {
+    points[j] = Map(x, [&](Term part) { return Pick(part, 2, j); });
   }
-  return Reshaped(x, shape);
+  points = Butterfly(points, sign);
+  Terms parts(2 * radix);
+  for (int64_t k = 0; k < radix; ++k) {
+    parts[k] = points[k].re;
+    parts[radix + k] = points[k].im;
+  }
+  return Stack(parts, 1);
+}
+
+// After each step, `x` holds the transforms of length `done` of every interleaved subsequence.
+Complex Stockham(Complex x, const Dims& radices, int sign) {
+  const Dims shape = x.re.dims();
+  int64_t done = 1;
+  for (const int64_t radix : radices) {
+    x = Reshaped(x, {shape[0], done, radix, shape[1] / (done * radix) * shape[2]});
+    if (done > 1) {
+      Table twiddles(radix * done);
+      for (int64_t i = 0; i < radix * done; ++i) {
+        twiddles[i] = RootOfUnity(i / done * (i % done), radix * done, sign);
+      }
+      x = Scaled(x, twiddles, {2, 1});
+    }
+    const bool is_butterfly =
+        radices.size() > 1 && radix >= kMinButterfly && radix <= kMaxButterfly;
+    const Term parts = is_butterfly ? ButterflyStep(x, sign) : ProductStep(x, sign);
+    const Term both = Reshape(parts, {shape[0], 2 * shape[1], shape[2]});
+    x = {Slice(both, 1, 0, shape[1]), Slice(both, 1, shape[1], 2 * shape[1])};
+    done *= radix;
+  }
+  return x;
 }
 
 // The forward transform of a table whose length is a power of two.
@@ -134,7 +171,9 @@ Table TransformTable(Table x) {
 }
 
 // jk = (j^2 + k^2 - (k - j)^2) / 2 makes the transform a convolution with a chirp.
-Complex Bluestein(Complex x, int64_t length, int64_t signals, int sign) {
+Complex Bluestein(Complex x, int sign) {
+  const Dims shape = x.re.dims();
+  const int64_t length = shape[1];
   const auto padded = static_cast<int64_t>(std::bit_ceil<uint64_t>(2 * length - 1));
   Table chirp(length);
   Table filter(padded);
@@ -143,33 +182,50 @@ Complex Bluestein(Complex x, int64_t length, int64_t signals, int sign) {
     filter[k] = filter[(padded - k) % padded] = std::conj(chirp[k]) / static_cast<double>(padded);
   }
   const Dims radices = *Radices(padded);
-  x = Map(ScaleRows(x, chirp), [&](Term part) { return PadTo(part, {padded, signals}); });
-  x = ScaleRows(Stockham(x, radices, signals, -1), TransformTable(std::move(filter)));
-  x = Map(Stockham(x, radices, signals, +1), [&](Term part) { return Slice(part, 0, 0, length); });
-  return ScaleRows(x, chirp);
+  x = Map(Scaled(x, chirp), [&](Term part) { return PadTo(part, {shape[0], padded, shape[2]}); });
+  x = Scaled(Stockham(x, radices, -1), TransformTable(std::move(filter)));
+  return Scaled(Sliced(Stockham(x, radices, +1), 1, 0, length), chirp);
 }
 
-// The unscaled transform along one axis.
-Complex Transform(Complex x, int axis, int sign) {
-  if (!x.re.builder().ok()) return x;
-  const Dims shape = x.re.dims();
-  const int64_t length = shape[axis];
+// Unscaled, like the two below.
+Complex Transform(const Complex& x, int sign) {
+  const int64_t length = x.re.dims()[1];
   if (length == 1) return x;
-  const int64_t outer = Product(DimSpan(shape).first(axis));
-  const int64_t inner = Product(DimSpan(shape).subspan(axis + 1));
-  const int64_t signals = outer * inner;
-  x = Reshaped(Transposed(Reshaped(x, {outer, length, inner}), {1, 0, 2}), {length, signals});
   const std::optional<Dims> radices = Radices(length);
-  x = radices ? Stockham(x, *radices, signals, sign) : Bluestein(x, length, signals, sign);
-  return Reshaped(Transposed(Reshaped(x, {length, outer, inner}), {1, 0, 2}), shape);
+  return radices ? Stockham(x, *radices, sign) : Bluestein(x, sign);
 }
 
-// The whole spectrum of real signals of `length`, from its first half: x[-k] = conj(x[k]).
-Complex CompleteSpectrum(const Complex& half, int axis, int64_t length) {
-  if (length <= 2) return half;
-  const Complex mirrored = Conjugate(Map(
-      half, [&](Term part) { return Reverse(Slice(part, axis, 1, (length + 1) / 2), {axis}); }));
-  return {Concatenate({half.re, mirrored.re}, axis), Concatenate({half.im, mirrored.im}, axis)};
+// The first half of the spectrum. Even and odd samples are transformed as the two parts of one
+// signal, and told apart by their symmetry.
+Complex RealTransform(Term x) {
+  const Dims shape = x.dims();
+  const int64_t half = shape[1] / 2;
+  if (shape[1] % 2 != 0) return Sliced(Transform({x, x.Filled(0)}, -1), 1, 0, half + 1);
+  const Term pairs = Reshape(x, {shape[0], half, 2, shape[2]});
+  Complex z = Transform({Pick(pairs, 2, 0), Pick(pairs, 2, 1)}, -1);
+  z = Map(Joined(z, Sliced(z, 1, 0, 1)), [](Term part) { return part * 0.5; });
+  const Complex mirror = Mirrored(z);
+  return z + mirror + Scaled(QuarterTurn(z - mirror, -1), Roots(half + 1, shape[1], -1));
+}
+
+// The reverse. A real signal's spectrum has x[-k] = conj(x[k]), so it is real where k = -k.
+Term InverseRealTransform(Complex x, int64_t length) {
+  const Dims shape = x.re.dims();
+  const int64_t half = length / 2;
+  if (length == 1) return x.re;
+  if (length % 2 != 0) return Transform(Joined(x, Mirrored(Sliced(x, 1, 1, half + 1))), +1).re;
+  const Term k = x.im.With(x.im.builder().Iota({DType::kI32, shape}, 1));
+  x.im = Select((k == 0) | (k == static_cast<double>(half)), 0, x.im);
+  const Complex mirror = Sliced(Mirrored(x), 1, 0, half);
+  x = Sliced(x, 1, 0, half);
+  const Complex z =
+      Transform(x + mirror + Scaled(QuarterTurn(x - mirror, +1), Roots(half, length, +1)), +1);
+  return Reshape(Stack({z.re, z.im}, 2), {shape[0], length, shape[2]});
+}
+
+// The shape in which the signals of `shape` along `axis` are transformed.
+Dims Around(DimSpan shape, int axis) {
+  return {Product(shape.first(axis)), shape[axis], Product(shape.subspan(axis + 1))};
 }
 
 }  // namespace
@@ -182,19 +238,31 @@ Complex Fft(const Node& node, Complex x) {
         ResourceExhausted("an fft of length {} is over the limit of {}", longest, kMaxLength));
     return x;
   }
+  const Dims& shape = node.type().dims;
   const int last = node.type().rank() - 1;
-  const int first = node.type().rank() - std::ssize(lengths);
+  const int sign = kind == FftType::kFft || kind == FftType::kRfft ? -1 : +1;
+  const auto along = [&](int axis, absl::FunctionRef<Complex(const Complex&)> transform) {
+    if (!x.re.builder().ok()) return;
+    Dims dims = x.re.dims();
+    x = transform(Reshaped(x, Around(dims, axis)));
+    dims[axis] = axis == last ? shape[last] : dims[axis];
+    x = Reshaped(x, dims);
+  };
+  const auto transform = [&](const Complex& z) { return Transform(z, sign); };
 
-  if (kind == FftType::kFft || kind == FftType::kRfft) {
-    if (kind == FftType::kRfft) x.im = x.re.Filled(0);
-    x = Map(Transform(x, last, -1),
-            [&](Term part) { return Slice(part, last, 0, node.type().dims[last]); });
-    for (int axis = first; axis < last; ++axis) x = Transform(x, axis, -1);
-    return x;
+  if (kind == FftType::kRfft) {
+    x.im = x.re;
+    along(last, [](const Complex& z) { return RealTransform(z.re); });
   }
-  for (int axis = first; axis < last; ++axis) x = Transform(x, axis, +1);
-  if (kind == FftType::kIrfft) x = CompleteSpectrum(x, last, lengths.back());
-  x = Map(Transform(x, last, +1), [&](Term part) { return part / Product(lengths); });
+  for (int axis = last + 1 - std::ssize(lengths); axis < last; ++axis) along(axis, transform);
+  if (kind == FftType::kFft || kind == FftType::kIfft) along(last, transform);
+  if (kind == FftType::kIrfft) {
+    along(last, [&](const Complex& z) {
+      const Term signal = InverseRealTransform(z, lengths.back());
+      return Complex{signal, signal};
+    });
+  }
+  if (sign > 0) x = Map(x, [&](Term part) { return part / Product(lengths); });
   return kind == FftType::kIrfft ? Complex{x.re} : x;
 }
 
