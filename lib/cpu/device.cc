@@ -26,7 +26,8 @@ constexpr int64_t kCopyTaskBytes = 1 << 17;
 struct Image {
   const Artifact& artifact;
   std::unique_ptr<Linker::Library> library;
-  std::vector<void*> functions;  // For each kernel.
+  std::vector<void*> functions;                        // For each kernel.
+  mutable std::vector<ThreadPool::History> histories;  // Likewise.
   HostArena constant_memory;
   std::vector<void*> constants;
   BoundCalls calls;
@@ -122,13 +123,13 @@ struct Execution {
   }
 
   template <typename Body>
-  void ParallelFor(int64_t count, Body body) const {
+  void ParallelFor(int64_t count, ThreadPool::History* history, Body body) const {
     threads.ParallelFor(
         count,
         [](void* context, int64_t start, int64_t limit, int worker) {
           (*static_cast<Body*>(context))(start, limit, worker);
         },
-        &body);
+        &body, history);
   }
 
   void Launch(const LaunchStep& launch) const {
@@ -136,9 +137,10 @@ struct Execution {
     const auto function = reinterpret_cast<KernelFunction>(image.functions[launch.kernel]);
     const int64_t tasks = image.artifact.kernels[launch.kernel].task_count;
     if (tasks == 1) return function(arguments, 0, 1, scratch);
-    ParallelFor(tasks, [&](int64_t start, int64_t limit, int worker) {
-      function(arguments, start, limit, scratch + worker * scratch_stride);
-    });
+    ParallelFor(tasks, &image.histories[launch.kernel],
+                [&](int64_t start, int64_t limit, int worker) {
+                  function(arguments, start, limit, scratch + worker * scratch_stride);
+                });
   }
 
   void Copy(const CopyStep& copy) const {
@@ -148,8 +150,8 @@ struct Execution {
       std::memcpy(to, from, copy.size);
       return;
     }
-    ParallelFor(llvm::divideCeilSigned(copy.size, kCopyTaskBytes), [&](int64_t start, int64_t limit,
-                                                                       int) {
+    const int64_t tasks = llvm::divideCeilSigned(copy.size, kCopyTaskBytes);
+    ParallelFor(tasks, nullptr, [&](int64_t start, int64_t limit, int) {
       const int64_t first = start * kCopyTaskBytes;
       std::memcpy(to + first, from + first, std::min(limit * kCopyTaskBytes, copy.size) - first);
     });
@@ -178,6 +180,7 @@ class CpuProgram final : public LoadedProgram {
       : device_(device),
         threads_(*environment.threads),
         image_{.artifact = artifact,
+               .histories = std::vector<ThreadPool::History>(artifact.kernels.size()),
                .constant_memory = HostArena(device.host_memory()),
                .calls = BoundCalls(*environment.custom_calls, CallPlatform::kCpu)},
         table_bytes_(

@@ -23,6 +23,8 @@ namespace {
 
 // Long enough to bridge the gap between the kernels of a program, or launches in a loop.
 constexpr std::chrono::microseconds kSpinTime(200);
+// About how long a sleeping worker takes to arrive. Waking it costs the caller a fifth of that.
+constexpr std::chrono::microseconds kWakingTime(30);
 constexpr int kSpinsPerClockRead = 32;
 // The finest division of a thread's share. It bounds the imbalance at the end of a loop.
 constexpr int64_t kChunksPerShare = 32;
@@ -153,7 +155,22 @@ class ThreadPool::Crew {
     threads_.clear();
   }
 
-  void Run(int64_t count, Body body, void* context) {
+  // Workers are woken for brief loops only once these come thick and fast.
+  void Run(int64_t count, Body body, void* context, History* history) {
+    if (history == nullptr || sleepers_ < threads_.size()) return RunTogether(count, body, context);
+    const Clock::time_point start = Clock::now();
+    if (start - last_end_ > kSpinTime) time_alone_ = {};
+    const bool is_alone = history->is_brief && time_alone_ < kWakingTime;
+    is_alone ? body(context, 0, count, 0) : RunTogether(count, body, context);
+    last_end_ = Clock::now();
+    time_alone_ += last_end_ - start;
+    history->is_brief = last_end_ - start < kWakingTime;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void RunTogether(int64_t count, Body body, void* context) {
     const int share_count = std::min<int64_t>(count, threads_.size() + 1);
     loop_ = {body, context, count, std::min(count, share_count * kChunksPerShare), share_count};
     for (int i = 0; i < share_count; ++i) {
@@ -166,7 +183,6 @@ class ThreadPool::Crew {
     CloseAndWait();
   }
 
- private:
   struct Loop {
     Body body;
     void* context;
@@ -233,6 +249,9 @@ class ThreadPool::Crew {
 
   alignas(64) std::vector<Share> shares_;
   std::vector<std::unique_ptr<Thread>> threads_;
+  // Of the loops that began while all workers slept.
+  Clock::time_point last_end_;
+  Clock::duration time_alone_{};
 };
 
 int ThreadPool::DefaultThreadCount() {
@@ -245,7 +264,7 @@ ThreadPool::ThreadPool(int thread_count, Scheduler scheduler)
 
 ThreadPool::~ThreadPool() { AbandonInheritedCrew(ProcessGeneration()); }
 
-void ThreadPool::ParallelFor(int64_t count, Body body, void* context) {
+void ThreadPool::ParallelFor(int64_t count, Body body, void* context, History* history) {
   if (count <= 0) return;
   if (count == 1 || thread_count_ == 1) return body(context, 0, count, 0);
   if (scheduler_) return HostedLoop(count, thread_count_, body, context).Run(scheduler_);
@@ -254,7 +273,7 @@ void ThreadPool::ParallelFor(int64_t count, Body body, void* context) {
     return body(context, 0, count, 0);
   }
   if (Crew* crew = CrewFor(process)) {
-    crew->Run(count, body, context);
+    crew->Run(count, body, context, history);
   } else {
     body(context, 0, count, 0);
   }

@@ -18,6 +18,11 @@ class ThreadPool {
   // The host's threads: calls task(data, i) at most once for each i below `count`, and waits.
   using Scheduler = std::function<void(size_t count, void (*task)(void*, size_t), void* data)>;
 
+  // What the pool has learnt about one loop from running it.
+  struct History {
+    std::atomic<bool> is_brief = false;
+  };
+
   static constexpr int kMaxThreads = 1024;
 
   // The number of processors that this thread's affinity and the process's cgroups allow.
@@ -31,8 +36,9 @@ class ThreadPool {
 
   // Covers [0, count) with calls of `body`, and returns when they have returned. Each thread starts
   // on its own contiguous share, the same in every loop of that count, and then takes from others'.
-  // The caller is worker 0, and works alone if the pool is busy with another loop.
-  void ParallelFor(int64_t count, Body body, void* context);
+  // The caller is worker 0, and works alone if the pool is busy with another loop, or if
+  // `history` shows that the loop would be over before sleeping workers could join it.
+  void ParallelFor(int64_t count, Body body, void* context, History* history = nullptr);
 
  private:
   class Crew;

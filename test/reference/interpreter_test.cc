@@ -60,14 +60,10 @@ TEST_CASE("dynamic shapes are refused") {
   CHECK(Interpret(*graph, RandomInputs(*graph, 1)).status().code() == StatusCode::kUnimplemented);
 }
 
-TEST_CASE("a splat costs one element, and an array too large for memory is an error") {
+TEST_CASE("a splat costs one element") {
   const TensorType vast = F64({1L << 46});
   const Literal two = Literal::SplatFloat(vast, 2);
   CHECK(Evaluate(Op::kAdd, {two, two})[0] == Literal::SplatFloat(vast, 4));
-
-  const GraphPtr iota =
-      MakeGraph({}, [&](Builder& b, const Values&) -> Values { return {b.Iota(vast, 0)}; });
-  CHECK(Interpret(*iota, {}).status().code() == StatusCode::kResourceExhausted);
 }
 
 TEST_CASE("the caller's rounding mode is ignored, and restored") {

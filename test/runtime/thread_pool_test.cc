@@ -150,5 +150,22 @@ TEST_CASE("a loop runs when no thread can be started") {
   }));
 }
 
+TEST_CASE("a brief loop now and then wakes no worker") {
+  ThreadPool pool(2);
+  REQUIRE(RunsCorrectly(pool, 100));
+  const auto count_calls = [](void* calls, int64_t, int64_t, int) {
+    ++*static_cast<std::atomic<int>*>(calls);
+  };
+  // With workers, even a caller that is left alone takes a loop in several parts.
+  std::atomic<int> calls = 0;
+  for (int attempt = 0; attempt < 1000 && calls != 1; ++attempt) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    ThreadPool::History history{true};
+    calls = 0;
+    pool.ParallelFor(100, count_calls, &calls, &history);
+  }
+  CHECK(calls == 1);
+}
+
 }  // namespace
 }  // namespace jitc
