@@ -1,18 +1,48 @@
 #include "graph/array_ops.h"
 
+#include <cmath>
+
 #include "capi/editor.h"
 
 using namespace jitc;
 using namespace jitc::capi;
 
+namespace {
+
+// The operand, unless its type would change `value` by more than a float's rounding.
+Value OperandThatHolds(Editor& e, const jitc_value* like, double value) {
+  const Value operand = e.Operand(like);
+  if (!e.ok() || IsFloat(operand.dtype()) || IsComplex(operand.dtype())) return operand;
+  const DType dtype = operand.dtype();
+  const double count = std::ldexp(1, dtype == DType::kBool ? 1 : 8 * SizeOf(dtype));
+  const double lowest = IsSigned(dtype) ? -count / 2 : 0;
+  if (value != std::trunc(value) || value < lowest || value >= lowest + count) {
+    e.Fail(InvalidArgument("{} is not a value of {}", value, Name(dtype)));
+  }
+  return operand;
+}
+
+// StableHLO's sum of bools is their "or", where NumPy's is a count.
+Value Addends(Editor& e, const jitc_value* x) {
+  const Value operand = e.Operand(x);
+  if (e.ok() && operand.dtype() == DType::kBool) {
+    e.Fail(InvalidArgument("cannot add up bools: convert them to integers, or take their maximum"));
+  }
+  return operand;
+}
+
+}  // namespace
+
 jitc_value* jitc_op_scalar_like(jitc_graph* graph, jitc_value* like, double value) {
-  return AddValue(graph, __func__,
-                  [&](Editor& e) { return ScalarLike(e.builder(), e.Operand(like), value); });
+  return AddValue(graph, __func__, [&](Editor& e) {
+    return ScalarLike(e.builder(), OperandThatHolds(e, like, value), value);
+  });
 }
 
 jitc_value* jitc_op_full_like(jitc_graph* graph, jitc_value* like, double value) {
-  return AddValue(graph, __func__,
-                  [&](Editor& e) { return FullLike(e.builder(), e.Operand(like), value); });
+  return AddValue(graph, __func__, [&](Editor& e) {
+    return FullLike(e.builder(), OperandThatHolds(e, like, value), value);
+  });
 }
 
 void jitc_op_broadcast_together(jitc_graph* graph, jitc_value* const* values, size_t count,
@@ -29,7 +59,7 @@ jitc_value* jitc_op_matmul(jitc_graph* graph, jitc_value* lhs, jitc_value* rhs) 
 jitc_value* jitc_op_sum(jitc_graph* graph, jitc_value* x, const int64_t* axes, size_t count,
                         bool keep_dims) {
   return AddValue(graph, __func__, [&](Editor& e) {
-    return ReduceSum(e.builder(), e.Operand(x), e.List(axes, count), keep_dims);
+    return ReduceSum(e.builder(), Addends(e, x), e.List(axes, count), keep_dims);
   });
 }
 
@@ -77,7 +107,7 @@ jitc_value* jitc_op_argmin(jitc_graph* graph, jitc_value* x, int64_t axis, bool 
 
 jitc_value* jitc_op_cumsum(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse) {
   return AddValue(graph, __func__,
-                  [&](Editor& e) { return CumSum(e.builder(), e.Operand(x), axis, reverse); });
+                  [&](Editor& e) { return CumSum(e.builder(), Addends(e, x), axis, reverse); });
 }
 
 jitc_value* jitc_op_softmax(jitc_graph* graph, jitc_value* x, int64_t axis) {

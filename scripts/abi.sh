@@ -25,7 +25,8 @@ write_stub() {
 }
 
 write_stub >"$work/stub.c"
-clang-22 -gdwarf-4 -shared -fPIC -fuse-ld=lld -Iinclude -Wl,--version-script=capi/exports.map \
+sed '0,/global:/s//& jitc_constants;/' capi/exports.map >"$work/exports.map"
+clang-22 -gdwarf-4 -shared -fPIC -fuse-ld=lld -Iinclude -Wl,--version-script="$work/exports.map" \
   -o "$work/libjitc.so" "$work/stub.c"
 abidw --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed --no-show-locs \
   --no-parameter-names --short-locs --type-id-style hash --out-file "$work/now.xml" "$work/libjitc.so"

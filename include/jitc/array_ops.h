@@ -9,9 +9,9 @@
 #include "jitc/graph.h"
 #include "jitc/type.h"
 
-/// A scalar with the element type of `like`.
+/// A scalar with the element type of `like`. If that is an integer, it must hold `value` exactly.
 JITC_API jitc_value* jitc_op_scalar_like(jitc_graph* graph, jitc_value* like, double value);
-/// An array with the element type and shape of `like`, whose elements all equal `value`.
+/// An array with the element type and shape of `like`, whose elements all equal `value`, likewise.
 JITC_API jitc_value* jitc_op_full_like(jitc_graph* graph, jitc_value* like, double value);
 
 /// Brings `count` values to one shape: shapes align at their ends, and sizes of 1 repeat.
@@ -22,6 +22,7 @@ JITC_API void jitc_op_broadcast_together(jitc_graph* graph, jitc_value* const* v
 JITC_API jitc_value* jitc_op_matmul(jitc_graph* graph, jitc_value* lhs, jitc_value* rhs);
 
 /// These reduce the given axes; an empty list reduces none. `keep_dims` leaves them with size 1.
+/// The result has the type of `x`, so bools cannot be summed.
 JITC_API jitc_value* jitc_op_sum(jitc_graph* graph, jitc_value* x, const int64_t* axes,
                                  size_t count, bool keep_dims);
 JITC_API jitc_value* jitc_op_product(jitc_graph* graph, jitc_value* x, const int64_t* axes,
@@ -43,10 +44,11 @@ JITC_API jitc_value* jitc_op_argmin(jitc_graph* graph, jitc_value* x, int64_t ax
 /// Inclusive sums along `axis`, from its end if `reverse`.
 JITC_API jitc_value* jitc_op_cumsum(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse);
 
-/// The last two are for floats, and compute half-precision ones in f32.
+/// For floats. Half-precision ones are computed in f32.
 JITC_API jitc_value* jitc_op_softmax(jitc_graph* graph, jitc_value* x, int64_t axis);
 /// (x - mean) / sqrt(variance + epsilon) * scale + bias, with the mean and variance over `axes`.
 /// `scale` and `bias` are broadcast against `x`. Either may be NULL, to leave it out.
+/// For floats, like softmax.
 JITC_API jitc_value* jitc_op_layer_norm(jitc_graph* graph, jitc_value* x, const int64_t* axes,
                                         size_t count, jitc_value* scale, jitc_value* bias,
                                         double epsilon);

@@ -33,7 +33,7 @@ JITC_API jitc_error* jitc_context_options_set_parallel_for(jitc_context_options*
 /// Returns `size` bytes, never 0, at a multiple of `alignment`. NULL makes the call that needed
 /// them fail with JITC_RESOURCE_EXHAUSTED.
 typedef void* (*jitc_allocate_callback)(void* user_data, size_t size, size_t alignment);
-/// `size` is what was allocated.
+/// `size` is what was allocated. The alignment was 64, as it always is.
 typedef void (*jitc_deallocate_callback)(void* user_data, void* data, size_t size);
 
 /// Supplies the CPU's buffers, workspaces and constants. Code and the compiler's own data do not

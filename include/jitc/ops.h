@@ -2,7 +2,10 @@
 /// elementwise.h. Errors are kept by the graph: see graph.h.
 ///
 /// A region is a finished graph, which the op keeps alive. It sees only its own parameters. A
-/// combiner takes scalars: all the accumulators, then as many new elements.
+/// combiner takes scalars: all the accumulators, then as many new elements. That of a reduction or
+/// a scan must be associative, and that of a reduction commutative too.
+///
+/// Dimensions are numbered from 0, never from the end.
 ///
 /// An op with several results stores them in `out_results`, or NULLs after an error.
 #ifndef JITC_OPS_H_
@@ -58,6 +61,7 @@ JITC_API jitc_value* jitc_op_gather(jitc_graph* graph, jitc_value* x, jitc_value
 JITC_API jitc_value* jitc_op_pad(jitc_graph* graph, jitc_value* x, jitc_value* padding,
                                  const int64_t* low, const int64_t* high, const int64_t* interior,
                                  size_t rank);
+/// One of `dims` may be -1, for whatever is left.
 JITC_API jitc_value* jitc_op_reshape(jitc_graph* graph, jitc_value* x, const int64_t* dims,
                                      size_t rank);
 JITC_API jitc_value* jitc_op_reverse(jitc_graph* graph, jitc_value* x, const int64_t* dimensions,

@@ -9,7 +9,7 @@
 typedef struct jitc_profile jitc_profile;
 
 /// Does what jitc_executable_launch() does, and times each kernel. Any executable on a CPU device
-/// can be profiled; on other devices this is JITC_UNIMPLEMENTED, and nothing runs.
+/// can be profiled; on other devices this is JITC_UNSUPPORTED, and nothing runs.
 JITC_API jitc_error* jitc_executable_profile(const jitc_executable* executable,
                                              jitc_launch_state* state, const void* const* inputs,
                                              const size_t* input_sizes, size_t input_count,

@@ -56,6 +56,16 @@ TEST_CASE_METHOD(Api, "a bad argument to the builder names the call and the caus
     jitc_op_convert(g, x, 0);
     expect("0 is not a jitc_dtype");
   }
+  SECTION("a number that an integer cannot hold") {
+    const auto [dtype, number] = GENERATE(table<jitc_dtype, double>(
+        {{JITC_I32, 0.5}, {JITC_U8, 256}, {JITC_U8, -1}, {JITC_I64, 0x1p63}, {JITC_BOOL, 2}}));
+    jitc_op_scalar_like(g, jitc_op_convert(g, x, dtype), number);
+    expect("is not a value of");
+  }
+  SECTION("a sum of bools") {
+    jitc_op_cumsum(g, jitc_op_convert(g, x, JITC_BOOL), 0, false);
+    expect("cannot add up bools");
+  }
   SECTION("wrong arity") {
     jitc_op_unary(g, JITC_OP_ADD, x);
     expect("is not a jitc_unary_op");
