@@ -173,6 +173,7 @@ def main() -> int:
     try:
         if arguments.only in (None, "tests"):
             passed &= run_tests(KIT / "bin/gpu_test")
+            passed &= run_tests(KIT / "bin/random_graphs", "--target", "cuda", "--graphs", 1000)
         if arguments.only in (None, "sanitizer"):
             passed &= run_sanitizer()
         if arguments.only in (None, "benchmarks"):

@@ -8,6 +8,7 @@ target_precompile_headers(jitc_random REUSE_FROM jitc_pch_base)
 
 add_executable(random_graphs main.cc)
 target_link_libraries(random_graphs PRIVATE jitc_random)
+target_link_options(random_graphs PRIVATE ${JITC_SELF_CONTAINED})  # It is in the GPU kit.
 add_dependencies(random_graphs cudasim)
 
 # A sanitizer makes each graph several times slower.
