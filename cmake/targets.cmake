@@ -13,6 +13,8 @@ target_link_options(jitc_flags INTERFACE LINKER:--gc-sections
 if(JITC_SANITIZERS)
   add_compile_options(-fsanitize=${JITC_SANITIZERS} -fno-sanitize-recover=all -gline-tables-only
     -fno-omit-frame-pointer)
+  # That check reads the bytes before a callee, and generated code may start its mapping.
+  add_compile_options(-fno-sanitize=function)
   # To build in reasonable time, the tests' own code gets fewer checks, and the simulator none.
   set(header "$<TARGET_PROPERTY:NAME>$<SEMICOLON>$<TARGET_PROPERTY:PRECOMPILE_HEADERS_REUSE_FROM>")
   add_compile_options("$<$<IN_LIST:jitc_pch_test,${header}>:-fno-sanitize=undefined,fuzzer-no-link>"
