@@ -5,10 +5,6 @@
 
 #include "kernel/math.h"
 
-namespace llvm {
-class TargetMachine;
-}
-
 namespace jitc {
 
 enum class Architecture : uint8_t { kX86, kAArch64, kNvptx };
@@ -17,11 +13,17 @@ struct TargetFeatures {
   Architecture architecture = Architecture::kX86;
   int vector_bytes = 16;  // Of a register; on a GPU, of the widest memory access.
   MathFeatures math;
-  bool avx2 = false;
-  bool avx512 = false;  // With the VL, DQ and BW extensions.
 };
 
-// `machine` is for x86-64 with at least SSE4.2, AArch64 or NVPTX.
-TargetFeatures FeaturesOf(const llvm::TargetMachine& machine);
+inline constexpr MathFeatures kAllMath = {
+    .fma = true, .f16_conversions = true, .int64_conversions = true};
+
+inline constexpr TargetFeatures kSse4 = {};
+inline constexpr TargetFeatures kAvx2 = {.vector_bytes = 32,
+                                         .math = {.fma = true, .f16_conversions = true}};
+inline constexpr TargetFeatures kAvx512 = {.vector_bytes = 64, .math = kAllMath};
+inline constexpr TargetFeatures kNeon = {.architecture = Architecture::kAArch64, .math = kAllMath};
+inline constexpr TargetFeatures kNvidiaGpu = {.architecture = Architecture::kNvptx,
+                                              .math = kAllMath};
 
 }  // namespace jitc

@@ -10,7 +10,6 @@
 
 #include "cpu/cost_model.h"
 #include "kernel/loop_transforms.h"
-#include "lower/group.h"
 
 namespace jitc::cpu {
 namespace {

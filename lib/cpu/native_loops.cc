@@ -24,9 +24,6 @@ constexpr int64_t kMaxUncheckedTrips = 16;  // Longer loops look for a cancellat
 constexpr int64_t kMaxStackBytes = 8192;
 constexpr int64_t kMaxSerialCopyBytes = 1 << 18;
 
-using ArrayKey = std::pair<Space, int32_t>;
-ArrayKey KeyOf(const Address& address) { return {address.space, address.index}; }
-
 bool IsSmall(const Kernel& kernel) {
   double points = 0;
   if (const auto* loop = std::get_if<Loop>(&kernel.form)) {

@@ -96,7 +96,7 @@ absl::StatusOr<Program> LowerFor(const Target& target, const GraphPtr& graph,
                                  const Signature& signature) {
   constexpr int64_t kStripBytes = 1 << 20;  // Stays in the cores' own caches.
   JITC_ASSIGN_OR_RETURN(const GraphPtr mined, StripMineChains(graph, kStripBytes));
-  JITC_ASSIGN_OR_RETURN(Program program, Lower(mined, signature, PolicyFor(target)));
+  Program program = Lower(mined, signature, PolicyFor(target));
   ExpandIntoPhases(program, [&](const Kernel& kernel) {
     if (std::holds_alternative<Scatter>(kernel.form)) return ScatterPhases(kernel, target);
     if (std::holds_alternative<Sort>(kernel.form)) return SortPhases(kernel);

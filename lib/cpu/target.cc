@@ -17,15 +17,6 @@ struct Level {
 
 constexpr std::string_view kX86 = "x86_64-unknown-linux-gnu";
 
-// Written out, because asking LLVM means setting up its targets, which loading code does not need.
-constexpr MathFeatures kAllMath = {.fma = true, .f16_conversions = true, .int64_conversions = true};
-constexpr TargetFeatures kSse4 = {};
-constexpr TargetFeatures kAvx2 = {
-    .vector_bytes = 32, .math = {.fma = true, .f16_conversions = true}, .avx2 = true};
-constexpr TargetFeatures kAvx512 = {
-    .vector_bytes = 64, .math = kAllMath, .avx2 = true, .avx512 = true};
-constexpr TargetFeatures kNeon = {.architecture = Architecture::kAArch64, .math = kAllMath};
-
 // From worst to best for each architecture.
 constexpr Level kLevels[] = {
     {{"x86-64-v2", kX86, "x86-64-v2", 16, kSse4}, "cx16 popcnt sahf sse3 sse4.1 sse4.2 ssse3"},

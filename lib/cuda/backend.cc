@@ -64,7 +64,7 @@ class Compilation {
         target_(target),
         toolkit_(std::move(toolkit)),
         machine_(CreateMachine(target)),
-        emitter_target_{.features = FeaturesOf(*machine_), .emit_rare = CallSlowMath},
+        emitter_target_{.features = kNvidiaGpu, .emit_rare = CallSlowMath},
         module_("jitc", context_) {
     if (!toolkit_.libdevice.empty()) emitter_target_.call_library = CallLibdevice;
     context_.setDiagnosticHandlerCallBack(KeepErrors, &llvm_errors_);

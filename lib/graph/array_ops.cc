@@ -10,6 +10,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 
+#include "graph/dims.h"
+
 namespace jitc {
 namespace {
 
@@ -115,27 +117,19 @@ Dims NormalizeAxes(Builder& b, std::string_view op, Value x, DimSpan axes) {
   return normalized;
 }
 
-Dims OtherAxes(int rank, DimSpan axes) {
-  Dims others;
-  for (int64_t axis = 0; axis < rank; ++axis) {
-    if (!absl::c_linear_search(axes, axis)) others.push_back(axis);
-  }
-  return others;
-}
-
 // Puts the sorted `axes` back, with size 1, if `keep_dims`.
 Value RestoreAxes(Builder& b, Value reduced, DimSpan axes, bool keep_dims) {
   if (!keep_dims || !b.ok()) return reduced;
   Dims dims = reduced.dims();
   for (int64_t axis : axes) dims.insert(dims.begin() + axis, 1);
-  return b.BroadcastInDim(reduced, dims, OtherAxes(dims.size(), axes));
+  return b.BroadcastInDim(reduced, dims, OtherDims(dims.size(), axes));
 }
 
 // Repeats the result of reducing `axes` of `like` along those axes.
 Value Unreduce(Builder& b, Value reduced, Value like, DimSpan axes) {
   Shape shape;
   for (int axis = 0; axis < like.rank(); ++axis) shape.Append(b, like, axis);
-  return BroadcastTo(b, reduced, shape, OtherAxes(like.rank(), axes));
+  return BroadcastTo(b, reduced, shape, OtherDims(like.rank(), axes));
 }
 
 Value Identity(Builder& b, Op op, DType dtype) {

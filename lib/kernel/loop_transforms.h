@@ -8,6 +8,9 @@
 
 namespace jitc {
 
+// Schedules unroll a dimension this short, so that sharing along it is free.
+inline constexpr int64_t kMaxUnrolledExtent = 4;
+
 // A copy of a loop or sweep with `value` for variable `slot`.
 template <typename Holder>
 Holder Substituted(ExprPool& pool, Holder holder, int slot, const Expr* value) {

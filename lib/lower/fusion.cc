@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 
+#include "kernel/loop_transforms.h"
 #include "lower/fuser.h"
 
 namespace jitc {

@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 
 #include "kernel/canonicalize.h"
+#include "kernel/loop_transforms.h"
 #include "kernel/rewrite.h"
 
 namespace jitc {

@@ -42,9 +42,6 @@ struct Site {
 inline constexpr int kEpilogue = 0;  // A single step, after all others.
 inline constexpr int kBody = 1;      // Holds the dimensions that turn out not to count rows.
 
-// A dimension this short is unrolled by the schedules, so that sharing along it is free.
-inline constexpr int64_t kMaxUnrolledExtent = 4;
-
 class Group {
  public:
   struct SweepPlan {

@@ -105,7 +105,7 @@ class Lowering {
       if (const auto split = policy_.plan_split(kernel, *sweep))
         return SplitReduction(kernel, *split);
     }
-    if (const Sweep* sweep = SplittableScan(kernel); sweep != nullptr && policy_.plan_scan_split) {
+    if (const Sweep* sweep = SplittableScan(kernel)) {
       const int64_t rows = PointCount(std::get<Loop>(kernel.form).parallel);
       if (const auto piece_size = policy_.plan_scan_split(rows, PointCount(sweep->dims))) {
         return SplitScan(kernel, *piece_size);
@@ -131,10 +131,10 @@ class Lowering {
   }
 
   void DescribeArguments(Kernel& kernel, const std::vector<Address>& arguments) const {
-    absl::flat_hash_map<std::pair<Space, int32_t>, std::vector<KernelBuffer*>> sharers;
+    absl::flat_hash_map<ArrayKey, std::vector<KernelBuffer*>> sharers;
     for (size_t i = 0; i < arguments.size(); ++i) {
       kernel.buffers[i].alignment = AlignmentOf(arguments[i]);
-      sharers[{arguments[i].space, arguments[i].index}].push_back(&kernel.buffers[i]);
+      sharers[KeyOf(arguments[i])].push_back(&kernel.buffers[i]);
     }
     for (const auto& [memory, buffers] : sharers) {
       const bool is_written = absl::c_any_of(buffers, [](auto* buffer) { return buffer->written; });
@@ -243,8 +243,7 @@ class Lowering {
 
 }  // namespace
 
-absl::StatusOr<Program> Lower(const GraphPtr& graph, const Signature& signature,
-                              const LoweringPolicy& policy) {
+Program Lower(const GraphPtr& graph, const Signature& signature, const LoweringPolicy& policy) {
   Program program = Lowering(signature, policy).Run(*graph);
   program.provenance.graph = graph;
   return program;

@@ -9,7 +9,6 @@
 #include "kernel/split_reduction.h"
 #include "lower/program.h"
 #include "lower/signature.h"
-#include "support/status.h"
 
 namespace jitc {
 
@@ -34,7 +33,7 @@ struct LoweringPolicy {
   std::function<bool(const ContractionShape&)> is_contraction;
   // How to split a kernel's SplittableSweep, if at all. It is asked again about the second half.
   std::function<std::optional<ReductionSplit>(const Kernel&, const Sweep&)> plan_split;
-  // The size of the pieces to cut a scan into, if any. May be null.
+  // The size of the pieces to cut a scan into, if any.
   std::function<std::optional<int64_t>(int64_t rows, int64_t length)> plan_scan_split;
   int64_t max_local_bytes = 0;  // For all the row-local temporaries of a kernel.
   // What one more kernel costs at run time, in additions of one element.
@@ -42,7 +41,6 @@ struct LoweringPolicy {
 };
 
 // Memory is not planned yet, so that a back end can still add steps and temporaries.
-absl::StatusOr<Program> Lower(const GraphPtr& graph, const Signature& signature,
-                              const LoweringPolicy& policy);
+Program Lower(const GraphPtr& graph, const Signature& signature, const LoweringPolicy& policy);
 
 }  // namespace jitc

@@ -25,6 +25,10 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
+// Names the whole array that an address lies in.
+using ArrayKey = std::pair<Space, int32_t>;
+inline ArrayKey KeyOf(const Address& address) { return {address.space, address.index}; }
+
 struct Step;
 using Steps = std::vector<Step>;
 

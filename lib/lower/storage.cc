@@ -81,8 +81,6 @@ class Assignment {
     bool is_writable;
     std::optional<Address> address;
   };
-  using AddressKey = std::pair<Space, int32_t>;
-  static AddressKey KeyOf(const Address& address) { return {address.space, address.index}; }
 
   int LastUse(Value value, int at_least) const {
     const auto found = last_use_.find(value);
@@ -143,7 +141,7 @@ class Assignment {
 
   std::vector<CopyStep> FinalCopies(absl::Span<const Address> results) {
     std::vector<CopyStep> copies;
-    absl::flat_hash_set<AddressKey> overwritten;
+    absl::flat_hash_set<ArrayKey> overwritten;
     for (size_t i = 0; i < results.size(); ++i) {
       const Value result = StorageOf(graph_.results()[i]);
       if (result.type().element_count() == 0) continue;
@@ -169,7 +167,7 @@ class Assignment {
   absl::flat_hash_map<Value, int> last_use_;
   std::vector<Chain> chains_;
   absl::flat_hash_map<Value, int> chain_ids_;
-  absl::flat_hash_map<AddressKey, int> occupants_;  // The chains of writable parameters.
+  absl::flat_hash_map<ArrayKey, int> occupants_;  // The chains of writable parameters.
 };
 
 }  // namespace

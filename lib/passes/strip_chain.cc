@@ -6,20 +6,13 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/dims.h"
+
 namespace jitc {
 namespace {
 
 // Fewer rows than this would not repay reading the products' other operands once more.
 constexpr int64_t kMinRows = 64;
-
-// The dimensions below `rank` that are in neither list.
-Dims OtherDims(int rank, DimSpan a, DimSpan b = {}) {
-  Dims others;
-  for (int64_t d = 0; d < rank; ++d) {
-    if (!absl::c_linear_search(a, d) && !absl::c_linear_search(b, d)) others.push_back(d);
-  }
-  return others;
-}
 
 Dims ProductCuts(const Node& node, int64_t dim) {
   const Dims& left = node.attrs.Ints(Attr::kLhsBatching);

@@ -173,12 +173,4 @@ Dims Joined(DimSpan first, DimSpan second, DimSpan third) {
   return joined;
 }
 
-Dims OtherDimensions(int rank, DimSpan excluded) {
-  Dims others;
-  for (int64_t d = 0; d < rank; ++d) {
-    if (!absl::c_linear_search(excluded, d)) others.push_back(d);
-  }
-  return others;
-}
-
 }  // namespace jitc::reference

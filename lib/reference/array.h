@@ -86,7 +86,5 @@ void ForEachLine(DimSpan dims, int64_t dimension, absl::FunctionRef<void(Line)> 
 // The entries of `list` at `positions`.
 Dims Pick(DimSpan list, DimSpan positions);
 Dims Joined(DimSpan first, DimSpan second, DimSpan third = {});
-// The dimensions below `rank` that are not in `excluded`, in order.
-Dims OtherDimensions(int rank, DimSpan excluded);
 
 }  // namespace jitc::reference

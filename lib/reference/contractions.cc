@@ -5,6 +5,7 @@
 #include <complex>
 #include <type_traits>
 
+#include "graph/dims.h"
 #include "reference/ops.h"
 #include "reference/sum.h"
 #include "reference/window.h"
@@ -76,8 +77,8 @@ Literal DotGeneralIn(const Node& node, const Literal& lhs, const Literal& rhs) {
   const Dims& rhs_batching = node.attrs.Ints(Attr::kRhsBatching);
   const Dims& lhs_contracting = node.attrs.Ints(Attr::kLhsContracting);
   const Dims& rhs_contracting = node.attrs.Ints(Attr::kRhsContracting);
-  const Dims lhs_free = OtherDimensions(lhs.type().rank(), Joined(lhs_batching, lhs_contracting));
-  const Dims rhs_free = OtherDimensions(rhs.type().rank(), Joined(rhs_batching, rhs_contracting));
+  const Dims lhs_free = OtherDims(lhs.type().rank(), lhs_batching, lhs_contracting);
+  const Dims rhs_free = OtherDims(rhs.type().rank(), rhs_batching, rhs_contracting);
   const std::vector<T> a = Arrange<T>(lhs, Joined(lhs_batching, lhs_free, lhs_contracting), dtype);
   const std::vector<T> b = Arrange<T>(rhs, Joined(rhs_batching, rhs_free, rhs_contracting), dtype);
   const int64_t batches = Product(Pick(lhs.type().dims, lhs_batching));

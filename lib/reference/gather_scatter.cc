@@ -1,6 +1,7 @@
 // Gather and scatter, which pair the same elements and differ in direction and at the borders.
 #include <algorithm>
 
+#include "graph/dims.h"
 #include "reference/ops.h"
 #include "reference/scalar_function.h"
 
@@ -23,9 +24,9 @@ void ForEachPosition(const Attributes& attrs, int operand_rank, const Literal& i
   const Dims& operand_batching = attrs.Ints(Attr::kOperandBatchingDims);
   const Dims& indices_batching = attrs.Ints(Attr::kIndicesBatchingDims);
   const Dims operand_window_dims =
-      OtherDimensions(operand_rank, Joined(attrs.Ints(Attr::kCollapsedDims), operand_batching));
-  const Dims batch_dims = OtherDimensions(static_cast<int>(dims.size()), window_dims);
-  const Dims indices_batch_dims = OtherDimensions(indices_rank, {vector_dim});
+      OtherDims(operand_rank, attrs.Ints(Attr::kCollapsedDims), operand_batching);
+  const Dims batch_dims = OtherDims(static_cast<int>(dims.size()), window_dims);
+  const Dims indices_batch_dims = OtherDims(indices_rank, {vector_dim});
   const Dims indices_strides = RowMajorStrides(indices.type().dims);
   const int64_t vector_stride = vector_dim < indices_rank ? indices_strides[vector_dim] : 0;
 

@@ -1,6 +1,7 @@
 // Ops that fold elements with a combiner, from first to last.
 #include <algorithm>
 
+#include "graph/dims.h"
 #include "reference/ops.h"
 #include "reference/scalar_function.h"
 #include "reference/sum.h"
@@ -94,8 +95,8 @@ class Fold {
 
 absl::StatusOr<Literals> Reduce(const Node& node, LiteralSpan operands) {
   const TensorType& input = operands[0].type();
-  const Dims kept = OtherDimensions(input.rank(), node.attrs.Ints(Attr::kDimensions));
-  const Dims reduced = OtherDimensions(input.rank(), kept);
+  const Dims kept = OtherDims(input.rank(), node.attrs.Ints(Attr::kDimensions));
+  const Dims reduced = OtherDims(input.rank(), kept);
   // With the reduced dimensions last, each result folds one contiguous run.
   Literals arranged(operands.begin(), operands.end());
   for (int i = 0; i < node.result_count(); ++i) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "graph/array_ops.h"
+#include "graph/dims.h"
 #include "reference/array.h"
 #include "test/support/literals.h"
 
@@ -122,7 +123,7 @@ Value Scope::Fit(Value x, const TensorType& type) {
   if (x.dims() == type.dims) return x;
   const auto repeats = [](int64_t from, int64_t to) { return from == to || from == 1; };
   if (x.rank() == 0 || std::ranges::equal(x.dims(), type.dims, repeats)) {
-    return BroadcastInDim(x, type.dims, reference::OtherDimensions(x.rank(), {}));
+    return BroadcastInDim(x, type.dims, OtherDims(x.rank(), {}));
   }
   const int64_t count = x.type().element_count();
   const int64_t wanted = type.element_count();

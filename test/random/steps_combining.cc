@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "graph/array_ops.h"
+#include "graph/dims.h"
 #include "reference/array.h"
 #include "test/random/steps.h"
 #include "test/support/literals.h"
@@ -178,8 +179,7 @@ Value Normalize(Scope& s, Value x) {
   do {
     const Value total = ApplyFold(s, Op::kReduce, x, {{kDimensions, axes}});
     if (s.dice.OneIn(5)) s.Keep(total);
-    const Value spread =
-        s.BroadcastInDim(total, x.dims(), reference::OtherDimensions(x.rank(), axes));
+    const Value spread = s.BroadcastInDim(total, x.dims(), OtherDims(x.rank(), axes));
     const Op op = x.dtype() == DType::kBool ? Op::kXor : Op::kSubtract;
     x = s.Apply(op, {x, s.Fit(spread, x.type())});
   } while (s.dice.OneIn(3));

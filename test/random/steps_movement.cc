@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/dims.h"
 #include "reference/array.h"
 #include "test/random/steps.h"
 #include "test/support/literals.h"
@@ -138,8 +139,7 @@ Indexing AnyIndexing(Scope& s, const Dims& dims) {
   const int64_t vector_dim = has_vector ? places.back() : std::ssize(batch);
   places.resize(batching.size());
 
-  indexing.windows = reference::Pick(indexing.indices.dims,
-                                     reference::OtherDimensions(batch.size(), {vector_dim}));
+  indexing.windows = reference::Pick(indexing.indices.dims, OtherDims(batch.size(), {vector_dim}));
   Dims window_dims = s.dice.Permutation(indexing.windows.size() + window.size());
   if (s.dice.OneIn(2)) std::ranges::sort(window_dims, std::greater());
   window_dims.resize(window.size());
@@ -176,7 +176,7 @@ Value ScatterUniquely(Scope& s, Value x) {
   const Values operands = {x, s.Leaf(Literal::Copy(I64({std::ssize(starts)}), starts.data())),
                            s.Operand(updates)};
   return s.Apply(Op::kScatter, operands,
-                 {{kWindowDims, reference::OtherDimensions(x.rank(), {axis})},
+                 {{kWindowDims, OtherDims(x.rank(), {axis})},
                   {kCollapsedDims, Dims{axis}},
                   {kIndexMap, Dims{axis}},
                   {kIndexVectorDim, 1},

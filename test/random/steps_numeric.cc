@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "graph/array_ops.h"
+#include "graph/dims.h"
 #include "reference/array.h"
 #include "test/random/steps.h"
 #include "test/support/literals.h"
@@ -27,8 +28,8 @@ Dims Placed(DimSpan dims, DimSpan places) {
 
 Dims AnyLayout(Scope& s, int rank) {
   if (s.dice.OneIn(3)) return s.dice.Permutation(rank);
-  if (s.dice.OneIn(2)) return reference::OtherDimensions(rank, {});
-  return Joined({0, rank - 1}, reference::OtherDimensions(rank, {0, rank - 1}));
+  if (s.dice.OneIn(2)) return OtherDims(rank, {});
+  return Joined({0, rank - 1}, OtherDims(rank, {0, rank - 1}));
 }
 
 Value FitOrOperand(Scope& s, Value x, const TensorType& type) {

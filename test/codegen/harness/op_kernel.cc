@@ -6,6 +6,7 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -58,6 +59,14 @@ const Expr* Expanded(ExprPool& pool, const Formula& formula, const MathFeatures&
     return ExpandOp(pool, expr, self(expr.operands), features);
   });
   return expand(formula.build(pool, symbols));
+}
+
+TargetFeatures FeaturesOf(const llvm::TargetMachine& machine) {
+  const llvm::Triple& triple = machine.getTargetTriple();
+  if (!triple.isX86()) return triple.isNVPTX() ? kNvidiaGpu : kNeon;
+  const llvm::MCSubtargetInfo& cpu = *machine.getMCSubtargetInfo();
+  if (cpu.checkFeatures("+avx512f,+avx512vl,+avx512dq,+avx512bw")) return kAvx512;
+  return cpu.checkFeatures("+avx2,+fma,+f16c") ? kAvx2 : kSse4;
 }
 
 void AddLoop(llvm::Module& module, const std::string& name, const Formula& formula,
