@@ -17,7 +17,7 @@ import jitc
 from bench.harness import ROOT, Report, Settings, figure, table
 
 OP_COUNTS = (1_000, 10_000, 100_000)
-TIME_LIMIT_S = 20
+TIME_LIMIT_S = 60
 MEMORY_LIMIT = 8 << 30
 WIDTH = 64
 
