@@ -1,7 +1,5 @@
 #include "cuda/policy.h"
 
-#include <algorithm>
-
 #include "cuda/hardware.h"
 #include "cuda/loop_plan.h"
 
@@ -43,22 +41,12 @@ std::optional<ReductionSplit> PlanSplit(const Kernel& kernel, const Sweep&) {
                         .pieces_outermost = !pieces->along_sweeps};
 }
 
-// A block takes a whole row, so a few long ones would leave most of the GPU idle.
-std::optional<int64_t> ScanPieceSize(int64_t rows, int64_t length) {
-  constexpr int64_t kMaxPieces = 1024;
-  if (length <= (rows < kMultiprocessors / 2 ? 2 * kElementsPerLaunch : kMaxFusedRow)) {
-    return std::nullopt;
-  }
-  return std::max(kElementsPerLaunch / 4, length / kMaxPieces);
-}
-
 }  // namespace
 
 LoweringPolicy Policy() {
   return {.fuses_rows = FusesRows,
           .is_contraction = IsContraction,
           .plan_split = PlanSplit,
-          .plan_scan_split = ScanPieceSize,
           .max_local_bytes = kMaxTileBytes,
           .launch_cost = 2e6};
 }

@@ -105,7 +105,7 @@ class Lowering {
       if (const auto split = policy_.plan_split(kernel, *sweep))
         return SplitReduction(kernel, *split);
     }
-    if (const Sweep* sweep = SplittableScan(kernel)) {
+    if (const Sweep* sweep = SplittableScan(kernel); sweep != nullptr && policy_.plan_scan_split) {
       const int64_t rows = PointCount(std::get<Loop>(kernel.form).parallel);
       if (const auto piece_size = policy_.plan_scan_split(rows, PointCount(sweep->dims))) {
         return SplitScan(kernel, *piece_size);
