@@ -39,5 +39,15 @@ TEST_CASE("each step of a Fourier transform is one kernel", "[fft]") {
   CHECK(artifact->kernels.size() == steps + 1);
 }
 
+TEST_CASE("too long a Fourier transform is refused", "[fft]") {
+  const int64_t length = GENERATE(int64_t{1} << 27, int64_t{131} << 15);
+  Builder b;
+  const Value spectrum = b.Apply(Op::kFft, {b.Parameter({kC64, {length}})},
+                                 {{kFftType, FftType::kFft}, {kSizes, Dims{length}}});
+  const absl::Status status = TestContext().Compile(Unwrap(b.Finish({spectrum})), "cpu").status();
+  CHECK(status.code() == absl::StatusCode::kResourceExhausted);
+  CHECK_THAT(std::string(status.message()), Catch::Contains("over the limit"));
+}
+
 }  // namespace
 }  // namespace jitc

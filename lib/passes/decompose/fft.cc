@@ -17,7 +17,8 @@ namespace {
 
 using Table = std::vector<std::complex<double>>;
 
-// A butterfly's results are concatenated. Within these radices, one kernel stores them all.
+// A butterfly's results are concatenated. Within these radices, their real and imaginary parts are
+// as many as PartsShareWork lets one kernel store.
 constexpr int64_t kMinButterfly = 4;
 constexpr int64_t kMaxButterfly = 16;
 // A product costs about `radix` multiplications an element. Short signals take only one.
@@ -25,6 +26,8 @@ constexpr int64_t kMaxSingleProduct = 31;
 constexpr int64_t kMaxPrimeRadix = 127;
 // The tables are as long as a signal.
 constexpr int64_t kMaxLength = int64_t{1} << 26;
+// A length that has no radices takes several tables, up to four times as long.
+constexpr int64_t kMaxChirpLength = int64_t{1} << 22;
 
 // The radices of the steps, or nothing if a prime factor is too large. They ascend, since the last
 // is how many neighbours the step before it has to fill vectors with.
@@ -233,9 +236,13 @@ Dims Around(DimSpan shape, int axis) {
 Complex Fft(const Node& node, Complex x) {
   const auto kind = node.attrs.Enum<FftType>(Attr::kFftType);
   const Dims& lengths = node.attrs.Ints(Attr::kSizes);
-  if (const int64_t longest = std::ranges::max(lengths); longest > kMaxLength) {
-    x.re.builder().Fail(
-        ResourceExhausted("an fft of length {} is over the limit of {}", longest, kMaxLength));
+  for (const int64_t length : lengths) {
+    const bool takes_chirp = length <= kMaxLength && !Radices(length);
+    const int64_t limit = takes_chirp ? kMaxChirpLength : kMaxLength;
+    if (length <= limit) continue;
+    x.re.builder().Fail(ResourceExhausted("an fft of length {} is over the limit of {}{}", length,
+                                          limit,
+                                          takes_chirp ? " for one with a large prime factor" : ""));
     return x;
   }
   const Dims& shape = node.type().dims;
