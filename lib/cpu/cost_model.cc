@@ -96,7 +96,7 @@ std::vector<Access> AccessesOf(const Sweep& sweep) {
 }
 
 std::optional<Dim> ContiguousDim(const Access& access, const DimList& dims, int vector_slot) {
-  constexpr int64_t kMinStride = 5;  // Shorter ones are moved whole and shuffled.
+  constexpr int64_t kMinStride = 5;  // Just past the memory emitter's kMaxShortStride.
   constexpr int64_t kMinExtent = 4;
   if (std::abs(StrideOf(access.offset, vector_slot).value_or(0)) < kMinStride) return std::nullopt;
   for (const Dim& dim : dims) {

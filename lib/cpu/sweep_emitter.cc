@@ -86,7 +86,8 @@ class SweepEmitter {
     for (const Part& part : SplitIntoParts(Roots(body), dim, budget)) {
       DimLoop loop{.slot = dim.slot, .range = part.range};
       if (is_innermost) {
-        loop.pace = part.budget > 0 ? pace_ : Pace{pace_.lanes};
+        const bool is_thin_border = part.budget == 0 && sweep_.scans.empty();
+        loop.pace = is_thin_border ? Pace{pace_.lanes} : pace_;
         loop.is_idempotent = row_.is_idempotent && body.reductions.empty() && body.scans.empty();
         if (loop.is_idempotent) {
           loop.aligned_store = StoreToAlign(emitter_, body, dim.slot, part.range, loop.pace);

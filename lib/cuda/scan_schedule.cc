@@ -6,6 +6,7 @@
 #include "cuda/loop_plan.h"
 #include "cuda/points.h"
 #include "cuda/schedule.h"
+#include "kernel/split_scan.h"
 
 namespace jitc::cuda {
 namespace {
@@ -33,6 +34,7 @@ Loop CutIntoPieces(ExprPool& pool, Loop loop, Dim pieces, Dim within) {
 bool ScheduleLongScan(Schedule& schedule, const Loop& loop) {
   const Sweep& sweep = loop.sweeps[0];
   if (loop.sweeps.size() > 1 || sweep.scans.size() != 1 || !sweep.reductions.empty()) return false;
+  if (MayOverflowInPieces(sweep.scans[0])) return false;
   ExprPool& pool = schedule.pool();
   const std::optional<Pieces> cut = PlanPieces(pool, loop, schedule.buffers());
   if (!cut || cut->length * kMinPieces > PointCount(sweep.dims)) return false;

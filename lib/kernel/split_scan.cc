@@ -13,8 +13,9 @@ namespace {
 
 bool CanBeReduced(const Reduction& scan) {
   const Expr* combined = scan.combiner.results[0];
-  return scan.results.size() == 1 && (scan.inputs[0]->vars & kDependsOnState) == 0 &&
-         combined->kind == ExprKind::kOp && Info(combined->op).Has(kCommutative) &&
+  return !MayOverflowInPieces(scan) && scan.results.size() == 1 &&
+         (scan.inputs[0]->vars & kDependsOnState) == 0 && combined->kind == ExprKind::kOp &&
+         Info(combined->op).Has(kCommutative) &&
          absl::c_all_of(combined->operands,
                         [](const Expr* operand) { return operand->kind == ExprKind::kSymbol; });
 }
@@ -32,6 +33,11 @@ Kernel AsReductions(Kernel kernel) {
 }
 
 }  // namespace
+
+bool MayOverflowInPieces(const Reduction& scan) {
+  const Expr* combined = scan.combiner.results[0];
+  return combined->Is(Op::kMultiply) && IsFloat(combined->dtype);
+}
 
 const Sweep* SplittableScan(const Kernel& kernel) {
   const auto* loop = std::get_if<Loop>(&kernel.form);

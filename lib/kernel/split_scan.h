@@ -9,6 +9,9 @@
 
 namespace jitc {
 
+// A piece's own product of floats may overflow where the running one is 0, which would make a NaN.
+bool MayOverflowInPieces(const Reduction& scan);
+
 // The sweep that SplitScan would split, or null if the kernel is not of the right form: one sweep,
 // whose scans are independent and commutative.
 const Sweep* SplittableScan(const Kernel& kernel);

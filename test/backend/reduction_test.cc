@@ -200,5 +200,16 @@ TEST_CASE("long scans are made in pieces", "[reduction]") {
   t.Check();
 }
 
+TEST_CASE("a long running product stays 0 once it is", "[reduction]") {
+  const TensorType type = F32({70'000});
+  std::vector<double> factors(type.element_count(), 1.012);
+  factors[0] = 0;
+  Trial t;
+  t.ExpectValue(t.Apply(Op::kScan, {t.Input(Floats(type, factors)), t.Splat(F32(), 1)},
+                        {{kDimension, 0}}, {Combiner(Op::kMultiply, kF32)}),
+                Literal::SplatFloat(type, 0));
+  t.Check();
+}
+
 }  // namespace
 }  // namespace jitc
