@@ -9,14 +9,15 @@ import (
 	"unsafe"
 )
 
-// ScalarLike adds the scalar_like op. A scalar with the element type of like.
+// ScalarLike adds the scalar_like op. A scalar with the element type of like. If that is an
+// integer, it must hold value exactly.
 func (like Value) ScalarLike(value float64) Value {
 	b := like.builder()
 	return b.value(C.jitc_op_scalar_like(b.c, like.pointer(), C.double(value)))
 }
 
 // FullLike adds the full_like op. An array with the element type and shape of like, whose
-// elements all equal value.
+// elements all equal value, likewise.
 func (like Value) FullLike(value float64) Value {
 	b := like.builder()
 	return b.value(C.jitc_op_full_like(b.c, like.pointer(), C.double(value)))
@@ -38,7 +39,7 @@ func (lhs Value) Matmul(rhs Value) Value {
 }
 
 // Sum adds the sum op. These reduce the given axes; an empty list reduces none. keep_dims
-// leaves them with size 1.
+// leaves them with size 1. The result has the type of x, so bools cannot be summed.
 func (x Value) Sum(axes []int64, keepDims bool) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_sum(b.c, x.pointer(), ints(axes), b.commonLength(len(axes)), C.bool(keepDims)))
@@ -87,8 +88,7 @@ func (x Value) Cumsum(axis int64, reverse bool) Value {
 	return b.value(C.jitc_op_cumsum(b.c, x.pointer(), C.int64_t(axis), C.bool(reverse)))
 }
 
-// Softmax adds the softmax op. The last two are for floats, and compute half-precision ones in
-// f32.
+// Softmax adds the softmax op. For floats. Half-precision ones are computed in f32.
 func (x Value) Softmax(axis int64) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_softmax(b.c, x.pointer(), C.int64_t(axis)))
@@ -96,7 +96,7 @@ func (x Value) Softmax(axis int64) Value {
 
 // LayerNorm adds the layer_norm op. (x - mean) / sqrt(variance + epsilon) * scale + bias, with
 // the mean and variance over axes. scale and bias are broadcast against x. Either may be zero,
-// to leave it out.
+// to leave it out. For floats, like softmax.
 func (x Value) LayerNorm(axes []int64, scale Value, bias Value, epsilon float64) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_layer_norm(b.c, x.pointer(), ints(axes), b.commonLength(len(axes)), scale.pointer(), bias.pointer(), C.double(epsilon)))
@@ -606,7 +606,7 @@ func (x Value) Pad(padding Value, low []int64, high []int64, interior []int64) V
 	return b.value(C.jitc_op_pad(b.c, x.pointer(), padding.pointer(), ints(low), ints(high), ints(interior), b.commonLength(len(low), len(high), optionalLen(interior))))
 }
 
-// Reshape adds the reshape op.
+// Reshape adds the reshape op. One of dims may be -1, for whatever is left.
 func (x Value) Reshape(dims []int64) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_reshape(b.c, x.pointer(), ints(dims), b.commonLength(len(dims))))
@@ -647,8 +647,8 @@ func (b *Builder) ReduceWindow(inputs []Value, inits []Value, attributes Attribu
 	return b.values(results)
 }
 
-// Scan adds the scan op. Each element is the reduction of itself and those before it, or after
-// it if reverse.
+// Scan adds the scan op. Each element is the reduction of inits, the elements before it and
+// itself: a cumulative sum, not a loop. With reverse, the scan starts at the end.
 func (b *Builder) Scan(inputs []Value, inits []Value, dimension int64, reverse bool, combiner *Graph) []Value {
 	defer runtime.KeepAlive(combiner)
 	results := make([]*C.jitc_value, len(inputs))

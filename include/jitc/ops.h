@@ -84,7 +84,8 @@ JITC_API void jitc_op_reduce_window(jitc_graph* graph, jitc_value* const* inputs
                                     jitc_value* const* inits, size_t count,
                                     const jitc_attributes* attributes, const jitc_graph* combiner,
                                     jitc_value** out_results);
-/// Each element is the reduction of itself and those before it, or after it if `reverse`.
+/// Each element is the reduction of `inits`, the elements before it and itself: a cumulative sum,
+/// not a loop. With `reverse`, the scan starts at the end.
 JITC_API void jitc_op_scan(jitc_graph* graph, jitc_value* const* inputs, jitc_value* const* inits,
                            size_t count, int64_t dimension, bool reverse,
                            const jitc_graph* combiner, jitc_value** out_results);

@@ -12,6 +12,7 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 
+#include "cpu/code_generator.h"
 #include "cpu/device.h"
 #include "cpu/kernel_emitter.h"
 #include "cpu/native_loops.h"

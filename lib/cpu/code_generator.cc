@@ -1,4 +1,4 @@
-// From LLVM IR to machine code.
+#include "cpu/code_generator.h"
 
 #include <map>
 #include <memory>
@@ -13,7 +13,6 @@
 
 #include "codegen/lean_pass_manager.h"
 #include "codegen/llvm_targets.h"
-#include "cpu/target.h"
 
 namespace jitc::cpu {
 namespace {
@@ -87,6 +86,11 @@ class IdlePipelines {
 };
 
 }  // namespace
+
+void Configure(llvm::Module& module, const Target& target) {
+  module.setTargetTriple(llvm::Triple(llvm::StringRef(target.triple)));
+  module.setDataLayout(module.getTargetTriple().computeDataLayout());
+}
 
 absl::StatusOr<std::string> GenerateCode(llvm::Module& module, const Target& target,
                                          CodeFormat format) {

@@ -79,9 +79,4 @@ bool HostCanRun(const Target& target) {
   return best.ok() && level.ok() && IsHostArchitecture(**level) && *level <= *best;
 }
 
-void Configure(llvm::Module& module, const Target& target) {
-  module.setTargetTriple(llvm::Triple(llvm::StringRef(target.triple)));
-  module.setDataLayout(module.getTargetTriple().computeDataLayout());
-}
-
 }  // namespace jitc::cpu

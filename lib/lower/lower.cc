@@ -8,6 +8,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "kernel/canonicalize.h"
+#include "kernel/narrow_arguments.h"
 #include "kernel/split_scan.h"
 #include "lower/elements.h"
 #include "lower/fusion.h"

@@ -33,7 +33,7 @@ struct LoweringPolicy {
   std::function<bool(const ContractionShape&)> is_contraction;
   // How to split a kernel's SplittableSweep, if at all. It is asked again about the second half.
   std::function<std::optional<ReductionSplit>(const Kernel&, const Sweep&)> plan_split;
-  // The size of the pieces to cut a scan into, if any.
+  // The size of the pieces to cut a scan into, if any. Null if the target splits scans itself.
   std::function<std::optional<int64_t>(int64_t rows, int64_t length)> plan_scan_split;
   int64_t max_local_bytes = 0;  // For all the row-local temporaries of a kernel.
   // What one more kernel costs at run time, in additions of one element.

@@ -8,6 +8,7 @@
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include "cpu/code_generator.h"
 #include "cpu/device.h"
 #include "cpu/kernel_emitter.h"
 #include "cpu/linker.h"

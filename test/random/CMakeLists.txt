@@ -12,10 +12,17 @@ target_link_options(random_graphs PRIVATE ${JITC_SELF_CONTAINED})  # It is in th
 add_dependencies(random_graphs cudasim)
 
 # A sanitizer makes each graph several times slower.
+if(JITC_SANITIZERS)
+  set(cpu_graphs 300)
+  set(simulator_graphs 80)
+else()
+  set(cpu_graphs 2500)
+  set(simulator_graphs 800)
+endif()
 add_test(NAME random_graphs_on_cpu
-  COMMAND random_graphs --jobs 1 --graphs $<IF:$<BOOL:${JITC_SANITIZERS}>,300,2500>)
+  COMMAND random_graphs --jobs 1 --graphs ${cpu_graphs})
 add_test(NAME random_graphs_on_simulator
-  COMMAND random_graphs --target cuda --jobs 1 --graphs $<IF:$<BOOL:${JITC_SANITIZERS}>,80,800>)
+  COMMAND random_graphs --target cuda --jobs 1 --graphs ${simulator_graphs})
 set_tests_properties(random_graphs_on_simulator PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cudasim>)
 

@@ -29,13 +29,14 @@ if TYPE_CHECKING:
 
 class ValueOps(ValueBase):
     def scalar_like(self, value: float) -> Value:
-        """The `scalar_like` op. A scalar with the element type of `like`."""
+        """The `scalar_like` op. A scalar with the element type of `like`. If that is an
+        integer, it must hold `value` exactly."""
         builder = self._builder
         return builder._value(lib.jitc_op_scalar_like(builder, self, value))
 
     def full_like(self, value: float) -> Value:
         """The `full_like` op. An array with the element type and shape of `like`, whose
-        elements all equal `value`."""
+        elements all equal `value`, likewise."""
         builder = self._builder
         return builder._value(lib.jitc_op_full_like(builder, self, value))
 
@@ -47,7 +48,7 @@ class ValueOps(ValueBase):
 
     def sum(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
         """The `sum` op. These reduce the given axes; an empty list reduces none. `keep_dims`
-        leaves them with size 1."""
+        leaves them with size 1. The result has the type of `x`, so bools cannot be summed."""
         builder = self._builder
         axes = self._axes(axes)
         return builder._value(lib.jitc_op_sum(builder, self, ints(axes), len(axes), keep_dims))
@@ -97,8 +98,7 @@ class ValueOps(ValueBase):
         return builder._value(lib.jitc_op_cumsum(builder, self, axis, reverse))
 
     def softmax(self, axis: int) -> Value:
-        """The `softmax` op. The last two are for floats, and compute half-precision ones in
-        f32."""
+        """The `softmax` op. For floats. Half-precision ones are computed in f32."""
         builder = self._builder
         return builder._value(lib.jitc_op_softmax(builder, self, axis))
 
@@ -111,7 +111,7 @@ class ValueOps(ValueBase):
     ) -> Value:
         """The `layer_norm` op. (x - mean) / sqrt(variance + epsilon) * scale + bias, with the
         mean and variance over `axes`. `scale` and `bias` are broadcast against `x`. Either may
-        be None, to leave it out."""
+        be None, to leave it out. For floats, like softmax."""
         builder = self._builder
         axes = self._axes(axes)
         return builder._value(
@@ -615,7 +615,7 @@ class ValueOps(ValueBase):
         )
 
     def reshape(self, dims: Sequence[int]) -> Value:
-        """The `reshape` op."""
+        """The `reshape` op. One of `dims` may be -1, for whatever is left."""
         builder = self._builder
         return builder._value(lib.jitc_op_reshape(builder, self, ints(dims), len(dims)))
 
@@ -828,8 +828,8 @@ class BuilderOps(BuilderBase):
         reverse: bool,
         combiner: Graph,
     ) -> list[Value]:
-        """The `scan` op. Each element is the reduction of itself and those before it, or after
-        it if `reverse`."""
+        """The `scan` op. Each element is the reduction of `inits`, the elements before it and
+        itself: a cumulative sum, not a loop. With `reverse`, the scan starts at the end."""
         builder = self._builder
         results = Results(len(inputs))
         lib.jitc_op_scan(

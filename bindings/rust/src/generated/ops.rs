@@ -12,7 +12,8 @@ use crate::builder::{raw_graphs, raw_values};
 use crate::*;
 
 impl<'b> Value<'b> {
-    /// The `scalar_like` op. A scalar with the element type of `self`.
+    /// The `scalar_like` op. A scalar with the element type of `self`. If that is an integer, it
+    /// must hold `value` exactly.
     #[must_use]
     pub fn scalar_like(self, value: f64) -> Value<'b> {
         let builder = self.builder;
@@ -20,7 +21,7 @@ impl<'b> Value<'b> {
     }
 
     /// The `full_like` op. An array with the element type and shape of `self`, whose elements all
-    /// equal `value`.
+    /// equal `value`, likewise.
     #[must_use]
     pub fn full_like(self, value: f64) -> Value<'b> {
         let builder = self.builder;
@@ -36,7 +37,7 @@ impl<'b> Value<'b> {
     }
 
     /// The `sum` op. These reduce the given axes; an empty list reduces none. `keep_dims` leaves
-    /// them with size 1.
+    /// them with size 1. The result has the type of `self`, so bools cannot be summed.
     #[must_use]
     pub fn sum(self, axes: &[i64], keep_dims: bool) -> Value<'b> {
         let builder = self.builder;
@@ -111,7 +112,7 @@ impl<'b> Value<'b> {
         builder.value(unsafe { sys::jitc_op_cumsum(builder.raw(), self.raw, axis, reverse) })
     }
 
-    /// The `softmax` op. The last two are for floats, and compute half-precision ones in f32.
+    /// The `softmax` op. For floats. Half-precision ones are computed in f32.
     #[must_use]
     pub fn softmax(self, axis: i64) -> Value<'b> {
         let builder = self.builder;
@@ -120,7 +121,7 @@ impl<'b> Value<'b> {
 
     /// The `layer_norm` op. (x - mean) / sqrt(variance + epsilon) * scale + bias, with the mean and
     /// variance over `axes`. `scale` and `bias` are broadcast against `self`. Either may be `None`,
-    /// to leave it out.
+    /// to leave it out. For floats, like softmax.
     #[must_use]
     pub fn layer_norm(
         self,
@@ -892,7 +893,7 @@ impl<'b> Value<'b> {
         })
     }
 
-    /// The `reshape` op.
+    /// The `reshape` op. One of `dims` may be -1, for whatever is left.
     #[must_use]
     pub fn reshape(self, dims: &[i64]) -> Value<'b> {
         let builder = self.builder;
@@ -1180,8 +1181,8 @@ impl Builder {
         builder.values(out_results)
     }
 
-    /// The `scan` op. Each element is the reduction of itself and those before it, or after it if
-    /// `reverse`.
+    /// The `scan` op. Each element is the reduction of `inits`, the elements before it and itself:
+    /// a cumulative sum, not a loop. With `reverse`, the scan starts at the end.
     #[must_use]
     pub fn scan(
         &self,
