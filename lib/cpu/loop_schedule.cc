@@ -317,13 +317,10 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
   schedule.sweep_paces.resize(loop.sweeps.size());
   const bool turns_rows = vectors.rows && TurnRows(loop, *vectors.rows, block, schedule);
 
-  std::optional<Dim> transposed;
-  std::optional<Dim> jammed;
-  if (!turns_rows) {
-    if (vectors.rows) transposed = TransposedParallelDim(loop, vectors.rows->slot);
-    jammed = transposed ? transposed : FindSharingDim(loop, vectors);
-    if (!jammed) jammed = FindDimForMoreChains(loop, vectors, lanes);
-  }
+  const std::optional<Dim> transposed =
+      vectors.rows && !turns_rows ? TransposedParallelDim(loop, vectors.rows->slot) : std::nullopt;
+  std::optional<Dim> jammed = transposed ? transposed : FindSharingDim(loop, vectors);
+  if (!jammed && !turns_rows) jammed = FindDimForMoreChains(loop, vectors, lanes);
   if (jammed) {
     MoveLast(loop.parallel, *jammed);
     schedule.paces.back() = transposed

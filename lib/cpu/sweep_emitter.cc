@@ -1,5 +1,7 @@
 #include "cpu/sweep_emitter.h"
 
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -15,6 +17,15 @@ namespace {
 
 using Variables = llvm::SmallVector<llvm::AllocaInst*, 2>;
 
+// How many accumulators each reduction has. The columns of a block share a few.
+int ChainCount(const Sweep& sweep, Pace pace) {
+  constexpr size_t kEnoughChains = 4;
+  size_t values = 0;
+  for (const Reduction& reduction : sweep.reductions) values += reduction.inits.size();
+  if (!pace.is_block || values == 0) return pace.copies;
+  return std::clamp(static_cast<int>(std::bit_floor(kEnoughChains / values)), 1, pace.copies);
+}
+
 class SweepEmitter {
  public:
   SweepEmitter(ExprEmitter& emitter, const Sweep& sweep, Pace pace, const RowContext& row)
@@ -23,12 +34,13 @@ class SweepEmitter {
         sweep_(sweep),
         pace_(pace),
         row_(row),
+        chains_(ChainCount(sweep, pace)),
         lanes_(std::max(pace.lanes, emitter.lanes())) {}
 
   void Emit() {
     for (const Reduction& scan : sweep_.scans) carries_.push_back(Start(scan));
     for (const Reduction& reduction : sweep_.reductions) {
-      for (int copy = 0; copy < pace_.copies; ++copy) accumulators_.push_back(Start(reduction));
+      for (int chain = 0; chain < chains_; ++chain) accumulators_.push_back(Start(reduction));
     }
     EmitNest(sweep_, 0, sweep_.scans.empty() ? row_.border_budget : 0);
     for (size_t r = 0; r < sweep_.reductions.size(); ++r) Finish(r);
@@ -128,7 +140,7 @@ class SweepEmitter {
     emitter_.Emit(inputs);
     for (size_t r = 0; r < sweep_.reductions.size(); ++r) {
       for (size_t copy = 0; copy < copies.size(); ++copy) {
-        Accumulate(copies[copy].reductions[r], accumulators_[r * pace_.copies + copy], mask);
+        Accumulate(copies[copy].reductions[r], accumulators_[r * chains_ + copy % chains_], mask);
       }
     }
     const bool may_repeat = row_.is_idempotent && sweep_.scans.empty();
@@ -222,11 +234,11 @@ class SweepEmitter {
 
   void Finish(size_t r) {
     const Reduction& reduction = sweep_.reductions[r];
-    std::vector<IrValues> partial(pace_.copies);
-    for (int copy = 0; copy < pace_.copies; ++copy) {
-      partial[copy] = Current(accumulators_[r * pace_.copies + copy]);
+    std::vector<IrValues> partial(chains_);
+    for (int chain = 0; chain < chains_; ++chain) {
+      partial[chain] = Current(accumulators_[r * chains_ + chain]);
     }
-    for (int half = pace_.copies / 2; half > 0; half /= 2) {
+    for (int half = chains_ / 2; half > 0; half /= 2) {
       for (int i = 0; i < half; ++i) partial[i] = Combine(reduction, partial[i], partial[i + half]);
     }
     IrValues total = partial[0];
@@ -242,9 +254,10 @@ class SweepEmitter {
   const Sweep& sweep_;
   const Pace pace_;
   const RowContext& row_;
+  const int chains_;
   const int lanes_;  // Of the accumulators.
   std::vector<Variables> carries_;
-  std::vector<Variables> accumulators_;  // By reduction, then by copy.
+  std::vector<Variables> accumulators_;  // By reduction, then by chain.
 };
 
 }  // namespace

@@ -211,5 +211,14 @@ TEST_CASE("a long running product stays 0 once it is", "[reduction]") {
   t.Check();
 }
 
+TEST_CASE("distances between all pairs of short rows", "[reduction]") {
+  const int64_t length = GENERATE(7, 32);
+  Trial t;
+  const Value offsets =
+      Elementwise(t, Op::kSubtract, {t.Whole(F32({23, 1, length})), t.Whole(F32({1, 19, length}))});
+  t.Expect(ReduceSum(t, t.Apply(Op::kMultiply, {offsets, offsets}), {2}));
+  t.Check();
+}
+
 }  // namespace
 }  // namespace jitc
