@@ -145,7 +145,7 @@ class Campaign {
 
   absl::Status ShrinkAndSave(uint64_t seed, absl::Status failure) const {
     const auto fails_alike = [&](const Case& candidate) {
-      if (interrupted != 0 || absl::IsDeadlineExceeded(failure)) return false;
+      if (interrupted != 0) return false;
       absl::Status status = Isolated([&] {
         LimitProcessorTime(kMostSecondsForOneGraph / 10);
         return Checker(Options()).Check(candidate, seed);
@@ -154,7 +154,8 @@ class Campaign {
       failure = std::move(status);
       return true;
     };
-    const Case small = Shrink(Generate(seed), fails_alike);
+    const Case whole = Generate(seed);
+    const Case small = absl::IsDeadlineExceeded(failure) ? whole : Shrink(whole, fails_alike);
     const std::string command =
         fmt::format("./dev fuzz --target {}{} --first-seed {} --graphs 1", flags_.target.getValue(),
                     flags_.fast_compile ? " --fast-compile" : "", seed);

@@ -57,8 +57,10 @@ Value Dot(Scope& s, Value x) {
     }
   }
   const Dims shared = Pick(x.dims(), Joined(batching, contracting));
-  const int64_t depth = std::max<int64_t>(Product(Pick(x.dims(), contracting)), 1);
-  const int64_t largest = std::max({x.type().element_count() / depth, Product(shared), int64_t{1}});
+  // Summing over an empty dimension makes a result larger than its operand.
+  const int64_t rows = Product(Pick(x.dims(), OtherDims(x.rank(), contracting)));
+  if (rows > 1 << 22) return x;
+  const int64_t largest = std::max({rows, Product(shared), int64_t{1}});
   const int64_t width =
       std::min(4 * s.style.room / largest, (1 << 22) / (x.type().element_count() + 1));
   const Dims dims =
