@@ -31,7 +31,10 @@ class Decoder {
     const auto* first = reinterpret_cast<const uint8_t*>(rest_.data());
     unsigned size = 0;
     const char* fault = nullptr;
-    const uint64_t number = llvm::decodeULEB128(first, &size, first + rest_.size(), &fault);
+    // LLVM's shifts overflow on a longer number, even if its extra digits are zeros.
+    constexpr size_t kMaxBytes = 10;
+    const uint64_t number =
+        llvm::decodeULEB128(first, &size, first + std::min(rest_.size(), kMaxBytes), &fault);
     ok_ &= fault == nullptr;
     return Take(size).empty() ? 0 : number;
   }
