@@ -30,7 +30,15 @@ class Arguments {
   void Keep(jitc_value* value) {
     if (value == nullptr) return;
     graph_.values.push_back(value);
-    graph_.hazards.large |= jitc_type_byte_size(jitc_value_type(value)) > kMaxSmallBytes;
+    // An unknown dimension will be small, but many of them multiply.
+    constexpr double kUnknownExtent = 8;
+    const jitc_type* type = jitc_value_type(value);
+    auto bytes = static_cast<double>(jitc_dtype_size(jitc_type_dtype(type)));
+    for (size_t d = 0; d < jitc_type_rank(type); ++d) {
+      const int64_t extent = jitc_type_dims(type)[d];
+      bytes *= extent == JITC_UNKNOWN_DIM ? kUnknownExtent : static_cast<double>(extent);
+    }
+    graph_.hazards.large |= bytes > kMaxSmallBytes;
   }
 
   void KeepResults() {

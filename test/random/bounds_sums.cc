@@ -155,7 +155,10 @@ Bounds BoundSum(const Node& node, const std::vector<Bounds>& operands, const Lit
   const Literal cores = all.in_doubt ? SumOfSizes(node, operands, /*generous=*/false) : totals;
   return Bounds::Tabulate(value, [&](int64_t i, bool, uint64_t bits) {
     const double total = totals.FloatAt(i);
-    if (is_exact(total) || (cannot_overflow && !std::isfinite(total))) return exactly(bits);
+    // An infinity or a NaN swamps its own part of a complex number, but not the other.
+    const bool is_swamped =
+        !std::isfinite(total) && !std::isfinite(reference::ToDouble(dtype, {bits}));
+    if (is_exact(total) || (cannot_overflow && is_swamped)) return exactly(bits);
     if (!(total < SafelyFinite(accumulator))) return Span::Anything(dtype);
     const double rounding = (terms + 4) * (Epsilon(accumulator) * total + Tiniest(accumulator));
     return Span::Around(dtype, bits, total - cores.FloatAt(i) + rounding);
