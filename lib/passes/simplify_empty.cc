@@ -3,6 +3,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "graph/dims.h"
 #include "passes/simplify_rules.h"
 
 namespace jitc {
@@ -18,6 +19,17 @@ Values FillResults(Builder& b, const Node& node, int first) {
     filled.push_back(b.BroadcastInDim(scalar, type.dims, {}));
   }
   return filled;
+}
+
+// Windows over an empty array hold only padding, each copy of which counts.
+Values ReducePadding(Builder& b, const Node& node) {
+  const ValueSpan inits = ValueSpan(node.operands).subspan(node.result_count());
+  const Dims& window = node.attrs.Ints(Attr::kSizes);
+  Values padding;
+  for (const Value init : inits) padding.push_back(b.BroadcastInDim(init, window, {}));
+  Values results = b.Reduce(padding, inits, OtherDims(node.type().rank(), {}), node.regions[0]);
+  for (Value& result : results) result = b.BroadcastInDim(result, node.type().dims, {});
+  return results;
 }
 
 // An index vector of no elements => the index 0 into a new last dimension of size 1.
@@ -76,8 +88,9 @@ Values RemoveEmptyOperands(Builder& b, const Node& node) {
     case Op::kPad:
       return FillResults(b, node, 1);
     case Op::kReduce:
-    case Op::kReduceWindow:
       return FillResults(b, node, node.result_count());
+    case Op::kReduceWindow:
+      return ReducePadding(b, node);
     case Op::kConvolution:
     case Op::kDotGeneral:
       return {b.Splat(node.type(), 0)};

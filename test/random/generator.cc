@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/rewriter.h"
 #include "test/random/steps.h"
 #include "test/support/unwrap.h"
 
@@ -117,6 +118,11 @@ Case Generate(uint64_t seed) {
   Grow(s, AnyStepCount(dice, style));
   if (dice.OneIn(8)) s.Keep(s.Fit(s.pool().back(), first.type()));  // To take over its memory.
   result.graph = Unwrap(s.Finish(ChooseResults(s)));
+  // Empty arrays can have any other extents, which now and then multiply into something vast.
+  const auto is_vast = [](const Node& node) {
+    return node.result_count() > 0 && node.type().element_count() > 1 << 26;
+  };
+  if (AnyNode(*result.graph, is_vast)) return Generate(dice.Bits());
   result.options.donations = ChooseDonations(dice, *result.graph);
   if (dice.OneIn(4)) result.options.default_alignment = dice.OneOf({16, 64, 64});
   result.options.backend.fast_compile = dice.OneIn(6);
