@@ -2,6 +2,7 @@
 
 #include "capi/error.h"
 #include "capi/handles.h"
+#include "compiler/large_stack.h"
 
 using namespace jitc;
 using namespace jitc::capi;
@@ -32,8 +33,8 @@ jitc_error* jitc_context_options_set_log(jitc_context_options* options, jitc_log
     JITC_REQUIRE(options);
     options->options.log = [log, owned](LogLevel level, const std::string& message) {
       if (log == nullptr) return;
-      log(owned.get(), level == LogLevel::kInfo ? JITC_LOG_INFO : JITC_LOG_WARNING,
-          message.c_str());
+      const jitc_log_level severity = level == LogLevel::kInfo ? JITC_LOG_INFO : JITC_LOG_WARNING;
+      RunOnOwnStack([&] { log(owned.get(), severity, message.c_str()); });
     };
     return absl::OkStatus();
   });

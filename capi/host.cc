@@ -2,6 +2,7 @@
 
 #include "capi/error.h"
 #include "capi/handles.h"
+#include "compiler/large_stack.h"
 
 using namespace jitc;
 using namespace jitc::capi;
@@ -57,8 +58,14 @@ jitc_error* jitc_context_options_set_allocator(jitc_context_options* options,
       return InvalidArgument("an allocator needs both `allocate` and `deallocate`");
     }
     const Allocator allocator = {
-        [=](size_t size, size_t alignment) { return allocate(owned.get(), size, alignment); },
-        [=](void* data, size_t size) { deallocate(owned.get(), data, size); }};
+        [=](size_t size, size_t alignment) {
+          void* data = nullptr;
+          RunOnOwnStack([&] { data = allocate(owned.get(), size, alignment); });
+          return data;
+        },
+        [=](void* data, size_t size) {
+          RunOnOwnStack([&] { deallocate(owned.get(), data, size); });
+        }};
     options->options.allocator = allocate ? allocator : Allocator();
     return absl::OkStatus();
   });

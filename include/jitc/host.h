@@ -11,8 +11,8 @@
 #include "jitc/error.h"
 
 /// Makes jitc start no thread, whatever the other options say: launches and compiles run on their
-/// caller's. A compile switches to a large stack of its own, and may call the log and the
-/// allocator from there. Off by default.
+/// caller's. A compile switches to a large stack of its own, and back for each call of the log or
+/// the allocator. Off by default.
 JITC_API jitc_error* jitc_context_options_set_calling_thread_only(jitc_context_options* options,
                                                                   bool enabled);
 

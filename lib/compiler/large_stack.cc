@@ -6,6 +6,7 @@
 #include <exception>
 #include <new>
 #include <stdexcept>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "llvm/Support/Compiler.h"
@@ -27,6 +28,15 @@ struct Stack {
   size_t size = 0;
 };
 
+// A thread's stay on a stack of jitc's.
+struct Excursion {
+  ucontext_t caller;
+  ucontext_t callee;
+  Stack callers_stack;
+  const Task* errand = nullptr;  // What the callee has gone back for, if it has not ended.
+};
+thread_local Excursion* current_excursion = nullptr;
+
 // ASan has to be told of each switch. A null `frames` says that the old stack is finished with.
 void BeginSwitch([[maybe_unused]] void** frames, [[maybe_unused]] Stack to) {
 #if LLVM_ADDRESS_SANITIZER_BUILD
@@ -45,6 +55,7 @@ Stack EndSwitch([[maybe_unused]] void* frames) {
 // makecontext passes only ints. ASan would keep this frame past the last switch, which frees it.
 [[gnu::no_sanitize_address]] void RunTask(uint32_t high, uint32_t low) {
   const Stack caller = EndSwitch(nullptr);
+  current_excursion->callers_stack = caller;
   {
     const ScopedIeeeMode ieee_mode;
     (*reinterpret_cast<const Task*>(uintptr_t{high} << 32 | low))();
@@ -53,12 +64,20 @@ Stack EndSwitch([[maybe_unused]] void* frames) {
 }
 
 // As swapcontext, about which ASan prints a warning in any host that is built with it.
-bool Switch(ucontext_t& caller, const ucontext_t& callee) {
+bool Switch(ucontext_t& from, const ucontext_t& to) {
   volatile bool is_back = false;
-  if (getcontext(&caller) != 0) return false;
+  if (getcontext(&from) != 0) return false;
   if (is_back) return true;
-  is_back = true;  // getcontext returns again when the callee ends.
-  return setcontext(&callee) == 0;
+  is_back = true;  // getcontext returns again when the other side switches back, or ends.
+  return setcontext(&to) == 0;
+}
+
+bool Visit(ucontext_t& from, const ucontext_t& to, Stack stack) {
+  void* frames = nullptr;
+  BeginSwitch(&frames, stack);
+  const bool switched = Switch(from, to);
+  EndSwitch(frames);
+  return switched;
 }
 
 // False if there is no memory for the stack. `task` must not throw.
@@ -68,22 +87,31 @@ bool RunOnNewStack(Task task) {
   if (stack == MAP_FAILED) return false;
   const absl::Cleanup unmap = [stack] { munmap(stack, kStackSize); };
   madvise(stack, kStackSize, MADV_NOHUGEPAGE);  // Most work touches only a few pages.
-  ucontext_t caller;
-  ucontext_t callee;
+  Excursion excursion;
+  auto& [caller, callee, callers_stack, errand] = excursion;
   if (mprotect(stack, kGuardSize, PROT_NONE) != 0 || getcontext(&callee) != 0) return false;
   callee.uc_stack = {.ss_sp = stack, .ss_size = kStackSize};
   callee.uc_link = &caller;
   const auto address = reinterpret_cast<uintptr_t>(&task);
   makecontext(&callee, reinterpret_cast<void (*)()>(RunTask), 2,
               static_cast<uint32_t>(address >> 32), static_cast<uint32_t>(address));
-  void* frames = nullptr;
-  BeginSwitch(&frames, {stack, kStackSize});
-  const bool switched = Switch(caller, callee);
-  EndSwitch(frames);
-  return switched;
+  for (;;) {
+    Excursion* const outer = std::exchange(current_excursion, &excursion);
+    const bool switched = Visit(caller, callee, {stack, kStackSize});
+    current_excursion = outer;
+    if (errand == nullptr) return switched;
+    RunOnOwnStack(*std::exchange(errand, nullptr));
+  }
 }
 
 }  // namespace
+
+void RunOnOwnStack(Task task) {
+  if (current_excursion == nullptr) return task();
+  auto& [caller, callee, callers_stack, errand] = *current_excursion;
+  errand = &task;
+  Visit(callee, caller, callers_stack);
+}
 
 absl::Status RunOnLargeStack(absl::FunctionRef<absl::Status()> work, StackOf owner) {
   absl::Status status;

@@ -10,8 +10,7 @@
 
 namespace jitc {
 
-// Some language runtimes cannot be called back on a thread whose stack has been switched, so work
-// that may call the host has a new thread unless the host forbids that.
+// Compiling has a new thread, unless the host forbids that.
 enum class StackOf : uint8_t { kThisThread, kNewThread };
 
 // Runs `work` in IEEE mode on a large stack, and waits. If no thread can be started, this one
@@ -27,6 +26,10 @@ std::invoke_result_t<Work> ComputeOnLargeStack(const Work& work,
   JITC_RETURN_IF_ERROR(RunOnLargeStack([&] { return (result = work()).status(); }, owner));
   return result;
 }
+
+// Runs `task`, which must not throw, on the stack that this thread began with. Some language
+// runtimes, such as Go's, cannot be called back on any other.
+void RunOnOwnStack(absl::FunctionRef<void()> task);
 
 // Describes the exception that is being handled.
 absl::Status CurrentExceptionStatus();

@@ -139,5 +139,34 @@ TEST_CASE("a cancelled parallel kernel leaves most of its work undone") {
   CHECK(std::count(y.begin(), y.end(), -1.0f) > y.size() / 2);
 }
 
+TEST_CASE("without threads, the log is called on the caller's own stack") {
+  std::vector<intptr_t> frames;
+  const auto log = [](void* seen, jitc_log_level, const char*) {
+    static_cast<std::vector<intptr_t>*>(seen)->push_back(
+        reinterpret_cast<intptr_t>(__builtin_frame_address(0)));
+  };
+  jitc_context_options* options = nullptr;
+  jitc_context* context = nullptr;
+  REQUIRE(jitc_context_options_create(&options) == nullptr);
+  REQUIRE(jitc_context_options_set_calling_thread_only(options, true) == nullptr);
+  REQUIRE(jitc_context_options_set_log(options, log, &frames, nullptr) == nullptr);
+  // No folder, which is logged in the middle of a compile.
+  REQUIRE(jitc_context_options_set_cache_dir(options, "/dev/null") == nullptr);
+  REQUIRE(jitc_context_create(options, &context) == nullptr);
+  jitc_graph* graph = jitc_graph_create("one");
+  jitc_value* one = jitc_op_scalar(graph, JITC_F32, 1);
+  jitc_executable* executable = nullptr;
+  REQUIRE(jitc_graph_finish(graph, &one, 1) == nullptr);
+  REQUIRE(jitc_graph_compile_for_target(graph, context, "cpu", nullptr, &executable) == nullptr);
+  jitc_executable_release(executable);
+  jitc_graph_release(graph);
+  jitc_context_release(context);
+  jitc_context_options_release(options);
+
+  REQUIRE(!frames.empty());
+  const auto here = reinterpret_cast<intptr_t>(__builtin_frame_address(0));
+  for (const intptr_t frame : frames) CHECK(std::abs(here - frame) < 1 << 18);
+}
+
 }  // namespace
 }  // namespace jitc
