@@ -85,7 +85,8 @@ MlirAttr AttributeParser::UntypedValue() {
 MlirAttr AttributeParser::Number(bool typed) {
   const std::string_view number = scanner_.Number();
   const bool has_type = typed && scanner_.Consume(":");
-  const std::optional<DType> dtype = has_type ? types_.ElementType() : DType::kI64;
+  const DType implied = number.find('.') == std::string_view::npos ? DType::kI64 : DType::kF64;
+  const std::optional<DType> dtype = has_type ? types_.ElementType() : implied;
   if (!dtype || IsComplex(*dtype)) return {};
   const std::optional<uint64_t> bits = NumberBits(number, IsFloat(*dtype) ? *dtype : DType::kI64);
   if (!bits) return {};
@@ -176,10 +177,21 @@ MlirAttr AttributeParser::DialectAttribute() {
     scanner_.Expect(">");
     return {enumerator};
   }
-  if (!IsDimensionNumbers(name)) {
-    scanner_.SkipBrackets();
-    return {};
+  if (name == "#stablehlo.result_accuracy_mode") {
+    scanner_.Expect("<");
+    const std::string_view enumerator = scanner_.Identifier();
+    scanner_.Expect(">");
+    return {enumerator};
   }
+  if (IsDimensionNumbers(name) || name == "#stablehlo.dot_algorithm" ||
+      name == "#stablehlo.result_accuracy") {
+    return Fields();
+  }
+  scanner_.SkipBrackets();
+  return {};
+}
+
+MlirAttr AttributeParser::Fields() {
   std::vector<NamedAttr> fields;
   scanner_.Expect("<");
   if (scanner_.Peek() == '[') {

@@ -24,6 +24,8 @@ class AttributeParser {
   MlirAttr UntypedValue();
   // `dense<...> : type` or `dense_resource<...> : type`.
   MlirAttr Elements(const MlirType*& type);
+  // `<a = 1, b = 2>` or a convolution's `<layouts>`, as a dictionary.
+  MlirAttr Fields();
   // Appends the entries of `{a = 1, b}`, if that comes next.
   void OptionalDictionary(std::vector<NamedAttr>& entries);
   // Appends the fields that `[b, 0, f]x[0, i, o]->[b, 0, f]` stands for.

@@ -122,6 +122,10 @@ void OpParser::KeywordAttribute(MlirOp& op, std::string_view keyword) {
     add_pair("lhs_batching_dimensions", "rhs_batching_dimensions");
   } else if (keyword == "contracting_dims") {
     add_pair("lhs_contracting_dimensions", "rhs_contracting_dimensions");
+  } else if (keyword == "precision") {
+    op.attrs.push_back({"precision_config", attributes_.UntypedValue()});
+  } else if (scanner_.Peek() == '<') {
+    op.attrs.push_back({keyword, attributes_.Fields()});
   } else if (keyword == "format") {
     ParseFloatFormat(scanner_, op);
   } else {

@@ -9,13 +9,18 @@
 namespace jitc::stablehlo {
 namespace {
 
+// Lists the fields of the attribute `name` among the op's own. False if there is no such attribute.
+bool Flatten(MlirOp& op, std::string_view name) {
+  const auto* found = FindAs<AttrDictionary>(op.attrs, name);
+  if (found == nullptr) return false;
+  const AttrDictionary fields = *found;
+  op.attrs.insert(op.attrs.end(), fields.begin(), fields.end());
+  return true;
+}
+
 void FlattenDimensionNumbers(Scanner& scanner, MlirOp& op) {
   const DimensionNumbers* numbers = DimensionNumbersOf(op.name);
-  if (numbers == nullptr) return;
-  if (const auto* found = FindAs<AttrDictionary>(op.attrs, numbers->attribute)) {
-    const AttrDictionary fields = *found;
-    op.attrs.insert(op.attrs.end(), fields.begin(), fields.end());
-  } else {
+  if (numbers != nullptr && !Flatten(op, numbers->attribute)) {
     scanner.FailAt(op.position, InvalidArgument("{} needs the attribute {} = {}<...>", op.name,
                                                 numbers->attribute, numbers->type));
   }
@@ -147,6 +152,7 @@ MlirOp OpParser::Operation() {
   }
   op.name = scanner_.IdentifierOrString();
   const MlirTypes result_types = generic ? GenericForm(op) : CustomForm(op);
+  if (op.name == "stablehlo.dot_general") Flatten(op, "algorithm");
   attributes_.OptionalLocation();
 
   op.first_result = NewValues(result_types);
