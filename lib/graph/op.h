@@ -89,7 +89,7 @@ enum class Op : uint8_t {
   // of its static form, less those given as operands, and `shape`: the result as far as known.
   kGetDimensionSize,  // dimension
   kDynamicBroadcastInDim, kDynamicConv, kDynamicGather, kDynamicIota, kDynamicPad,
-  kDynamicReduceWindow, kDynamicReshape, kDynamicTopK, kRealDynamicSlice,
+  kDynamicReduceWindow, kDynamicReshape, kDynamicRngBitGenerator, kDynamicTopK, kRealDynamicSlice,
   kShapeAssertion,  // message. The condition, then values that the message quotes. No result.
   // clang-format on
 };

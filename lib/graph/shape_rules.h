@@ -140,6 +140,7 @@ absl::Status InferDynamicIota(ShapeRuleContext& c);
 absl::Status InferDynamicPad(ShapeRuleContext& c);
 absl::Status InferDynamicReduceWindow(ShapeRuleContext& c);
 absl::Status InferDynamicReshape(ShapeRuleContext& c);
+absl::Status InferDynamicRngBitGenerator(ShapeRuleContext& c);
 absl::Status InferDynamicTopK(ShapeRuleContext& c);
 absl::Status InferGetDimensionSize(ShapeRuleContext& c);
 absl::Status InferRealDynamicSlice(ShapeRuleContext& c);

@@ -95,6 +95,11 @@ absl::Status InferDynamicReshape(ShapeRuleContext& c) {
   return c.Yield(c.type(0).dtype, c.attrs.Ints(Attr::kShape));
 }
 
+absl::Status InferDynamicRngBitGenerator(ShapeRuleContext& c) {
+  JITC_RETURN_IF_ERROR(CheckShapeOperand(c, 1));
+  return InferRngBitGenerator(c);
+}
+
 absl::Status InferDynamicTopK(ShapeRuleContext& c) {
   Dims inferred = c.type(0).dims;
   JITC_REQUIRE(!inferred.empty(), "the operand cannot be a scalar");

@@ -112,7 +112,8 @@ absl::Status InferRngBitGenerator(ShapeRuleContext& c) {
   JITC_REQUIRE(Compatible(state.dims, Dims{2}) || Compatible(state.dims, Dims{3}),
                "the state must be a vector of 2 or 3 words");
   const TensorType bits{c.attrs.Enum<DType>(Attr::kDType), c.attrs.Ints(Attr::kShape)};
-  JITC_REQUIRE(bits.is_static() && (IsInteger(bits.dtype) || IsFloat(bits.dtype)),
+  const bool has_shape = bits.is_static() || c.info.Has(kDynamicShape);
+  JITC_REQUIRE(has_shape && (IsInteger(bits.dtype) || IsFloat(bits.dtype)),
                "the result must hold integers or floats and have a known shape, but is {}",
                ToString(bits));
   c.results = {state, bits};

@@ -78,8 +78,8 @@ class Specializer {
     Values results = node.info().Has(kDynamicShape)
                          ? AddStaticForm(b_, shapes_, node, operands, std::move(regions))
                          : b_.Clone(node, operands, std::move(regions));
-    if (node.info().Has(kDynamicShape) && !results.empty()) {
-      CheckDeclared(Name(node.op), {node.result()}, results);
+    for (int i = 0; node.info().Has(kDynamicShape) && b_.ok() && i < node.result_count(); ++i) {
+      CheckDeclared(Name(node.op), {node.result(i)}, {results[i]});
     }
     // A size that a loop passes through is still known after it.
     for (int i = 0; node.op == Op::kWhile && i < node.result_count(); ++i) {

@@ -23,6 +23,8 @@ class StaticForm {
         return AddWithShape(Op::kIota, 0);
       case Op::kDynamicReshape:
         return AddWithShape(Op::kReshape, 1);
+      case Op::kDynamicRngBitGenerator:
+        return AddWithShape(Op::kRngBitGenerator, 1);
       case Op::kDynamicConv:
         return AddAs(Op::kConvolution, 2, WithPadding({}));
       case Op::kDynamicGather:
@@ -64,8 +66,9 @@ class StaticForm {
   }
 
   Values AddWithShape(Op op, int operand) {
-    if (node_.type().is_static() && !shapes_.Evaluate(operands_[operand])) {
-      return AddAs(op, operand, {{Attr::kShape, node_.type().dims}});
+    const TensorType& declared = node_.types.back();
+    if (declared.is_static() && !shapes_.Evaluate(operands_[operand])) {
+      return AddAs(op, operand, {{Attr::kShape, declared.dims}});
     }
     const Dims shape = Ints(operand);
     if (absl::c_any_of(shape, [](int64_t size) { return size < 0; })) {

@@ -36,6 +36,7 @@ constexpr std::pair<std::string_view, KnownOp> kOtherOps[] = {
 constexpr std::pair<std::string_view, Op> kCustomCallOps[] = {
     {"shape_assertion", Op::kShapeAssertion},
     {"stablehlo.dynamic_reduce_window", Op::kDynamicReduceWindow},
+    {"stablehlo.dynamic_rng_bit_generator", Op::kDynamicRngBitGenerator},
     {"stablehlo.dynamic_top_k", Op::kDynamicTopK},
 };
 

@@ -138,6 +138,8 @@ constexpr Example kExamples[] = {
         : (<?xf32>, <f32>, <1xi32>, <1xi32>, <1xi32>, <1xi32>, <1x2xi32>) -> <?xf32>)"},
     {R"(stablehlo.custom_call @host(%v) {backend_config = "a\00b"} : (<2xf32>) -> (<3xi8>, <f64>))"},
     {"stablehlo.dynamic_reshape %d, %n : (<?xf32>, <2xi32>) -> <?x2xf32>"},
+    {R"(stablehlo.custom_call @stablehlo.dynamic_rng_bit_generator(%key, %n)
+        {rng_algorithm = #stablehlo<rng_algorithm THREE_FRY>} : (<2xui64>, <2xi32>) -> (<2xui64>, <?x2xui8>))"},
     {"stablehlo.custom_call @stablehlo.dynamic_top_k(%d, %i) : (<?xf32>, <i32>) -> (<?xf32>, <?xi32>)"},
     {"stablehlo.real_dynamic_slice %d, %one, %one, %one : (<?xf32>, <1xi32>, <1xi32>, <1xi32>) -> <?xf32>"},
     {R"(stablehlo.custom_call @shape_assertion(%p, %i) {error_message = "\"{0}\"\0A\\"} : (<i1>, <i32>) -> ())"},
