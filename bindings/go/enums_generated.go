@@ -32,6 +32,8 @@ const (
 	AttributeTranspose     Attribute = C.JITC_ATTR_TRANSPOSE
 	AttributeUniqueIndices Attribute = C.JITC_ATTR_UNIQUE_INDICES
 	AttributeUnitDiagonal  Attribute = C.JITC_ATTR_UNIT_DIAGONAL
+	// Keeps the tf32 option from rounding this product's factors.
+	AttributeFullPrecision Attribute = C.JITC_ATTR_FULL_PRECISION
 	// Also lhs_dilation.
 	AttributeBaseDilations Attribute = C.JITC_ATTR_BASE_DILATIONS
 	// collapsed_slice_dims, inserted_window_dims

@@ -372,6 +372,18 @@ func (x Value) Tanh() Value {
 	return b.value(C.jitc_op_unary(b.c, C.JITC_OP_TANH, x.pointer()))
 }
 
+// Exp2 adds the elementwise exp2 op.
+func (x Value) Exp2() Value {
+	b := x.builder()
+	return b.value(C.jitc_op_unary(b.c, C.JITC_OP_EXP2, x.pointer()))
+}
+
+// Log2 adds the elementwise log2 op.
+func (x Value) Log2() Value {
+	b := x.builder()
+	return b.value(C.jitc_op_unary(b.c, C.JITC_OP_LOG2, x.pointer()))
+}
+
 // Add adds the elementwise add op.
 func (a Value) Add(rhs Value) Value {
 	b := a.builder()
@@ -519,7 +531,7 @@ func (x Value) Clamp(low Value, high Value) Value {
 	return b.value(C.jitc_op_clamp(b.c, low.pointer(), x.pointer(), high.pointer()))
 }
 
-// Fma adds the fma op. a * b + c, rounded once where the target can.
+// Fma adds the fma op. a * b + c, rounded once.
 func (a Value) Fma(rhs Value, addend Value) Value {
 	b := a.builder()
 	return b.value(C.jitc_op_fma(b.c, a.pointer(), rhs.pointer(), addend.pointer()))

@@ -30,6 +30,7 @@ enum {
   JITC_ATTR_TRANSPOSE = 16,  ///< A jitc_transpose.
   JITC_ATTR_UNIQUE_INDICES = 17,
   JITC_ATTR_UNIT_DIAGONAL = 18,
+  JITC_ATTR_FULL_PRECISION = 19,  ///< Keeps the tf32 option from rounding this product's factors.
 
   // Lists of integers.
   JITC_ATTR_BASE_DILATIONS = 1001,  ///< Also lhs_dilation.

@@ -55,7 +55,9 @@ enum {
   JITC_OP_SQRT = 42,
   JITC_OP_SQUARE = 43,
   JITC_OP_TAN = 44,
-  JITC_OP_TANH = 45
+  JITC_OP_TANH = 45,
+  JITC_OP_EXP2 = 46,
+  JITC_OP_LOG2 = 47
 };
 
 typedef int32_t jitc_binary_op;
@@ -100,7 +102,7 @@ JITC_API jitc_value* jitc_op_select(jitc_graph* graph, jitc_value* predicate, ji
                                     jitc_value* on_false);
 JITC_API jitc_value* jitc_op_clamp(jitc_graph* graph, jitc_value* low, jitc_value* x,
                                    jitc_value* high);
-/// a * b + c, rounded once where the target can.
+/// a * b + c, rounded once.
 JITC_API jitc_value* jitc_op_fma(jitc_graph* graph, jitc_value* a, jitc_value* b, jitc_value* c);
 
 /// Rounds to nearest even. A float is truncated to an integer, and saturates; NaN gives 0.

@@ -1,5 +1,6 @@
 #include "cpu/abi.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "cpu/contraction/driver.h"
@@ -29,12 +30,14 @@ void RareMath(int32_t op, int32_t dtype, int32_t lanes, const bool* is_rare, voi
 }  // namespace
 
 std::vector<std::pair<std::string_view, void*>> RuntimeSymbols() {
-  return {{kRareMathSymbol, reinterpret_cast<void*>(&RareMath)},
-          {kRunContractionSymbol, reinterpret_cast<void*>(&RunContraction)},
-          {kSortKeysSymbol, reinterpret_cast<void*>(&SortKeys)},
-          {"memcpy", reinterpret_cast<void*>(&std::memcpy)},
-          {"memmove", reinterpret_cast<void*>(&std::memmove)},
-          {"memset", reinterpret_cast<void*>(&std::memset)}};
+  return {
+      {kRareMathSymbol, reinterpret_cast<void*>(&RareMath)},
+      {kRunContractionSymbol, reinterpret_cast<void*>(&RunContraction)},
+      {kSortKeysSymbol, reinterpret_cast<void*>(&SortKeys)},
+      {"fma", reinterpret_cast<void*>(static_cast<double (*)(double, double, double)>(std::fma))},
+      {"memcpy", reinterpret_cast<void*>(&std::memcpy)},
+      {"memmove", reinterpret_cast<void*>(&std::memmove)},
+      {"memset", reinterpret_cast<void*>(&std::memset)}};
 }
 
 }  // namespace jitc::cpu

@@ -104,7 +104,9 @@ class Compilation {
   };
 
   absl::Status AddKernel(Kernel kernel, const std::vector<bool>& aligned) {
-    const TensorCores cores{target_.capability, request_.options.tf32};
+    const auto* product = std::get_if<Contraction>(&kernel.form);
+    const TensorCores cores{target_.capability,
+                            request_.options.tf32 && product && !product->is_full_precision};
     ChooseFactorTypes(kernel, cores);
     ExpandToPrimitives(kernel, emitter_target_.features.math, [&](Op op, DType dtype) {
       return !toolkit_.libdevice.empty() && LibdeviceHas(op, dtype);

@@ -20,6 +20,7 @@ enum class Attr : uint8_t {
   // clang-format off
   // Integers, flags and enumerations.
   kAlgorithm, kBatchGroups, kDimension, kDirection, kDType, kExponentBits, kFeatureGroups, kFftType,
+  kFullPrecision,  // No option may round this product's factors.
   kIndexVectorDim, kK, kLeftSide, kLower, kMantissaBits, kReverse, kTotalOrder, kTranspose,
   kUniqueIndices, kUnitDiagonal,
 

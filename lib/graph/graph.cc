@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 
+#include <stdexcept>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -48,6 +49,17 @@ const TensorType& Value::type() const {
   if (node != nullptr) return node->types[index];
   static const auto* const kScalar = new TensorType();
   return *kScalar;
+}
+
+Value Node::result() const {
+  if (types.size() == 1) return result(0);
+  throw std::logic_error(fmt::format("this {} has {} results, not one", Name(op), types.size()));
+}
+
+const Dims& Node::dims() const {
+  const auto differ = [](const TensorType& a, const TensorType& b) { return a.dims != b.dims; };
+  if (!types.empty() && absl::c_adjacent_find(types, differ) == types.end()) return types[0].dims;
+  throw std::logic_error(fmt::format("the results of this {} have no one shape", Name(op)));
 }
 
 std::vector<TensorType> Graph::parameter_types() const { return TypesOf(parameters_); }

@@ -61,10 +61,17 @@ struct Node {
   Location location;
 
   Value operand(int i) const { return operands[i]; }
-  Value result(int i = 0) const { return {this, i}; }
+  Value result(int i) const { return {this, i}; }
   int result_count() const { return static_cast<int>(types.size()); }
-  const TensorType& type() const { return types[0]; }
   const OpInfo& info() const { return Info(op); }
+
+  // Result 0 never stands in for the others: in every build, asking for the sole result of a node
+  // that has none or several, or for dimensions that its results do not share, throws
+  // std::logic_error, which the API reports as an internal error.
+  Value result() const;
+  const TensorType& type() const { return result().type(); }
+  const Dims& dims() const;
+  int rank() const { return static_cast<int>(dims().size()); }
 };
 
 inline int Value::id() const { return node->first_value_id + index; }

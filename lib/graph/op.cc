@@ -33,8 +33,8 @@ constexpr auto& kIndexingAnd = kList<kWindowDims, kCollapsedDims, kOperandBatchi
                                      kIndicesBatchingDims, kIndexMap, kIndexVectorDim, kMore...>;
 template <Attr... kMore>
 constexpr auto& kConvolutionAnd =
-    kList<kDType, kStrides, kBaseDilations, kWindowDilations, kWindowReversal, kInputLayout,
-          kKernelLayout, kOutputLayout, kFeatureGroups, kBatchGroups, kMore...>;
+    kList<kDType, kFullPrecision, kStrides, kBaseDilations, kWindowDilations, kWindowReversal,
+          kInputLayout, kKernelLayout, kOutputLayout, kFeatureGroups, kBatchGroups, kMore...>;
 
 // clang-format off
 constexpr OpInfo kOpTable[] = {
@@ -192,12 +192,18 @@ constexpr OpInfo kOpTable[] = {
     {.op = Op::kSelect, .name = "select", .arity = 3, .traits = kElementwise, .dtypes = kAnyDType,
      .infer = InferSelect},
 
-    // Elementwise ops that StableHLO lacks.
+    // Elementwise ops that StableHLO lacks, or gained only lately.
     {.op = Op::kErfcInv, .name = "erfc_inv", .dialect = "jitc", .arity = 1, .traits = kElementwise,
      .dtypes = kFloats, .cost = 60, .infer = InferSameType},
+    {.op = Op::kExp2, .name = "exp2", .dialect = "jitc", .arity = 1, .traits = kElementwise,
+     .dtypes = kInexact, .cost = 15, .infer = InferSameType},
     {.op = Op::kHypot, .name = "hypot", .dialect = "jitc", .arity = 2,
      .traits = kElementwise | kCommutative, .dtypes = kFloats, .cost = 15, .infer = InferSameType},
+    {.op = Op::kLog2, .name = "log2", .dialect = "jitc", .arity = 1, .traits = kElementwise,
+     .dtypes = kInexact, .cost = 20, .infer = InferSameType},
     {.op = Op::kFma, .name = "fma", .dialect = "jitc", .arity = 3, .traits = kElementwise,
+     .dtypes = kFloats, .infer = InferSameType},
+    {.op = Op::kMulAdd, .name = "mul_add", .dialect = "jitc", .arity = 3, .traits = kElementwise,
      .dtypes = kFloats, .infer = InferSameType},
 
     // Data movement.
@@ -242,7 +248,8 @@ constexpr OpInfo kOpTable[] = {
     {.op = Op::kTopK, .name = "top_k", .dialect = "chlo", .arity = 1, .dtypes = kReals,
      .attributes = kList<kK>, .infer = InferTopK},
     {.op = Op::kDotGeneral, .name = "dot_general", .arity = 2, .dtypes = kAnyDType,
-     .attributes = kList<kDType, kLhsBatching, kRhsBatching, kLhsContracting, kRhsContracting>,
+     .attributes = kList<kDType, kFullPrecision, kLhsBatching, kRhsBatching, kLhsContracting,
+                         kRhsContracting>,
      .infer = InferDotGeneral},
     {.op = Op::kConvolution, .name = "convolution", .arity = 2, .dtypes = kAnyDType,
      .attributes = kConvolutionAnd<kPaddingLow, kPaddingHigh>, .infer = InferConvolution},

@@ -42,9 +42,10 @@ enum class Op : uint8_t {
   // Elementwise, three operands. The builder broadcasts a scalar predicate or bound.
   kClamp, kSelect,
 
-  // Elementwise ops that StableHLO lacks, exported as composites.
-  kErfcInv, kHypot,
-  kFma,  // a * b + c. Whether it rounds once or twice is fixed by the target.
+  // Elementwise ops that StableHLO lacks, or gained only lately, exported as composites.
+  kErfcInv, kExp2, kHypot, kLog2,
+  kFma,     // a * b + c, rounded once.
+  kMulAdd,  // a * b + c, rounded once or twice as the target likes.
 
   // Data movement.
   kBroadcastInDim,      // shape, dimensions
@@ -66,9 +67,10 @@ enum class Op : uint8_t {
   kSelectAndScatter,  // sizes, strides, padding_low, padding_high
   kSort,              // dimension. Always stable.
   kTopK,              // k. Values, then i32 indices; floats compare in total order.
-  kDotGeneral,        // dtype, lhs_batching, rhs_batching, lhs_contracting, rhs_contracting
-  // dtype, strides, base_dilations, window_dilations, padding_low, padding_high, window_reversal,
-  // the three layouts, feature_groups, batch_groups
+  // dtype, full_precision, lhs_batching, rhs_batching, lhs_contracting, rhs_contracting
+  kDotGeneral,
+  // dtype, full_precision, strides, base_dilations, window_dilations, padding_low, padding_high,
+  // window_reversal, the three layouts, feature_groups, batch_groups
   kConvolution,
 
   kCholesky,         // lower

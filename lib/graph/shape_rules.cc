@@ -35,6 +35,7 @@ std::optional<int64_t> LastEnumerator(Attr key) {
       return static_cast<int64_t>(FftType::kIrfft);
     case Attr::kTranspose:
       return static_cast<int64_t>(TransposeKind::kAdjoint);
+    case Attr::kFullPrecision:
     case Attr::kLeftSide:
     case Attr::kLower:
     case Attr::kReverse:

@@ -62,6 +62,7 @@ struct Reduction {
   ExprList results;
   // The combiner adds, and the input is a product that need not be rounded first.
   bool may_fuse_product = false;
+  bool is_full_precision = false;  // No option may round the factors of that product.
 };
 
 // One pass over the inner dimensions, or a single step if there are none.
@@ -86,6 +87,7 @@ struct Contraction {
   const Expr* rhs = nullptr;
   const Expr* result = nullptr;  // A symbol.
   std::vector<Store> stores;
+  bool is_full_precision = false;  // No option may round the factors.
 };
 
 // For each point where `guard` holds: targets[offset] = combiner(targets[offset], updates).

@@ -53,6 +53,18 @@ Term Remainder(Term x, Term y) {
   return Rare(Op::kRemainder, is_rare, WithSignOf(magnitude, x), {x, y});
 }
 
+// For types narrower than f64, in which their product is exact. An inexact sum is moved to its odd
+// neighbour, which cannot look like a tie when it is rounded again.
+Term FmaThroughF64(Term a, Term b, Term c) {
+  const Term product = Convert(a, DType::kF64) * Convert(b, DType::kF64);
+  const Term addend = Convert(c, DType::kF64);
+  const Term sum = product + addend;
+  const Term taken = sum - product;
+  const Term error = (product - (sum - taken)) + (addend - taken);  // NaN if the sum is not finite.
+  const Term toward_zero = sum.Bits() - ((sum.Bits() ^ error.Bits()) >> 63);
+  return Convert(Select(Abs(error) > 0, (toward_zero | 1).As(DType::kF64), sum), a.dtype());
+}
+
 // Adding 1/2 itself would carry the number just below 1/2 up to 1.
 Term RoundAwayFromZero(Term x) {
   return WithSignOf(Floor(Abs(x) + (0.5 - x.Pick(0x1p-25, 0x1p-54))), x);
@@ -76,14 +88,16 @@ Term ExpandFloatOp(const Expr& op_expr, const Terms& operands) {
     case Op::kErfInv: return ErfInv(x);
     case Op::kErfc: return Erfc(x);
     case Op::kErfcInv: return ErfcInv(x);
+    case Op::kExp2: return Exp2(x);
     case Op::kExponential: return Exp(x);
     case Op::kExponentialMinusOne: return Expm1(x);
-    case Op::kFma: return MulAdd(x, operands[1], operands[2]);
     case Op::kHypot: return Hypot(x, operands[1]);
     case Op::kIsFinite: return Abs(x) < kInfinity;
     case Op::kLog: return Log(x);
+    case Op::kLog2: return Log2(x);
     case Op::kLogPlusOne: return Log1p(x);
     case Op::kLogistic: return Logistic(x);
+    case Op::kMulAdd: return MulAdd(x, operands[1], operands[2]);
     case Op::kPower: return Power(x, operands[1]);
     case Op::kRemainder: return Remainder(x, operands[1]);
     case Op::kRoundNearestAfz: return RoundAwayFromZero(x);
@@ -126,8 +140,6 @@ Term ExpandIntegerOp(const Expr& op_expr, const Terms& operands) {
       return IsSigned(x.dtype()) ? Clamp(x, -1, 1) : AtMost(x, 1);
     case Op::kPower:
       return IntegerPower(x, operands[1]);
-    case Op::kFma:
-      return x * operands[1] + operands[2];
     default:
       return Rebuild(op_expr, operands);
   }
@@ -163,6 +175,9 @@ Term Expand(const Expr& op_expr, const Terms& operands) {
       return ExpandSelect(x, operands[1], operands[2]);
     case Op::kReducePrecision:
       return ReducePrecision(x, op_expr.ints[0], op_expr.ints[1]);
+    case Op::kFma:
+      if (x.dtype() == DType::kF64 || (x.dtype() == DType::kF32 && x.features().fma)) break;
+      return FmaThroughF64(x, operands[1], operands[2]);
     case Op::kCompare:
       if (op_expr.ints[1] == 0) break;
       return Compare(static_cast<Direction>(op_expr.ints[0]), TotalOrderKey(x),

@@ -22,7 +22,7 @@ struct MathFeatures {
 //   integers   those, and add, subtract, multiply, divide, remainder, negate, abs, maximum,
 //              minimum, the shifts, popcnt, count_leading_zeros
 //   f32, f64   add, subtract, multiply, divide, negate, abs, sqrt, floor, ceil, round_nearest_even,
-//              maximum, minimum, compare in IEEE order, and fma if the target has it
+//              maximum, minimum, compare in IEEE order, and fma, which for f64 may become a call
 //   convert    among bool, integers, f32 and f64, and between f16 and f32, as `features` allow
 const Expr* ExpandOp(ExprPool& pool, const Expr& op_expr, ExprSpan operands,
                      const MathFeatures& features);

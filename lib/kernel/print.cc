@@ -146,7 +146,8 @@ class Printer {
     Line("contraction batch ({}) m ({}) n ({}) k ({})", List(c.batch), List(c.m), List(c.n),
          List(c.k));
     ++depth_;
-    Line("{} = sum of products of {}", Use(c.result), List(ExprList{c.lhs, c.rhs}));
+    Line("{} = sum of products of {}{}", Use(c.result), List(ExprList{c.lhs, c.rhs}),
+         c.is_full_precision ? " in full precision" : "");
     Print(c.stores);
   }
 

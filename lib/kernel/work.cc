@@ -15,7 +15,7 @@ namespace {
 int FlopsOf(const Expr& expr) {
   if (expr.kind != ExprKind::kOp || !IsFloat(expr.dtype)) return 0;
   if (expr.op == Op::kSelect || expr.op == Op::kConvert || expr.op == Op::kBitcastConvert) return 0;
-  return expr.op == Op::kFma ? 2 : 1;
+  return expr.op == Op::kFma || expr.op == Op::kMulAdd ? 2 : 1;
 }
 
 std::string Extents(const DimList& dims) {

@@ -164,7 +164,7 @@ ExprList Elements::ClampedStarts(ValueSpan starts, DimSpan dims, DimSpan sizes) 
 
 ExprList Elements::UpdatePosition(const Node& node, ExprSpan index) {
   ExprList position =
-      ClampedStarts(ValueSpan(node.operands).subspan(2), node.type().dims, node.operand(1).dims());
+      ClampedStarts(ValueSpan(node.operands).subspan(2), node.dims(), node.operand(1).dims());
   for (size_t d = 0; d < index.size(); ++d) position[d] = pool_.Sum(position[d], index[d]);
   return position;
 }
@@ -220,7 +220,7 @@ ExprList Elements::IndexedPosition(
 }
 
 ExprList Elements::ScatterPosition(const Node& node, ExprSpan index, const Expr*& guard) {
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   const Value indices = node.operand(node.result_count());
   const ExprList position =
       IndexedPosition(node, indices, index, [&](const Expr* start, int64_t d) {

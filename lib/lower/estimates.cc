@@ -17,7 +17,7 @@ uint64_t SourceBit(Value value) { return uint64_t{1} << (value.id() * 37 % 64); 
 
 // How many elements of `operand` go into one of the node's.
 double ElementsRead(const Node& node, Value operand) {
-  if (operand.rank() == 0 && node.type().rank() > 0) return 0;
+  if (operand.rank() == 0 && node.rank() > 0) return 0;
   if (IsReduction(node)) return static_cast<double>(Product(ReducedExtents(node)));
   if (!node.info().Has(kDataMovement)) return 1;
   return std::min(1.0, static_cast<double>(operand.type().element_count()) /

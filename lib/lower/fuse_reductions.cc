@@ -28,9 +28,8 @@ bool ReducesContiguously(const Node& node) {
 }
 
 bool IsSumOfProducts(const Node& node) {
-  return node.op == Op::kReduce && IsFloat(node.type().dtype) &&
-         node.operand(0).DefinedBy(Op::kMultiply) != nullptr &&
-         decompose::SoleOp(*node.regions[0]) == Op::kAdd;
+  return node.op == Op::kReduce && decompose::SoleOp(*node.regions[0]) == Op::kAdd &&
+         IsFloat(node.type().dtype) && node.operand(0).DefinedBy(Op::kMultiply) != nullptr;
 }
 
 ContractionShape ShapeOfProduct(const Node& node) {
@@ -134,7 +133,7 @@ bool Fuser::CanShareSweep(const Node& node, const Site& site, const Demand& join
 
 std::optional<Site> Fuser::SiteForReduction(const Node& node, const Demand& joint,
                                             bool is_contraction) {
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   const auto pays = [&](const Site& site) {
     if (site.group->size > kMaxGroupSize) return false;
     if (!HasInnerDims(site, dims)) return true;
@@ -148,7 +147,7 @@ std::optional<Site> Fuser::SiteForReduction(const Node& node, const Demand& join
   }
   if (node.op != Op::kReduce) return std::nullopt;
   return SiteBesideSibling(
-      node.result(), joint.earliest_user(), [&](Group& group) -> std::optional<Site> {
+      node.result(0), joint.earliest_user(), [&](Group& group) -> std::optional<Site> {
         const auto index = ResultIndexIn(group.pool(), group.plan(group.earliest_sweep()), node);
         if (!index) return std::nullopt;
         const Site site{&group, kEpilogue, *index};
@@ -162,13 +161,13 @@ void Fuser::VisitReduction(const Node& node) {
   const Demand joint = JointDemand(node);
   std::optional<Site> site = SiteForReduction(node, joint, is_contraction);
   if (!site) {
-    Group& group = NewGroup(node.type().dims);
+    Group& group = NewGroup(node.dims());
     site = Site{&group, kEpilogue, group.root_index()};
   }
   Group& group = *site->group;
-  group.FixRows(*group.CoveringVars(site->index, node.type().dims));
+  group.FixRows(*group.CoveringVars(site->index, node.dims()));
   if (is_contraction) group.MarkContraction();
-  if (stages_[group.id()].task.updates.empty()) group.sources |= estimate(node.result()).sources;
+  if (stages_[group.id()].task.updates.empty()) group.sources |= estimate(node.result(0)).sources;
 
   const Dims extents = ReducedExtents(node);
   const bool shares_sweep = CanShareSweep(node, *site, joint);
@@ -191,7 +190,7 @@ void Fuser::VisitReduction(const Node& node) {
 
 void Fuser::VisitScan(const Node& node) {
   const int64_t axis = node.attrs.Int(Attr::kDimension);
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   const bool is_reversed = node.attrs.Flag(Attr::kReverse);
   std::optional<Site> site;
   if (node.result_count() == 1 && !is_reversed) site = SiteAmongUsers(node.result());

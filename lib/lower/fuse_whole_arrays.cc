@@ -29,7 +29,7 @@ bool IsCollisionFree(const Node& scatter, int64_t d) {
     return absl::c_linear_search(attrs.Ints(Attr::kIndicesBatchingDims), in_indices);
   }
   Dims windowed;
-  for (int64_t in_operand = 0; in_operand < scatter.type().rank(); ++in_operand) {
+  for (int64_t in_operand = 0; in_operand < scatter.rank(); ++in_operand) {
     if (!absl::c_linear_search(attrs.Ints(Attr::kCollapsedDims), in_operand) &&
         !absl::c_linear_search(attrs.Ints(Attr::kOperandBatchingDims), in_operand)) {
       windowed.push_back(in_operand);
@@ -72,7 +72,7 @@ void Fuser::VisitUpdate(const Node& node) {
 // Parts that share work are stored by one kernel. Otherwise each has its own, with its place in its
 // argument, so that alike parts can share their code.
 void Fuser::VisitWideConcatenate(const Node& node) {
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   const int64_t axis = node.attrs.Int(Attr::kDimension);
   if (PartsShareWork(node)) {
     Group& group = NewGroup(node.operand(0).dims());
@@ -108,8 +108,8 @@ void Fuser::VisitScatter(const Node& node) {
     (IsCollisionFree(node, static_cast<int64_t>(d)) ? scatter.parallel : scatter.serial)
         .push_back(DimOf(index[d]));
   }
-  scatter.offset = pool.Linearize(Elements(pool, read).ScatterPosition(node, index, scatter.guard),
-                                  node.type().dims);
+  scatter.offset =
+      pool.Linearize(Elements(pool, read).ScatterPosition(node, index, scatter.guard), node.dims());
   for (int i = 0; i < count; ++i) {
     AddUpdate(node.result(i), node.operand(i));
     scatter.targets.push_back(group.BufferFor(node.result(i)));
@@ -120,17 +120,16 @@ void Fuser::VisitScatter(const Node& node) {
 
 void Fuser::VisitSort(const Node& node) {
   const Dims& dims = node.operand(0).dims();
-  const int64_t axis =
-      node.op == Op::kTopK ? node.type().rank() - 1 : node.attrs.Int(Attr::kDimension);
+  const int64_t axis = node.op == Op::kTopK ? node.rank() - 1 : node.attrs.Int(Attr::kDimension);
   Group& group = NewGroup(dims);
   ExprPool& pool = group.pool();
   const ExprList& index = group.root_index();
   const Reader read{*this, group, kBody};
 
-  Sort sort{.keep = node.type().dims[axis], .offset = pool.Linearize(index, node.type().dims)};
+  Sort sort{.keep = node.dims()[axis], .offset = pool.Linearize(index, node.dims())};
   for (const Value operand : node.operands) sort.inputs.push_back(read(operand, index));
   if (node.op == Op::kTopK) {
-    const DType dtype = node.type().dtype;
+    const DType dtype = node.operand(0).dtype();
     sort.inputs.push_back(pool.Convert(index[axis], DType::kI32));
     sort.less = {{pool.Compare(Direction::kGt, pool.Symbol(dtype, 0), pool.Symbol(dtype, 1),
                                /*total_order=*/true)}};

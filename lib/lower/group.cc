@@ -21,7 +21,8 @@ std::optional<Contraction> AsContraction(const Loop& loop) {
                           .lhs = product->operands[0],
                           .rhs = product->operands[1],
                           .result = sum.reductions[0].results[0],
-                          .stores = loop.sweeps.back().stores};
+                          .stores = loop.sweeps.back().stores,
+                          .is_full_precision = sum.reductions[0].is_full_precision};
   for (const Dim& dim : loop.parallel) {
     const bool in_lhs = contraction.lhs->DependsOn(dim.slot);
     const bool in_rhs = contraction.rhs->DependsOn(dim.slot);

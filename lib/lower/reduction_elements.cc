@@ -103,14 +103,14 @@ ExprList Elements::ConvolutionFactors(const Node& node, ExprSpan index, ExprSpan
   // The output feature decides the group, which offsets the input's batch or feature.
   const auto grouped = [&](Attr groups, int64_t group_size, const Expr* within) {
     if (attrs.Int(groups) == 1) return within;
-    const Expr* group = pool_.FloorDiv(feature, node.type().dims[out[1]] / attrs.Int(groups));
+    const Expr* group = pool_.FloorDiv(feature, node.dims()[out[1]] / attrs.Int(groups));
     return pool_.Affine({group, within}, {group_size, 1});
   };
 
   ExprList position(input.rank(), nullptr);
   ExprList tap(kernel.rank(), nullptr);
   Dims dilations(input.rank(), 1);
-  position[in[0]] = grouped(Attr::kBatchGroups, node.type().dims[out[0]], index[out[0]]);
+  position[in[0]] = grouped(Attr::kBatchGroups, node.dims()[out[0]], index[out[0]]);
   position[in[1]] = grouped(Attr::kFeatureGroups, kernel.dims()[weights[1]], inner.back());
   tap[weights[0]] = feature;
   tap[weights[1]] = inner.back();
@@ -139,7 +139,8 @@ Reduction Elements::ReductionOf(const Node& node, ExprSpan index, ExprSpan inner
             .inputs = {pool_.Apply(is_bool ? Op::kAnd : Op::kMultiply, factors)},
             .combiner = {{pool_.Apply(is_bool ? Op::kOr : Op::kAdd,
                                       {pool_.Symbol(dtype, 0), pool_.Symbol(dtype, 1)})}},
-            .may_fuse_product = IsFloat(dtype)};
+            .may_fuse_product = IsFloat(dtype),
+            .is_full_precision = node.attrs.Flag(Attr::kFullPrecision)};
   }
   Reduction reduction{.inputs = CombinedInputs(node, index, inner),
                       .combiner = TranslateRegion(pool_, *node.regions[0])};

@@ -53,9 +53,10 @@ absl::Status CheckNode(const Node& node) {
     if (IsComplex(type.dtype)) return Unsupported(node, " on complex numbers");
   }
   if (node.op == Op::kCustomCall) return absl::OkStatus();
-  if (absl::c_any_of(node.operands, [](Value x) { return x.type().element_count() == 0; }) ||
-      (node.op != Op::kParameter && node.op != Op::kConstant && !node.types.empty() &&
-       node.type().element_count() == 0)) {
+  const auto is_empty = [](const TensorType& type) { return type.element_count() == 0; };
+  if (absl::c_any_of(node.operands, [&](Value x) { return is_empty(x.type()); }) ||
+      (node.op != Op::kParameter && node.op != Op::kConstant &&
+       absl::c_any_of(node.types, is_empty))) {
     return Unsupported(node, " on empty arrays");
   }
   if (node.regions.empty() || node.info().Has(kControlFlow)) return absl::OkStatus();

@@ -58,10 +58,9 @@ bool WidensInputs(const Node& node) {
 }
 
 bool AccumulatesHalves(const Node& node, const Graph& combiner) {
-  if (!IsHalf(node.type().dtype)) return false;
   if (node.op != Op::kReduce && node.op != Op::kReduceWindow && node.op != Op::kScan) return false;
   const std::optional<Op> op = SoleOp(combiner);
-  return op == Op::kAdd || op == Op::kMultiply;
+  return (op == Op::kAdd || op == Op::kMultiply) && IsHalf(node.type().dtype);
 }
 
 bool NeedsExpansion(const Node& node) {
@@ -91,7 +90,7 @@ Values ExpandCombining(Builder& b, const Node& node, Terms operands, Regions reg
 }
 
 Value ExpandMap(Builder& b, const Node& node, ValueSpan operands) {
-  absl::StatusOr<GraphPtr> body = ToElementwise(node.regions[0], node.type().dims);
+  absl::StatusOr<GraphPtr> body = ToElementwise(node.regions[0], node.dims());
   if (body.ok()) body = ExpandOps(*body);
   return body.ok() ? b.Inline(**body, operands)[0] : b.Fail(body.status());
 }

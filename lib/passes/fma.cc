@@ -36,7 +36,7 @@ Value AddFma(Builder& b, const Node& sum, int side, const ValueMap& map) {
     Value& negated = operands[side == 0 ? 2 : 0];
     negated = b.Apply(Op::kNegate, {negated});
   }
-  return b.Apply(Op::kFma, operands);
+  return b.Apply(Op::kMulAdd, operands);
 }
 
 absl::StatusOr<GraphPtr> FormFmasIn(const GraphPtr& graph, RegionRewriter& regions) {

@@ -35,7 +35,7 @@ bool IsCheapToFold(const Node& node) {
 
 bool IsScalarOp(const Node& node) {
   return (node.op == Op::kParameter || node.op == Op::kConstant || node.info().Has(kElementwise)) &&
-         node.type().rank() == 0;
+         node.rank() == 0;
 }
 
 bool IsSimpleScalarRegion(const Graph& region) {

@@ -29,7 +29,7 @@ struct Invariant {
 // A transpose is costly if consecutive elements of a large array come from far apart.
 bool IsCostlyTranspose(const Node& node, int64_t bytes_read) {
   return node.op == Op::kTranspose && bytes_read > kCachedBytes &&
-         node.attrs.Ints(Attr::kDimensions).back() != node.type().rank() - 1;
+         node.attrs.Ints(Attr::kDimensions).back() != node.rank() - 1;
 }
 
 // `fused` is what the node takes if it stays.
@@ -74,8 +74,7 @@ HoistPlan PlanHoisting(const Node& loop, const Graph& body) {
     }
     plan.invariant_nodes.push_back(&node);
     Invariant fused{.cost = node.info().cost};
-    if (const Literal* literal = ConstantOf(node.result()))
-      fused.bytes_read = literal->bytes().size();
+    if (node.op == Op::kConstant) fused.bytes_read = node.attrs.literal().bytes().size();
     for (Value operand : node.operands) {
       fused.bytes_read =
           std::min(fused.bytes_read + invariants[operand.id()]->bytes_read, INT64_MAX / 2);
@@ -104,7 +103,8 @@ absl::StatusOr<GraphPtr> WithExtraState(const Graph& region, ValueSpan hoisted, 
     if (is_body) passed_in[value] = extra.back();
   }
   Values results = Replay(b, region, parameters, [&](const Node& node, ValueSpan operands) {
-    if (node.types.empty() || !passed_in[node.result()]) return b.Clone(node, operands);
+    // A node's results are hoisted together.
+    if (node.types.empty() || !passed_in[node.result(0)]) return b.Clone(node, operands);
     Values values;
     for (int i = 0; i < node.result_count(); ++i) values.push_back(passed_in[node.result(i)]);
     return values;

@@ -85,7 +85,7 @@ absl::StatusOr<Values> StartFromNeutral(Builder& b, const Node& node, ValueSpan 
   }
   const Values partial = b.Add(node.op, operands, std::move(attrs), {combiner});
 
-  const Dims& shape = node.type().dims;
+  const Dims& shape = node.dims();
   Values arguments;
   for (const Value init : inits) arguments.push_back(b.BroadcastInDim(init, shape, {}));
   arguments.insert(arguments.end(), partial.begin(), partial.begin() + count);

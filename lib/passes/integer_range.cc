@@ -32,7 +32,7 @@ IntegerRange ExactRange(const Node& node, int depth) {
     case Op::kConstant:
       return RangeOfLiteral(node.attrs.literal());
     case Op::kIota:
-      return {0, std::max<int64_t>(node.type().dims[node.attrs.Int(Attr::kDimension)] - 1, 0)};
+      return {0, std::max<int64_t>(node.dims()[node.attrs.Int(Attr::kDimension)] - 1, 0)};
     case Op::kBroadcastInDim:
     case Op::kDynamicSlice:
     case Op::kReshape:
@@ -51,7 +51,7 @@ IntegerRange ExactRange(const Node& node, int depth) {
     case Op::kAnd:
       break;
     default:
-      return RangeOf(node.type().dtype);
+      return RangeOf(node.types[0].dtype);
   }
   const IntegerRange a = operand(0);
   const IntegerRange b = operand(1);

@@ -194,7 +194,7 @@ Values TopK(Builder& b, Value x, int64_t k) {
 absl::StatusOr<GraphPtr> PlainFormOf(const Node& node) {
   const bool is_static =
       absl::c_all_of(node.operands, [](Value operand) { return operand.type().is_static(); });
-  if (node.op != Op::kTopK && is_static) return decompose::ElementwiseForm(node, node.type().dims);
+  if (node.op != Op::kTopK && is_static) return decompose::ElementwiseForm(node, node.dims());
 
   Builder b(std::string(Name(node.op)));
   Values operands;

@@ -202,7 +202,7 @@ Value Shrink(Builder& b, Value value, const Dims& dims) {
 // op(broadcast x, broadcast y, splat) => broadcast(op(x, y, splat)), so that each different
 // element is computed once. The broadcasts must vary along the same axes, or along none.
 Value SinkBroadcasts(Builder& b, const Node& node) {
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   if (node.operand(0).dims() != dims) return {};
   Dims axes;
   for (Value operand : node.operands) {

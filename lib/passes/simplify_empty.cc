@@ -27,8 +27,8 @@ Values ReducePadding(Builder& b, const Node& node) {
   const Dims& window = node.attrs.Ints(Attr::kSizes);
   Values padding;
   for (const Value init : inits) padding.push_back(b.BroadcastInDim(init, window, {}));
-  Values results = b.Reduce(padding, inits, OtherDims(node.type().rank(), {}), node.regions[0]);
-  for (Value& result : results) result = b.BroadcastInDim(result, node.type().dims, {});
+  Values results = b.Reduce(padding, inits, OtherDims(node.rank(), {}), node.regions[0]);
+  for (Value& result : results) result = b.BroadcastInDim(result, node.dims(), {});
   return results;
 }
 

@@ -55,7 +55,7 @@ IntegerRange RangeOfIndex(Value indices, size_t i) {
 // A dynamic slice whose starts are known, or leave no choice => a slice.
 Value SimplifyDynamicSlice(Builder& b, const Node& node) {
   const Value x = node.operand(0);
-  const Dims& sizes = node.type().dims;
+  const Dims& sizes = node.dims();
   Dims starts(x.rank());
   Dims limits = sizes;
   for (int i = 0; i < x.rank(); ++i) {
@@ -79,7 +79,7 @@ Value SimplifyGather(Builder& b, const Node& node) {
   if (!HasOneIndexVector(node, node.operand(1))) return {};
   const Values starts = StartsOf(b, node, node.operand(1));
   return b.Reshape(b.DynamicSlice(node.operand(0), starts, node.attrs.Ints(Attr::kSizes)),
-                   node.type().dims);
+                   node.dims());
 }
 
 // A scatter of one window => a dynamic update. One drops what the other clamps, so the window must
@@ -91,7 +91,7 @@ Values SimplifyScatter(Builder& b, const Node& node) {
   const Dims sizes = WindowSizes(node);
   const Dims& index_map = node.attrs.Ints(Attr::kIndexMap);
   for (size_t i = 0; i < index_map.size(); ++i) {
-    const IntegerRange valid = {0, node.type().dims[index_map[i]] - sizes[index_map[i]]};
+    const IntegerRange valid = {0, node.dims()[index_map[i]] - sizes[index_map[i]]};
     if (!valid.Contains(RangeOfIndex(indices, i))) return {};
   }
   const Values starts = StartsOf(b, node, indices);

@@ -61,7 +61,7 @@ Value MergeSlices(Builder& b, const Node& outer, const Node& inner) {
   Dims strides = inner.attrs.Ints(Attr::kStrides);
   Dims limits(starts.size());
   for (size_t i = 0; i < starts.size(); ++i) {
-    const int64_t size = outer.type().dims[i];
+    const int64_t size = outer.dims()[i];
     starts[i] += outer.attrs.Ints(Attr::kStarts)[i] * strides[i];
     strides[i] = size == 1 ? 1 : strides[i] * outer.attrs.Ints(Attr::kStrides)[i];
     limits[i] = starts[i] + (size - 1) * strides[i] + 1;
@@ -115,21 +115,20 @@ Value ShortenIota(Builder& b, const Node& slice, const Node& iota) {
 
 // An iota along a dimension of size 1 => 0.
 Value SimplifyIota(Builder& b, const Node& node) {
-  return node.type().dims[node.attrs.Int(Attr::kDimension)] == 1 ? b.Splat(node.type(), 0)
-                                                                 : Value();
+  return node.dims()[node.attrs.Int(Attr::kDimension)] == 1 ? b.Splat(node.type(), 0) : Value();
 }
 
 Value SimplifyBroadcast(Builder& b, const Node& node) {
   const Value x = node.operand(0);
-  if (IsReshape(node) && (x.rank() == node.type().rank() || ConstantOf(x) != nullptr)) {
-    return b.Reshape(x, node.type().dims);
+  if (IsReshape(node) && (x.rank() == node.rank() || ConstantOf(x) != nullptr)) {
+    return b.Reshape(x, node.dims());
   }
-  return MergeIntoBroadcast(b, x, node.type().dims, DimensionsOf(node));
+  return MergeIntoBroadcast(b, x, node.dims(), DimensionsOf(node));
 }
 
 Value SimplifyReshape(Builder& b, const Node& node) {
   const Value x = node.operand(0);
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   if (x.dims() == dims) return x;
   if (const Literal* literal = ConstantOf(x)) return b.Constant(literal->WithType(node.type()));
   // reshape(reshape(x)) => reshape(x).
@@ -150,19 +149,19 @@ Value SimplifyTranspose(Builder& b, const Node& node) {
   const Value x = node.operand(0);
   const Dims& permutation = DimensionsOf(node);
   // Moving only dimensions of size 1 moves no element.
-  if (absl::c_is_sorted(Gathered(permutation, LongAxes(node.type().dims)))) {
-    return b.Reshape(x, node.type().dims);
+  if (absl::c_is_sorted(Gathered(permutation, LongAxes(node.dims())))) {
+    return b.Reshape(x, node.dims());
   }
   // transpose(transpose(x, p), q) => transpose(x, r), where r[i] = p[q[i]].
   if (const Node* inner = x.DefinedBy(Op::kTranspose)) {
     return b.Transpose(inner->operand(0), Gathered(DimensionsOf(*inner), permutation));
   }
-  return MergeIntoBroadcast(b, x, node.type().dims, Inverse(permutation));
+  return MergeIntoBroadcast(b, x, node.dims(), Inverse(permutation));
 }
 
 Value SimplifySlice(Builder& b, const Node& node) {
   const Value x = node.operand(0);
-  if (x.dims() == node.type().dims) return x;
+  if (x.dims() == node.dims()) return x;
   switch (x.node->op) {
     case Op::kBroadcastInDim:
       return SliceBeforeBroadcast(b, node, *x.node);

@@ -19,7 +19,7 @@ namespace {
 std::optional<int64_t> CumulativeAxis(const Node& node) {
   const Attributes& attrs = node.attrs;
   std::optional<int64_t> found;
-  for (int64_t i = 0; i < node.type().rank(); ++i) {
+  for (int64_t i = 0; i < node.rank(); ++i) {
     const int64_t size = attrs.Ints(Attr::kSizes)[i];
     const int64_t low = attrs.Ints(Attr::kPaddingLow)[i];
     const int64_t high = attrs.Ints(Attr::kPaddingHigh)[i];
@@ -28,7 +28,7 @@ std::optional<int64_t> CumulativeAxis(const Node& node) {
     }
     if (low + high != size - 1 || (low != 0 && high != 0)) return std::nullopt;
     if (size == 1) continue;
-    if (found || size < node.type().dims[i]) return std::nullopt;
+    if (found || size < node.dims()[i]) return std::nullopt;
     found = i;
   }
   return found;
@@ -85,7 +85,7 @@ Values ApplyToElements(Builder& b, const Graph& region, ValueSpan arrays) {
 
 // reduce(x, init) over dimensions of size 1 => combiner(init, x).
 Values SimplifyReduce(Builder& b, const Node& node) {
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   if (Product(dims) != node.operand(0).type().element_count() || !HasPlainCombiner(node)) return {};
   const int count = node.result_count();
   Values arrays(2 * count);
@@ -107,7 +107,7 @@ Values SimplifyReduceWindow(Builder& b, const Node& node) {
 
 // Rows of one element are sorted.
 Values SimplifySort(Builder& /*b*/, const Node& node) {
-  return node.type().dims[node.attrs.Int(Attr::kDimension)] == 1 ? node.operands : Values();
+  return node.dims()[node.attrs.Int(Attr::kDimension)] == 1 ? node.operands : Values();
 }
 
 // A case whose branch is known => that branch. An index out of range picks the last.

@@ -41,7 +41,8 @@ std::optional<StripChain> GrowChain(const Graph& graph, const std::vector<int>& 
   for (; !frontier.empty(); frontier.erase(frontier.begin())) {
     const auto [id, wanted] = *frontier.begin();
     const Node& node = graph.nodes()[id];
-    if (wanted.cut == kWhole || wanted.uses != uses[node.result().id()]) continue;
+    if (wanted.cut == kWhole || node.result_count() != 1) continue;
+    if (wanted.uses != uses[node.result().id()]) continue;
     const std::optional<Dims> cuts = OperandCuts(node, wanted.cut);
     if (!cuts || node.operands.empty()) continue;
     chain.cuts[id] = wanted.cut;

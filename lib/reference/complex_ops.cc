@@ -2,6 +2,7 @@
 // overflowing; branch cuts and infinities are those of the C library.
 #include <cmath>
 #include <complex>
+#include <numbers>
 
 #include "reference/element_op.h"
 #include "reference/sum.h"
@@ -77,12 +78,16 @@ std::optional<WideComplex> Compute(Op op, WideComplex z, WideComplex w) {
       return std::cos(z);
     case Op::kDivide:
       return z / w;
+    case Op::kExp2:
+      return std::exp(z * std::numbers::ln2_v<Wide>);
     case Op::kExponential:
       return std::exp(z);
     case Op::kExponentialMinusOne:
       return ExpMinusOne(z);
     case Op::kLog:
       return std::log(z);
+    case Op::kLog2:
+      return std::log(z) * std::numbers::log2e_v<Wide>;
     case Op::kLogistic:
       return kOne / (kOne + std::exp(-z));
     case Op::kLogPlusOne:

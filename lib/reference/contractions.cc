@@ -131,7 +131,7 @@ Literal ConvolutionIn(const Node& node, const Literal& input, const Literal& ker
   const int64_t group_stride =
       batch_groups > 1 ? input_dims.front() / groups * image_size * features : group_features;
 
-  Array result(TensorType{dtype, Pick(node.type().dims, output_order)});
+  Array result(TensorType{dtype, Pick(node.dims(), output_order)});
   Dims patch_dims = result.type().dims;
   patch_dims.back() = groups;
   std::vector<T> patch(Product(spatial(kernel_dims)) * group_features);

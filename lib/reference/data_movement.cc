@@ -37,17 +37,17 @@ Literal BroadcastInDim(const Node& node, const Literal& x) {
   const Dims& dims = x.type().dims;
   const Dims strides = RowMajorStrides(dims);
   const Dims& targets = node.attrs.Ints(Attr::kDimensions);
-  View view = {0, Dims(node.type().rank(), 0)};
+  View view = {0, Dims(node.rank(), 0)};
   for (int d = 0; d < dims.size(); ++d) {
     if (dims[d] != 1) view.strides[targets[d]] = strides[d];
   }
-  return Read(x, node.type().dims, view);
+  return Read(x, node.dims(), view);
 }
 
 Literal Concatenate(const Node& node, LiteralSpan parts) {
   const int64_t dimension = node.attrs.Int(Attr::kDimension);
   Array result(node.type());
-  View to = DenseView(node.type().dims);
+  View to = DenseView(node.dims());
   for (const Literal& part : parts) {
     const Dims& dims = part.type().dims;
     result.Copy(dims, part, DenseView(dims), to);
@@ -58,7 +58,7 @@ Literal Concatenate(const Node& node, LiteralSpan parts) {
 
 Literal DynamicSlice(const Node& node, LiteralSpan operands) {
   const Literal& x = operands[0];
-  const Dims& sizes = node.type().dims;
+  const Dims& sizes = node.dims();
   return Read(x, sizes, ClampedBlock(x.type().dims, sizes, operands.subspan(1)));
 }
 
@@ -85,12 +85,12 @@ Literal Pad(const Node& node, const Literal& x, const Literal& padding) {
     to.push_back(low + from[d] * steps[d]);
   }
   Array result(background);
-  result.Copy(kept, x, DenseView(dims, from), SteppedBlock(node.type().dims, kept, to, steps));
+  result.Copy(kept, x, DenseView(dims, from), SteppedBlock(node.dims(), kept, to, steps));
   return std::move(result).Finish();
 }
 
 Literal Slice(const Node& node, const Literal& x) {
-  const Dims& sizes = node.type().dims;
+  const Dims& sizes = node.dims();
   return Read(x, sizes,
               SteppedBlock(x.type().dims, sizes, node.attrs.Ints(Attr::kStarts),
                            node.attrs.Ints(Attr::kStrides)));

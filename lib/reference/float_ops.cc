@@ -50,6 +50,8 @@ std::optional<T> Transcendental(Op op, T x, T y) {
       return ErfcInv(x);
     case Op::kErfInv:
       return ErfInv(x);
+    case Op::kExp2:
+      return std::exp2(x);
     case Op::kExponential:
       return std::exp(x);
     case Op::kExponentialMinusOne:
@@ -60,6 +62,8 @@ std::optional<T> Transcendental(Op op, T x, T y) {
       return LogGamma(x);
     case Op::kLog:
       return std::log(x);
+    case Op::kLog2:
+      return std::log2(x);
     case Op::kLogistic:
       return 1 / (1 + std::exp(-x));
     case Op::kLogPlusOne:
@@ -160,6 +164,7 @@ std::optional<Element> ApplyToFloats(Op op, DType dtype, Element a, Element b, E
     case Op::kNextAfter:
       return NextAfter(dtype, a, b);
     case Op::kFma:
+    case Op::kMulAdd:
       return FusedMultiplyAdd(dtype, x, y, ToDouble(dtype, c));
     default:
       break;

@@ -68,13 +68,13 @@ Literal Gather(const Node& node, const Literal& x, const Literal& indices) {
     }
     result.Set(offset, At(x, source));
   };
-  ForEachPosition(node.attrs, x.type().rank(), indices, node.type().dims, read);
+  ForEachPosition(node.attrs, x.type().rank(), indices, node.dims(), read);
   return std::move(result).Finish();
 }
 
 absl::StatusOr<Literals> Scatter(const Node& node, LiteralSpan operands) {
   const int count = node.result_count();
-  const Dims& dims = node.type().dims;
+  const Dims& dims = node.dims();
   std::vector<Array> results;
   Literals updates;
   for (int i = 0; i < count; ++i) {
@@ -96,7 +96,7 @@ absl::StatusOr<Literals> Scatter(const Node& node, LiteralSpan operands) {
     combiner.Call();
     for (int i = 0; i < count; ++i) results[i].Set(target, combiner.result(i));
   };
-  ForEachPosition(node.attrs, node.type().rank(), operands[count], updates[0].type().dims, update);
+  ForEachPosition(node.attrs, node.rank(), operands[count], updates[0].type().dims, update);
   JITC_RETURN_IF_ERROR(combiner.status());
   return FinishAll(std::move(results));
 }

@@ -25,7 +25,7 @@ class Fold {
  public:
   // `operands` are the inputs, then the initial values. A result has up to `length` terms.
   Fold(const Node& node, LiteralSpan operands, int64_t length)
-      : combiner_(*node.regions[0]), count_(node.result_count()), dtype_(node.type().dtype) {
+      : combiner_(*node.regions[0]), count_(node.result_count()), dtype_(node.types[0].dtype) {
     if (length > kMaxShortSum || IsHalf(dtype_)) {
       if (IsFloatCombiner(*node.regions[0], Op::kAdd)) kind_ = Kind::kSum;
       if (IsFloatCombiner(*node.regions[0], Op::kMultiply)) kind_ = Kind::kProduct;
@@ -82,7 +82,7 @@ class Fold {
 
   ScalarFunction combiner_;  // Its first arguments are the accumulators.
   int count_;
-  DType dtype_;
+  DType dtype_;  // Of a sum or product, which is its node's only result.
   Kind kind_ = Kind::kGeneral;
   Literals inputs_;
   Literals inits_;
@@ -102,7 +102,7 @@ absl::StatusOr<Literals> Reduce(const Node& node, LiteralSpan operands) {
   for (int i = 0; i < node.result_count(); ++i) {
     arranged[i] = Transposed(operands[i], Joined(kept, reduced));
   }
-  const int64_t run_count = node.type().element_count();
+  const int64_t run_count = Product(node.dims());
   const int64_t run_length = Product(Pick(input.dims, reduced));
 
   Fold fold(node, arranged, run_length);
@@ -121,7 +121,7 @@ absl::StatusOr<Literals> ReduceWindow(const Node& node, LiteralSpan operands) {
   const Window window(node.attrs, operands[0].type().dims, sizes);
   Fold fold(node, operands, Product(sizes));
   std::vector<Array> results = MakeArrays(node.types);
-  ForEachIndex(node.type().dims, [&](DimSpan position, int64_t result_offset) {
+  ForEachIndex(node.dims(), [&](DimSpan position, int64_t result_offset) {
     fold.Start();
     // The specification pads with the initial value.
     window.ForEachPlace(position, [&](int64_t offset) {
@@ -136,9 +136,9 @@ absl::StatusOr<Literals> ReduceWindow(const Node& node, LiteralSpan operands) {
 absl::StatusOr<Literals> Scan(const Node& node, LiteralSpan operands) {
   const bool reverse = node.attrs.Flag(Attr::kReverse);
   const int64_t dimension = node.attrs.Int(Attr::kDimension);
-  Fold fold(node, operands, node.type().dims[dimension]);
+  Fold fold(node, operands, node.dims()[dimension]);
   std::vector<Array> results = MakeArrays(node.types);
-  ForEachLine(node.type().dims, dimension, [&](Line line) {
+  ForEachLine(node.dims(), dimension, [&](Line line) {
     fold.Start();
     for (int64_t i = 0; i < line.length; ++i) {
       const int64_t offset = line[reverse ? line.length - 1 - i : i];

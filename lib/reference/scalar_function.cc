@@ -13,7 +13,7 @@ ScalarFunction::ScalarFunction(const Graph& region)
 
 bool ScalarFunction::PrepareSteps() {
   for (const Node& node : region_.nodes()) {
-    if (node.result_count() != 1 || node.type().rank() != 0) return false;
+    if (node.result_count() != 1 || node.rank() != 0) return false;
     if (node.op == Op::kParameter) continue;
     if (node.op == Op::kConstant) {
       values_[node.result().id()] = At(node.attrs.literal(), 0);

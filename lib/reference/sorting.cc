@@ -34,7 +34,7 @@ absl::StatusOr<Literals> Sort(const Node& node, LiteralSpan operands) {
     return comparator.status().ok() && comparator.result().bits != 0;
   };
   std::vector<Array> results = MakeArrays(node.types);
-  ForEachLine(node.type().dims, node.attrs.Int(Attr::kDimension), [&](Line line) {
+  ForEachLine(node.dims(), node.attrs.Int(Attr::kDimension), [&](Line line) {
     const std::vector<int64_t> sorted = SortedOffsets(line, precedes);
     for (int i = 0; i < operands.size(); ++i) {
       for (int64_t j = 0; j < line.length; ++j) results[i].Set(line[j], At(operands[i], sorted[j]));
@@ -46,7 +46,7 @@ absl::StatusOr<Literals> Sort(const Node& node, LiteralSpan operands) {
 
 Literals TopK(const Node& node, const Literal& x) {
   const TensorType& type = x.type();
-  const int64_t k = node.type().dims.back();
+  const int64_t k = node.dims().back();
   const auto is_greater = [&](int64_t a, int64_t b) {
     return OrderKey(type.dtype, At(x, a)) > OrderKey(type.dtype, At(x, b));
   };

@@ -119,7 +119,7 @@ void AddImpliedEntries(const Node& node, std::vector<std::string>& entries) {
   if (node.op == Op::kSort) entries.emplace_back("is_stable = true");
   if (node.op == Op::kShapeAssertion) entries.emplace_back("has_side_effect = true");
   if (node.op == Op::kMap) {
-    Dims all(node.type().rank());
+    Dims all(node.rank());
     std::iota(all.begin(), all.end(), 0);
     entries.push_back("dimensions = " + ArrayText(all, /*as_bools=*/false));
   }
@@ -178,7 +178,8 @@ std::vector<std::string> AttributeEntries(const Node& node) {
     if (spelling.presence == Presence::kField) {
       if (spelling.encoding == Encoding::kInts && node.attrs.Ints(attr).empty()) continue;
       fields.push_back(fmt::format("{} = {}", spelling.name, KeywordValue(node, attr)));
-    } else if (attr == Attr::kComplexArrays && node.attrs.Ints(attr).empty()) {
+    } else if ((attr == Attr::kComplexArrays && node.attrs.Ints(attr).empty()) ||
+               (attr == Attr::kFullPrecision && !node.attrs.Flag(attr))) {
       continue;
     } else if (const std::string value = ValueText(node, spelling); !value.empty()) {
       entries.push_back(fmt::format("{} = {}", spelling.name, value));

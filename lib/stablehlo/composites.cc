@@ -98,7 +98,14 @@ absl::StatusOr<GraphPtr> DecompositionOf(const Node& node) {
   switch (node.op) {
     case Op::kErfcInv:
       return b.Finish({ErfcInv(b, x[0])});
+    case Op::kExp2:
+      return b.Finish({b.Apply(Op::kPower, {FullLike(b, x[0], 2), x[0]})});
+    case Op::kLog2: {
+      const Value log = b.Apply(Op::kLog, {x[0]});
+      return b.Finish({b.Apply(Op::kDivide, {log, FullLike(b, x[0], std::numbers::ln2)})});
+    }
     case Op::kFma:
+    case Op::kMulAdd:
       return b.Finish({b.Apply(Op::kAdd, {b.Apply(Op::kMultiply, {x[0], x[1]}), x[2]})});
     case Op::kHypot:
       return b.Finish({Hypot(b, x[0], x[1])});

@@ -39,6 +39,7 @@ constexpr AttrSpelling kSpellings[] = {
     {Attr::kExponentBits, "exponent_bits", kInt32},
     {Attr::kFeatureGroups, "feature_group_count", kInt64},
     {Attr::kFftType, "fft_type", kEnum, kRequired, {}, {"fft_type", kFftTypes}},
+    {Attr::kFullPrecision, "jitc.full_precision", kBool, kOptional},
     {Attr::kIndexVectorDim, "index_vector_dim", kInt64, kField},
     {Attr::kK, "k", kInt64},
     {Attr::kLeftSide, "left_side", kBool},

@@ -210,7 +210,7 @@ class FunctionPrinter {
 
   void Slice(const Node& node, std::string_view name) {
     std::vector<std::string> ranges;
-    for (int i = 0; i < node.type().rank(); ++i) {
+    for (int i = 0; i < node.rank(); ++i) {
       const int64_t stride = node.attrs.Ints(Attr::kStrides)[i];
       ranges.push_back(fmt::format("{}:{}{}", node.attrs.Ints(Attr::kStarts)[i],
                                    node.attrs.Ints(Attr::kLimits)[i],

@@ -37,13 +37,12 @@ bool IsSpecialFunction(Op op) {
 
 uint64_t AllowedUlps(Op op, DType dtype) {
   using enum Op;
-  constexpr Op kElementary[] = {kAcos,    kAcosh,  kAsin,        kAsinh,
-                                kAtan,    kAtan2,  kAtanh,       kCbrt,
-                                kCosh,    kCosine, kErf,         kErfc,
-                                kErfcInv, kErfInv, kExponential, kExponentialMinusOne,
-                                kHypot,   kLog,    kLogistic,    kLogPlusOne,
-                                kPower,   kRsqrt,  kSine,        kSinh,
-                                kTan,     kTanh};
+  constexpr Op kElementary[] = {
+      kAcos,    kAcosh,  kAsin,     kAsinh,      kAtan,        kAtan2,
+      kAtanh,   kCbrt,   kCosh,     kCosine,     kErf,         kErfc,
+      kErfcInv, kErfInv, kExp2,     kLog2,       kExponential, kExponentialMinusOne,
+      kHypot,   kLog,    kLogistic, kLogPlusOne, kPower,       kRsqrt,
+      kSine,    kSinh,   kTan,      kTanh};
   if (!absl::c_linear_search(kElementary, op)) return 0;
   return IsHalf(dtype) ? 1 : 3;
 }
@@ -54,7 +53,8 @@ std::vector<OpInfo> PlainOps(DType dtype) {
   for (int i = 0; i < kOpCount; ++i) {
     const OpInfo& info = Info(static_cast<Op>(i));
     if (info.Has(kElementwise) && info.attributes.empty() && Contains(info.dtypes, dtype) &&
-        info.op != Op::kSelect && info.op != Op::kFma && !IsSpecialFunction(info.op)) {
+        info.op != Op::kSelect && info.op != Op::kFma && info.op != Op::kMulAdd &&
+        !IsSpecialFunction(info.op)) {
       ops.push_back(info);
     }
   }

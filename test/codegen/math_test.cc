@@ -51,6 +51,10 @@ TEMPLATE_TEST_CASE("well-known values are exact", "", float, double) {
   };
   const Known known[] = {{Op::kExponential, 0, 0, 1},
                          {Op::kLog, 1, 0, 0},
+                         {Op::kExp2, -3, 0, 0.125},
+                         {Op::kExp2, -149, 0, 0x1p-149},
+                         {Op::kLog2, 0x1p-149, 0, -149},
+                         {Op::kLog2, 8, 0, 3},
                          {Op::kCosine, 0, 0, 1},
                          {Op::kCosine, kPi, 0, -1},
                          {Op::kSine, kPi / 2, 0, 1},

@@ -183,7 +183,7 @@ TEST_CASE("every op agrees with the reference, on vectors and on scalars") {
   OpCompiler baseline(Features::kBaseline, 4);
   OpCompiler scalar(Features::kHost, 1);
   for (const OpCase& c : AllCases()) {
-    if (c.op == Op::kFma && IsFloat(c.types[0])) continue;  // Its rounding is the target's.
+    if (c.op == Op::kMulAdd) continue;  // Its rounding is the target's.
     Check({&host}, c);
     if (VariesByTarget(c)) Check({&baseline, &scalar}, c);
   }

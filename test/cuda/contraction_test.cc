@@ -150,13 +150,15 @@ TEST_CASE("tensor cores multiply what the target allows", "[contraction]") {
   CHECK(has_instruction);
 }
 
-TEST_CASE("tf32 rounds factors to the nearest", "[contraction]") {
+TEST_CASE("tf32 rounds factors to the nearest, unless full precision is asked for",
+          "[contraction]") {
   const auto gpu = Unwrap(TestContext().OpenDevice("cuda"));
   const ProductTypes types = {kF32, kF32, kF32, /*tf32=*/GENERATE(false, true)};
-  const GraphPtr graph = ProductGraph(types, {1, 16, 16, 16});
+  const bool full_precision = GENERATE(false, true);
+  const GraphPtr graph = ProductGraph(types, {1, 16, 16, 16}, full_precision);
   const TensorType type = F32({1, 16, 16});
   const double factor = 1 + 0x3p-12;
-  const bool rounds = types.tf32 && gpu->target() != "cuda:sm_75";
+  const bool rounds = types.tf32 && !full_precision && gpu->target() != "cuda:sm_75";
   const auto executable = Unwrap(TestContext().CompileAndLoad(graph, gpu, OptionsFor(types)));
   CHECK_THAT(Launch(*executable, {Literal::SplatFloat(type, factor), Literal::SplatFloat(type, 1)},
                     Placement::kAligned),

@@ -34,13 +34,14 @@ struct ProductShape {
   bool transposes_rhs = false;
 };
 
-inline GraphPtr ProductGraph(ProductTypes types, ProductShape shape) {
+inline GraphPtr ProductGraph(ProductTypes types, ProductShape shape, bool full_precision = false) {
   const auto [batch, m, n, k, transposes_lhs, transposes_rhs] = shape;
   const Attributes attributes = {{Attr::kLhsBatching, Dims{0}},
                                  {Attr::kRhsBatching, Dims{0}},
                                  {Attr::kLhsContracting, Dims{transposes_lhs ? 1 : 2}},
                                  {Attr::kRhsContracting, Dims{transposes_rhs ? 2 : 1}},
-                                 {Attr::kDType, types.result}};
+                                 {Attr::kDType, types.result},
+                                 {Attr::kFullPrecision, full_precision}};
   return MakeGraph(
       {{types.lhs, transposes_lhs ? Dims{batch, k, m} : Dims{batch, m, k}},
        {types.rhs, transposes_rhs ? Dims{batch, n, k} : Dims{batch, k, n}}},

@@ -36,9 +36,9 @@ void CheckUnary(Op op, const Literal& z, Tolerance tolerance) {
 
 TEST_CASE("complex functions are accurate in each part, from tiny to huge", "[decompose]") {
   using enum Op;
-  const Op op =
-      GENERATE(kAbs, kSign, kSqrt, kRsqrt, kCbrt, kExponential, kLog, kLogPlusOne, kSine, kCosine,
-               kTan, kSinh, kCosh, kTanh, kAsin, kAcos, kAtan, kAsinh, kAcosh, kAtanh, kSquare);
+  const Op op = GENERATE(kAbs, kSign, kSqrt, kRsqrt, kCbrt, kExponential, kLog, kLog2, kLogPlusOne,
+                         kSine, kCosine, kTan, kSinh, kCosh, kTanh, kAsin, kAcos, kAtan, kAsinh,
+                         kAcosh, kAtanh, kSquare);
   const DType dtype = GENERATE(DType::kC64, DType::kC128);
   const Tolerance tolerance = {.ulps = dtype == DType::kC64 && op != kSquare ? 1U : 4U};
   CheckUnary(op, Grid(dtype, FiniteMagnitudes(dtype)), tolerance);
@@ -62,7 +62,8 @@ TEST_CASE("complex functions keep the sign of zero", "[decompose]") {
 
 TEST_CASE("functions whose parts cancel are accurate as whole numbers", "[decompose]") {
   using enum Op;
-  const Op op = GENERATE(kMultiply, kDivide, kPower, kAtan2, kExponentialMinusOne, kLogistic);
+  const Op op =
+      GENERATE(kMultiply, kDivide, kPower, kAtan2, kExp2, kExponentialMinusOne, kLogistic);
   const auto [dtype, error] =
       GENERATE(table<DType, double>({{DType::kC64, 2e-7}, {DType::kC128, 4e-15}}));
   CAPTURE(Name(op), Name(dtype));

@@ -39,7 +39,7 @@ bool IsOutsideCore(const Node& node) {
     if (IsComplex(dtype)) return true;
     if (decompose::HasScalarRegions(node) && dtype != node.operand(i).dtype()) return true;
   }
-  if (node.op == kBitcastConvert) return node.type().dims != node.operand(0).dims();
+  if (node.op == kBitcastConvert) return node.dims() != node.operand(0).dims();
   return decompose::HasScalarRegions(node) && !decompose::IsElementwiseRegion(*node.regions[0]);
 }
 

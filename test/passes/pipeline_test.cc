@@ -18,15 +18,15 @@ Value Product(Builder& b, const Values& x) { return b.Apply(kMultiply, {x[0], x[
 
 TEST_CASE("a product whose only user is a sum becomes an FMA", "[fma]") {
   const auto add = [](Builder& b, const Values& x) { return b.Add(kAdd, {x[2], Product(b, x)}); };
-  CHECK(Optimized(DType::kF32, add) == "fma");
+  CHECK(Optimized(DType::kF32, add) == "mul_add");
   CHECK(Optimized(DType::kF16, add) == "multiply add");
   CHECK(Optimized(DType::kI32, add) == "multiply add");
   CHECK(Optimized(DType::kF64, [](Builder& b, const Values& x) {
           return b.Add(kSubtract, {Product(b, x), x[2]});
-        }) == "negate fma");
+        }) == "negate mul_add");
   CHECK(Optimized(DType::kF64, [](Builder& b, const Values& x) {
           return b.Add(kSubtract, {x[2], Product(b, x)});
-        }) == "negate fma");
+        }) == "negate mul_add");
 }
 
 TEST_CASE("a product that is shared or behind a barrier is rounded", "[fma]") {

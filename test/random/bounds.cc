@@ -98,7 +98,7 @@ bool RoundsInProducts(const Span& x) {
 }
 
 BoundsList BoundCombination(const Node& node, const BoundsList& operands, const Literals& values) {
-  const DType dtype = node.type().dtype;
+  const DType dtype = node.types[0].dtype;
   if (IsFloat(RealType(dtype))) {
     const std::optional<Op> op =
         node.regions.empty() ? Op::kAdd : decompose::SoleOp(*node.regions.back());

@@ -70,7 +70,7 @@ Span ResultAt(Op op, DType dtype, const Point& x, Element result) {
                               std::isfinite(ToDouble(dtype, factor));
       return is_product ? span.Joined(Product(dtype, x[0], factor)) : span;
     }
-    case Op::kFma:
+    case Op::kMulAdd:
       return MultiplyAdd(dtype, x, result);
     case Op::kBesselI1e:
     case Op::kDigamma:
@@ -103,6 +103,7 @@ bool EndsSuffice(const Node& node, int operand, const Span& span) {
     case Op::kTanh:
       return true;
     case Op::kFma:
+    case Op::kMulAdd:
     case Op::kMultiply:
       return has_one_sign || std::isfinite(span.greatest() - span.least());
     case Op::kConvert:

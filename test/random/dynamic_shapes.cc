@@ -62,7 +62,7 @@ Values AddDynamicForm(Builder& b, const Node& node, ValueSpan operands,
   auto [op, all] = DynamicForm(b, node, operands);
   if (op == node.op) return b.Clone(node, operands, std::move(regions));
   all.insert(all.begin(), operands.begin(), operands.end());
-  Attributes attrs = {{kShape, node.type().dims}};
+  Attributes attrs = {{kShape, node.dims()}};
   for (const Attribute& entry : node.attrs.entries()) {
     if (std::ranges::count(Info(op).attributes, entry.key) > 0) attrs.Set(entry);
   }

@@ -120,7 +120,8 @@ Case Generate(uint64_t seed) {
   result.graph = Unwrap(s.Finish(ChooseResults(s)));
   // Empty arrays can have any other extents, which now and then multiply into something vast.
   const auto is_vast = [](const Node& node) {
-    return node.result_count() > 0 && node.type().element_count() > 1 << 26;
+    return std::ranges::any_of(
+        node.types, [](const TensorType& type) { return type.element_count() > 1 << 26; });
   };
   if (AnyNode(*result.graph, is_vast)) return Generate(dice.Bits());
   result.options.donations = ChooseDonations(dice, *result.graph);

@@ -67,7 +67,7 @@ TEST_CASE("bounds allow the stated liberties and no more", "[bounds]") {
       if (op == Op::kReduce)
         return b.Reduce(v, {b.Splat(F32(), 0)}, {0}, Combiner(Op::kAdd, DType::kF32));
       const Value first = b.Reshape(b.Slice(v[0], {0}, {1}), {});
-      if (op != Op::kFma) return {b.Apply(op, {first})};
+      if (op != Op::kMulAdd) return {b.Apply(op, {first})};
       return {b.Apply(Op::kSubtract, {b.Apply(Op::kMultiply, {first, first}), b.Splat(F32(), 1)})};
     });
     return Violations(Floats(F32(), {actual}), BoundResults(*graph, {x})[0]).empty();
@@ -80,9 +80,9 @@ TEST_CASE("bounds allow the stated liberties and no more", "[bounds]") {
   CHECK_FALSE(passes(Op::kNegate, {0}, 0));
   CHECK(passes(Op::kExponential, {0}, 1 + 0x3p-23));
   CHECK_FALSE(passes(Op::kExponential, {0}, 1 + 0x5p-23));
-  CHECK(passes(Op::kFma, {1 + 0x1p-12}, 0x1p-11));
-  CHECK(passes(Op::kFma, {1 + 0x1p-12}, 0x1p-11 + 0x1p-24));
-  CHECK_FALSE(passes(Op::kFma, {1 + 0x1p-12}, 0x1p-11 + 0x1p-22));
+  CHECK(passes(Op::kMulAdd, {1 + 0x1p-12}, 0x1p-11));
+  CHECK(passes(Op::kMulAdd, {1 + 0x1p-12}, 0x1p-11 + 0x1p-24));
+  CHECK_FALSE(passes(Op::kMulAdd, {1 + 0x1p-12}, 0x1p-11 + 0x1p-22));
 }
 
 // A miscompile of one op, made by changing the graph that is compiled.
@@ -118,7 +118,7 @@ constexpr PlantedFault kFaults[] = {
      }},
     {"a convolution ignores reversal", Op::kConvolution,
      [](Builder& b, const Node& node, ValueSpan x) {
-       return WithAttribute(b, node, x, {kWindowReversal, Dims(node.type().rank() - 2, 0)});
+       return WithAttribute(b, node, x, {kWindowReversal, Dims(node.rank() - 2, 0)});
      }},
     {"an f32 exponential loses its last four bits", Op::kExponential,
      [](Builder& b, const Node& node, ValueSpan x) {

@@ -17,7 +17,7 @@ bool Rounds(const Node& node, const Style& style) {
     case Op::kMultiply:
     case Op::kSquare:
       return !style.whole || IsComplex(node.type().dtype);
-    case Op::kFma:
+    case Op::kMulAdd:
     case Op::kReduce:
     case Op::kReduceWindow:
     case Op::kScan:
@@ -173,7 +173,8 @@ bool Scope::MayBeInexact(Value x) {
   while (inexact_.size() <= x.node->id) {
     const Node& node = graph().nodes()[inexact_.size()];
     const auto is_inexact = [&](Value operand) -> bool { return inexact_[operand.node->id]; };
-    const bool is_float = node.result_count() > 0 && IsFloat(RealType(node.type().dtype));
+    const bool is_float = std::ranges::any_of(
+        node.types, [](const TensorType& type) { return IsFloat(RealType(type.dtype)); });
     inexact_.push_back(is_float &&
                        (Rounds(node, style) || std::ranges::any_of(node.operands, is_inexact)));
   }

@@ -88,6 +88,8 @@ TEST_CASE("the composites of elementwise ops decompose to the same values", "[pr
   const Literal x = Floats(type, {3, 0, 3e30, -3e-30, kInfinity, kNan});
   const Literal y = Floats(type, {-4, 0, 4e30, 4e-30, kNan, 1});
   CheckDecomposition(Op::kHypot, {x, y}, {.ulps = 2});
+  CheckDecomposition(Op::kExp2, {x}, {.ulps = 1});
+  CheckDecomposition(Op::kLog2, {x}, {.ulps = 2});
   CheckDecomposition(Op::kFma, {x, y, x}, {.ulps = 1});
   for (DType dtype : DTypesWhere(IsFloat)) {
     const Literal tails = Floats({dtype, {9}}, {0, 1e-30, 1e-4, 0.09, 0.11, 0.5, 1.9, 2, 3});

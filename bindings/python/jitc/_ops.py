@@ -345,6 +345,16 @@ class ValueOps(ValueBase):
         builder = self._builder
         return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.TANH, self))
 
+    def exp2(self) -> Value:
+        """The elementwise `exp2` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.EXP2, self))
+
+    def log2(self) -> Value:
+        """The elementwise `log2` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.LOG2, self))
+
     def add(self, b: Operand) -> Value:
         """The elementwise `add` op."""
         builder = self._builder
@@ -521,7 +531,7 @@ class ValueOps(ValueBase):
         )
 
     def fma(self, b: Operand, c: Operand) -> Value:
-        """The `fma` op. a * b + c, rounded once where the target can."""
+        """The `fma` op. a * b + c, rounded once."""
         builder = self._builder
         return builder._value(lib.jitc_op_fma(builder, self, self._operand(b), self._operand(c)))
 

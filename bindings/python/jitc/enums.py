@@ -30,6 +30,8 @@ class Attribute(Named):
     TRANSPOSE = 16
     UNIQUE_INDICES = 17
     UNIT_DIAGONAL = 18
+    #: Keeps the tf32 option from rounding this product's factors.
+    FULL_PRECISION = 19
     #: Also lhs_dilation.
     BASE_DILATIONS = 1001
     #: collapsed_slice_dims, inserted_window_dims
@@ -153,6 +155,8 @@ class UnaryOp(Named):
     SQUARE = 43
     TAN = 44
     TANH = 45
+    EXP2 = 46
+    LOG2 = 47
 
 
 class BinaryOp(Named):

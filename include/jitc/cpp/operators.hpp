@@ -112,6 +112,7 @@ inline Value Erfc(Value x) { return Unary(JITC_OP_ERFC, x); }
 inline Value ErfcInv(Value x) { return Unary(JITC_OP_ERFC_INV, x); }
 inline Value ErfInv(Value x) { return Unary(JITC_OP_ERF_INV, x); }
 inline Value Exp(Value x) { return Unary(JITC_OP_EXP, x); }
+inline Value Exp2(Value x) { return Unary(JITC_OP_EXP2, x); }
 inline Value Expm1(Value x) { return Unary(JITC_OP_EXPM1, x); }
 inline Value Floor(Value x) { return Unary(JITC_OP_FLOOR, x); }
 inline Value Imag(Value x) { return Unary(JITC_OP_IMAG, x); }
@@ -122,6 +123,7 @@ inline Value IsPosInf(Value x) { return Unary(JITC_OP_IS_POS_INF, x); }
 inline Value Lgamma(Value x) { return Unary(JITC_OP_LGAMMA, x); }
 inline Value Log(Value x) { return Unary(JITC_OP_LOG, x); }
 inline Value Log1p(Value x) { return Unary(JITC_OP_LOG1P, x); }
+inline Value Log2(Value x) { return Unary(JITC_OP_LOG2, x); }
 inline Value Logistic(Value x) { return Unary(JITC_OP_LOGISTIC, x); }
 inline Value Popcount(Value x) { return Unary(JITC_OP_POPCOUNT, x); }
 inline Value Real(Value x) { return Unary(JITC_OP_REAL, x); }

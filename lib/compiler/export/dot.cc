@@ -142,7 +142,7 @@ class DotPrinter {
       const std::string literal = stablehlo::LiteralText(node.attrs.literal());
       label = literal.substr(0, literal.rfind(" : "));
     }
-    if (node.result_count() > 0) label += '\n' + ShortType(node.type());
+    if (node.result_count() > 0) label += '\n' + ShortType(node.types[0]);
     if (node.result_count() > 1) label += ", ...";
     if (!reason.empty()) label += fmt::format("\nstored: {}", reason);
     std::string style(reason.empty() ? "" : kStored);

@@ -22,6 +22,12 @@ Term ClampToExpRange(Term x) { return Clamp(x, x.Pick(-150, -1000), x.Pick(150, 
 
 Term ReducedExpm1(Term r) { return MulAdd(r * r, Evaluate(kExpm1, r), r); }
 
+// y 2^n, for a whole n. The power is applied in halves, to reach subnormals and infinity.
+Term Scaled(Term y, Term n) {
+  const Rounded first = Rounded::Exponent(n, 0.5);
+  return y * first.PowerOfTwo() * Rounded::Exponent(n - first.value, 1.0).PowerOfTwo();
+}
+
 // Half of cosh(x) or of sinh(|x|), by the addition formulas.
 Term HalfHyperbolic(Term x, bool is_cosh) {
   const Term a = AtMost(Abs(x), x.Pick(89.5, 710.6));
@@ -56,6 +62,14 @@ Term Exp(Term x) {
   return MulAdd(Evaluate(kWideExp, r), r * scale, scale) * scale;
 }
 
+// Exact for whole numbers.
+Term Exp2(Term x) {
+  x = Clamp(x, x.Pick(-200, -1400), x.Pick(200, 1400));
+  const Rounded n = Rounded::Of(x);
+  const Term y = ReducedExpm1((x - n.value) * std::numbers::ln2) + 1;
+  return Scaled(y, n.value);
+}
+
 Term ExpOfWide(Wide x) {
   const Term high = ClampToExpRange(x.high);
   const Term low = Select(high == x.high, x.low, 0.0);
@@ -66,8 +80,7 @@ Term ExpOfWide(Wide x) {
   const Term r = r_high + r_low;
   const Wide head = ExactSum(1.0, r_high);
   const Term y = head.high + MulAdd(r * r, Evaluate(kExpm1, r), head.low + r_low);
-  const Rounded first = Rounded::Exponent(n.value, 0.5);
-  return y * first.PowerOfTwo() * Rounded::Exponent(n.value - first.value, 1.0).PowerOfTwo();
+  return Scaled(y, n.value);
 }
 
 Term Expm1(Term x) {

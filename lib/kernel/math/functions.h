@@ -8,6 +8,7 @@ namespace jitc::math {
 
 // exponential.cc
 Term Exp(Term x);
+Term Exp2(Term x);
 Term Expm1(Term x);
 Term Logistic(Term x);
 Term Sinh(Term x);
@@ -18,6 +19,7 @@ Term ExpOfWide(Wide x);
 
 // logarithm.cc
 Term Log(Term x);
+Term Log2(Term x);
 Term Log1p(Term x);
 Term Asinh(Term x);
 Term Acosh(Term x);

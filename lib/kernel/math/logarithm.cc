@@ -35,12 +35,13 @@ Parts TakeApart(Term x, bool may_be_subnormal) {
 }
 
 // As 2 s = f - s f, the rounding of s touches only the smaller term.
-Term LogOfParts(Term k, Term f) {
+Term LogOfFraction(Term f) {
   const Term s = f / (f + 2);
   const Term square = s * s;
-  const Term fraction_log = MulAdd(s, MulAdd(square, Evaluate(kLog, square), -f), f);
-  return MulAdd(k, std::numbers::ln2, fraction_log);
+  return MulAdd(s, MulAdd(square, Evaluate(kLog, square), -f), f);
 }
+
+Term LogOfParts(Term k, Term f) { return MulAdd(k, std::numbers::ln2, LogOfFraction(f)); }
 
 // `y` with the results of a logarithm at and below its pole, at infinity and for NaN.
 Term WithLogEdges(Term x, double pole, Term y) {
@@ -77,6 +78,12 @@ Term LogOfNormal(Term x) {
 Term Log(Term x) {
   const Parts parts = TakeApart(x, /*may_be_subnormal=*/true);
   return WithLogEdges(x, 0, LogOfParts(parts.k, parts.f));
+}
+
+// Exact for powers of two.
+Term Log2(Term x) {
+  const Parts parts = TakeApart(x, /*may_be_subnormal=*/true);
+  return WithLogEdges(x, 0, MulAdd(LogOfFraction(parts.f), std::numbers::log2e, parts.k));
 }
 
 Term Log1p(Term x) {

@@ -197,6 +197,17 @@ Complex Exponential(const Complex& z) {
           Select(z.im == 0, z.im, exponent.Times(Sin(z.im), radius))};
 }
 
+// 2^x is taken in halves, so that it overflows no sooner than the result.
+Complex PowerOfTwo(const Complex& z) {
+  const Term half = Floor(Min(Max(z.re, -4096), 4096) * 0.5);
+  const Term first = Apply(Op::kExp2, half);
+  const Term second = Apply(Op::kExp2, z.re - half);
+  const Term angle = z.im * ln2;
+  const Complex usual = {Cos(angle) * first * second,
+                         Select(z.im == 0, z.im, Sin(angle) * first * second)};
+  return Choose(IsFinite(z.re), usual, Exponential({z.re, angle}));
+}
+
 // e^x cos y - 1 = (e^x - 1) cos y - 2 sin^2(y / 2)
 Complex ExponentialMinusOne(const Complex& z) {
   const ReducedExponent exponent(z.re);
@@ -339,9 +350,11 @@ Complex ApplyInF64(Op op, const Complex& z, const Complex& w) {
     case Op::kCosh:                return Cosh(z);
     case Op::kCosine:              return Cosh(TimesI(z));
     case Op::kDivide:              return Divide(z, w);
+    case Op::kExp2:                return PowerOfTwo(z);
     case Op::kExponential:         return Exponential(z);
     case Op::kExponentialMinusOne: return ExponentialMinusOne(z);
     case Op::kLog:                 return Logarithm(z);
+    case Op::kLog2:                return Logarithm(z) * z.re.Filled(std::numbers::log2e);
     case Op::kLogistic:            return Logistic(z);
     case Op::kLogPlusOne:          return LogPlusOne(z);
     case Op::kPower:               return Power(z, w);

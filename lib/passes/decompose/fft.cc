@@ -113,7 +113,9 @@ Term ProductStep(const Complex& x, int sign) {
   }
   const Term product = x.re.With(x.re.builder().Apply(
       Op::kDotGeneral, {Constant(x.re, {size, size}, matrix), Concatenate({x.re, x.im}, 2)},
-      {{Attr::kLhsContracting, Dims{1}}, {Attr::kRhsContracting, Dims{2}}}));
+      {{Attr::kLhsContracting, Dims{1}},
+       {Attr::kRhsContracting, Dims{2}},
+       {Attr::kFullPrecision, true}}));
   return Transpose(product, {1, 0, 2, 3});
 }
 
@@ -245,8 +247,8 @@ Complex Fft(const Node& node, Complex x) {
                                           takes_chirp ? " for one with a large prime factor" : ""));
     return x;
   }
-  const Dims& shape = node.type().dims;
-  const int last = node.type().rank() - 1;
+  const Dims& shape = node.dims();
+  const int last = node.rank() - 1;
   const int sign = kind == FftType::kFft || kind == FftType::kRfft ? -1 : +1;
   const auto along = [&](int axis, absl::FunctionRef<Complex(const Complex&)> transform) {
     if (!x.re.builder().ok()) return;

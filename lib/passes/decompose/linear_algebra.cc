@@ -63,7 +63,8 @@ Term MatrixProduct(Term lhs, Term rhs) {
                                       {{Attr::kLhsBatching, Dims{0}},
                                        {Attr::kRhsBatching, Dims{0}},
                                        {Attr::kLhsContracting, Dims{kColumns}},
-                                       {Attr::kRhsContracting, Dims{kRows}}}));
+                                       {Attr::kRhsContracting, Dims{kRows}},
+                                       {Attr::kFullPrecision, true}}));
 }
 
 // Row `i` of `target`, less the rows of `found` times the column `weights`.
@@ -138,9 +139,9 @@ Term FactorUpper(Term a) {
 
 // The lower factor is the transpose of the transpose's upper factor.
 Term Cholesky(const Node& node, Term a) {
-  a = AsBatch(a, node.type().dims);
+  a = AsBatch(a, node.dims());
   const bool lower = node.attrs.Flag(Attr::kLower);
-  return Reshape(lower ? Transposed(FactorUpper(Transposed(a))) : FactorUpper(a), node.type().dims);
+  return Reshape(lower ? Transposed(FactorUpper(Transposed(a))) : FactorUpper(a), node.dims());
 }
 
 // Transposing the system puts the matrix on the left, and reversing it makes the matrix lower.
@@ -151,7 +152,7 @@ Term TriangularSolve(const Node& node, Term a, Term b) {
   const bool reverse = node.attrs.Flag(Attr::kLower) == transpose_a;
 
   a = AsBatch(a, node.operand(0).dims());
-  b = AsBatch(b, node.type().dims);
+  b = AsBatch(b, node.dims());
   if (transpose == TransposeKind::kAdjoint) a = Conjugate(a);
   if (transpose_a) a = Transposed(a);
   if (transpose_b) b = Transposed(b);
@@ -161,7 +162,7 @@ Term TriangularSolve(const Node& node, Term a, Term b) {
   }
   Term x = SolveLower(a, b, node.attrs.Flag(Attr::kUnitDiagonal));
   if (reverse) x = Reverse(x, {kRows});
-  return Reshape(transpose_b ? Transposed(x) : x, node.type().dims);
+  return Reshape(transpose_b ? Transposed(x) : x, node.dims());
 }
 
 }  // namespace jitc::decompose

@@ -85,7 +85,7 @@ class Lifter {
 bool IsElementwiseRegion(const Graph& region) {
   return std::ranges::all_of(region.nodes(), [](const Node& node) {
     return (node.op == Op::kParameter || node.op == Op::kConstant || IsElementwise(node)) &&
-           node.type().rank() == 0;
+           node.rank() == 0;
   });
 }
 

@@ -52,7 +52,7 @@ Term Spread(const Node& node, DimSpan tile, Term per_window, double outside) {
     if (tile[i] > 1) tiled.push_back(tile[i]);
     flat.push_back(windows * tile[i]);
     low.push_back(-node.attrs.Ints(Attr::kPaddingLow)[i]);
-    high.push_back(node.type().dims[i] - flat[i] - low[i]);
+    high.push_back(node.dims()[i] - flat[i] - low[i]);
   }
   Builder& b = per_window.builder();
   const Term repeated = Reshape(Broadcast(per_window, tiled, axes), flat);

@@ -117,7 +117,7 @@ std::optional<Complex> ShortDot(const Node& node, const Complex& z, const Comple
   const Dims space = {batch, lhs.element_count() / (batch * terms),
                       node.operand(1).type().element_count() / (batch * terms), terms};
   return Map(SpreadFactor(node, 0, z, space) * SpreadFactor(node, 1, w, space),
-             [&](Term part) { return Reshape(Reduce(Op::kAdd, part, {3}), node.type().dims); });
+             [&](Term part) { return Reshape(Reduce(Op::kAdd, part, {3}), node.dims()); });
 }
 
 // A dot_general or a convolution.

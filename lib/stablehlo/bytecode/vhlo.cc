@@ -108,6 +108,7 @@ std::vector<std::string_view> Words(std::string_view list) {
 
 void AddSpelledAttributes(Op op, std::vector<std::string_view>& names) {
   for (const Attr attr : Info(op).attributes) {
+    if (attr == Attr::kFullPrecision) continue;
     const AttrSpelling& spelling = SpellingOf(op, attr);
     if (spelling.encoding == Encoding::kLayout) {
       absl::c_copy(FieldsOfLayout(attr), std::back_inserter(names));

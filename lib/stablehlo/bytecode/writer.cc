@@ -85,6 +85,7 @@ class ModuleWriter {
       case Encoding::kInt64:
         return add(encoder_.Integer(DType::kI64, node.attrs.Int(attr)));
       case Encoding::kBool:
+        if (attr == Attr::kFullPrecision && !node.attrs.Flag(attr)) return;
         return add(encoder_.Bool(node.attrs.Flag(attr)));
       case Encoding::kEnum: {
         const auto [code, value] =
@@ -120,7 +121,7 @@ class ModuleWriter {
     Entries entries;
     for (const Attr attr : node.info().attributes) AddAttribute(node, attr, entries);
     if (node.op == Op::kMap) {
-      Dims all(node.type().rank());
+      Dims all(node.rank());
       std::iota(all.begin(), all.end(), 0);
       entries.emplace_back("dimensions", List(all));
     }

@@ -43,10 +43,12 @@ W Truth(Op op, W x, W y, W computed) {
     case Op::kErfInv: return InverseErf(x, 1 - std::abs(x), computed);
     case Op::kErfc: return std::erfc(x);
     case Op::kErfcInv: return InverseErf(1 - x, std::min(x, 2 - x), computed);
+    case Op::kExp2: return std::exp2(x);
     case Op::kExponential: return std::exp(x);
     case Op::kExponentialMinusOne: return std::expm1(x);
     case Op::kHypot: return std::hypot(x, y);
     case Op::kLog: return std::log(x);
+    case Op::kLog2: return std::log2(x);
     case Op::kLogPlusOne: return std::log1p(x);
     case Op::kLogistic: return 1 / (1 + std::exp(-x));
     case Op::kPower: return std::pow(x, y);
@@ -160,8 +162,10 @@ WorstError Sample(const MathFunction& function, OpCompiler::Loop loop, int count
 
 std::span<const MathFunction> MathFunctions() {
   static constexpr MathFunction kFunctions[] = {{Op::kExponential},
+                                                {Op::kExp2},
                                                 {Op::kExponentialMinusOne},
                                                 {Op::kLog, 3, 0, 4},
+                                                {Op::kLog2, 3, 0, 4},
                                                 {Op::kLogPlusOne, 3, -1, 3},
                                                 {Op::kLogistic, 3, -20, 20},
                                                 {Op::kPower},

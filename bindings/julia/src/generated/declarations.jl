@@ -41,6 +41,7 @@ const Attribute = (
     transpose = 16,
     unique_indices = 17,
     unit_diagonal = 18,
+    full_precision = 19,
     base_dilations = 1001,
     collapsed_dims = 1002,
     dimensions = 1003,
@@ -135,6 +136,8 @@ const UnaryOp = (
     square = 43,
     tan = 44,
     tanh = 45,
+    exp2 = 46,
+    log2 = 47,
 )
 
 const BinaryOp = (

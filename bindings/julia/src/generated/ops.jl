@@ -481,6 +481,22 @@ function tanh(x::Value)
 end
 
 """
+The elementwise `exp2` op.
+"""
+function exp2(x::Value)
+    graph = x.graph
+    return added(graph, C.jitc_op_unary(graph, C.UnaryOp.exp2, x))
+end
+
+"""
+The elementwise `log2` op.
+"""
+function log2(x::Value)
+    graph = x.graph
+    return added(graph, C.jitc_op_unary(graph, C.UnaryOp.log2, x))
+end
+
+"""
 The elementwise `add` op.
 """
 function add(a::Value, b)
@@ -674,7 +690,7 @@ function clamp(low, x::Value, high)
 end
 
 """
-The `fma` op. a * b + c, rounded once where the target can.
+The `fma` op. a * b + c, rounded once.
 """
 function fma(a::Value, b, c)
     graph = a.graph

@@ -43,6 +43,8 @@ pub enum Attribute {
     UniqueIndices = sys::JITC_ATTR_UNIQUE_INDICES,
     /// `JITC_ATTR_UNIT_DIAGONAL`.
     UnitDiagonal = sys::JITC_ATTR_UNIT_DIAGONAL,
+    /// `JITC_ATTR_FULL_PRECISION`. Keeps the tf32 option from rounding this product's factors.
+    FullPrecision = sys::JITC_ATTR_FULL_PRECISION,
     /// `JITC_ATTR_BASE_DILATIONS`. Also lhs_dilation.
     BaseDilations = sys::JITC_ATTR_BASE_DILATIONS,
     /// `JITC_ATTR_COLLAPSED_DIMS`. collapsed_slice_dims, inserted_window_dims

@@ -467,6 +467,20 @@ impl<'b> Value<'b> {
         builder.value(unsafe { sys::jitc_op_unary(builder.raw(), sys::JITC_OP_TANH, self.raw) })
     }
 
+    /// The elementwise `exp2` op.
+    #[must_use]
+    pub fn exp2(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_unary(builder.raw(), sys::JITC_OP_EXP2, self.raw) })
+    }
+
+    /// The elementwise `log2` op.
+    #[must_use]
+    pub fn log2(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_unary(builder.raw(), sys::JITC_OP_LOG2, self.raw) })
+    }
+
     /// The elementwise `add` op.
     #[must_use]
     pub fn add(self, b: impl Operand) -> Value<'b> {
@@ -754,7 +768,7 @@ impl<'b> Value<'b> {
         })
     }
 
-    /// The `fma` op. a * b + c, rounded once where the target can.
+    /// The `fma` op. a * b + c, rounded once.
     #[must_use]
     pub fn fma(self, b: impl Operand, c: impl Operand) -> Value<'b> {
         let builder = self.builder;

@@ -77,6 +77,7 @@ pub const JITC_ATTR_TOTAL_ORDER: jitc_attribute = 15;
 pub const JITC_ATTR_TRANSPOSE: jitc_attribute = 16;
 pub const JITC_ATTR_UNIQUE_INDICES: jitc_attribute = 17;
 pub const JITC_ATTR_UNIT_DIAGONAL: jitc_attribute = 18;
+pub const JITC_ATTR_FULL_PRECISION: jitc_attribute = 19;
 pub const JITC_ATTR_BASE_DILATIONS: jitc_attribute = 1001;
 pub const JITC_ATTR_COLLAPSED_DIMS: jitc_attribute = 1002;
 pub const JITC_ATTR_DIMENSIONS: jitc_attribute = 1003;
@@ -167,6 +168,8 @@ pub const JITC_OP_SQRT: jitc_unary_op = 42;
 pub const JITC_OP_SQUARE: jitc_unary_op = 43;
 pub const JITC_OP_TAN: jitc_unary_op = 44;
 pub const JITC_OP_TANH: jitc_unary_op = 45;
+pub const JITC_OP_EXP2: jitc_unary_op = 46;
+pub const JITC_OP_LOG2: jitc_unary_op = 47;
 
 pub type jitc_binary_op = i32;
 pub const JITC_OP_ADD: jitc_binary_op = 1001;
