@@ -25,8 +25,9 @@ IntegerRange RangeOfLiteral(const Literal& literal) {
 
 IntegerRange Search(Value value, int depth);
 
-// The range of the op's result if nothing wrapped.
-IntegerRange ExactRange(const Node& node, int depth) {
+// The range of `value` if nothing wrapped.
+IntegerRange ExactRange(Value value, int depth) {
+  const Node& node = *value.node;
   const auto operand = [&](int i) { return Search(node.operand(i), depth - 1); };
   switch (node.op) {
     case Op::kConstant:
@@ -41,7 +42,7 @@ IntegerRange ExactRange(const Node& node, int depth) {
     case Op::kTranspose:
       return operand(0);
     case Op::kConvert:
-      return IsInteger(node.operand(0).dtype()) ? operand(0) : RangeOf(node.type().dtype);
+      return IsInteger(node.operand(0).dtype()) ? operand(0) : RangeOf(value.dtype());
     case Op::kSelect:
       return Union(operand(1), operand(2));
     case Op::kAdd:
@@ -51,7 +52,7 @@ IntegerRange ExactRange(const Node& node, int depth) {
     case Op::kAnd:
       break;
     default:
-      return RangeOf(node.types[0].dtype);
+      return RangeOf(value.dtype());
   }
   const IntegerRange a = operand(0);
   const IntegerRange b = operand(1);
@@ -59,14 +60,14 @@ IntegerRange ExactRange(const Node& node, int depth) {
   if (node.op == Op::kSubtract) return {a.min - b.max, a.max - b.min};
   if (node.op == Op::kMaximum) return {std::max(a.min, b.min), std::max(a.max, b.max)};
   if (node.op == Op::kMinimum) return {std::min(a.min, b.min), std::min(a.max, b.max)};
-  if (a.min < 0 && b.min < 0) return RangeOf(node.type().dtype);
+  if (a.min < 0 && b.min < 0) return RangeOf(value.dtype());
   return {0, a.min < 0 ? b.max : b.min < 0 ? a.max : std::min(a.max, b.max)};
 }
 
 IntegerRange Search(Value value, int depth) {
   const IntegerRange all = RangeOf(value.dtype());
   if (depth == 0) return all;
-  const IntegerRange exact = ExactRange(*value.node, depth);
+  const IntegerRange exact = ExactRange(value, depth);
   return all.Contains(exact) ? exact : all;
 }
 

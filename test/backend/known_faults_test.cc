@@ -273,5 +273,13 @@ TEST_CASE("large graphs and constants compile", "[faults]") {
   t.Check();
 }
 
+TEST_CASE("a later result has the range of its own type", "[faults]") {
+  Trial t;
+  const Value mask = t.Input(Ints(Bool({2, 5}), {0, 0, 0, 1, 0, 0, 1, 0, 0, 0}));
+  const Value first = ArgMax(t, mask, 1);  // Result 1 of a reduce whose result 0 is a bool.
+  t.ExpectValue(t.Compare(Direction::kEq, first, FullLike(t, first, 3)), Ints(Bool({2}), {1, 0}));
+  t.Check();
+}
+
 }  // namespace
 }  // namespace jitc

@@ -171,5 +171,15 @@ TEST_CASE("shared callees are compared once", "[graph]") {
   CHECK_THAT(Infer(Op::kCall, {F32()}, {}, {tower}), Contains("limit of 128 levels"));
 }
 
+TEST_CASE("result 0 never stands in for a node's other results", "[graph]") {
+  Builder b;
+  const Value x = b.Parameter(F32({4}));
+  const Node& top = *b.Add(Op::kTopK, {x}, {{Attr::kK, 2}})[1].node;
+  CHECK(top.dims() == Dims{2});
+  CHECK_THROWS_WITH(top.type(), "this top_k has 2 results, not one");
+  CHECK_THROWS(top.result());
+  CHECK_THROWS(b.Add(Op::kOptimizationBarrier, {x, top.result(0)})[0].node->dims());
+}
+
 }  // namespace
 }  // namespace jitc
