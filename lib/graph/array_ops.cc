@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,15 +10,10 @@
 #include "absl/strings/str_join.h"
 
 #include "graph/dims.h"
+#include "graph/extents.h"
 
 namespace jitc {
 namespace {
-
-Dims Sequence(int64_t first, int64_t count) {
-  Dims sequence(count);
-  std::iota(sequence.begin(), sequence.end(), first);
-  return sequence;
-}
 
 GraphPtr OrFail(Builder& b, absl::StatusOr<GraphPtr> region) {
   if (region.ok()) return *std::move(region);
@@ -27,60 +21,35 @@ GraphPtr OrFail(Builder& b, absl::StatusOr<GraphPtr> region) {
   return nullptr;
 }
 
-// A shape in which each unknown dimension comes with a tensor<1xi64> that will hold its size.
-struct Shape {
-  Dims dims;
-  Values sizes;  // Null where the dimension is known.
-
-  void Append(Builder& b, Value x, int axis) {
-    dims.push_back(x.dims()[axis]);
-    sizes.push_back(dims.back() == kUnknownDim ? b.DimensionSize(x, axis) : Value());
-  }
-};
-
-Value BroadcastTo(Builder& b, Value x, const Shape& shape, DimSpan dimensions) {
-  if (!absl::c_linear_search(shape.dims, kUnknownDim)) {
-    return x.dims() == shape.dims ? x : b.BroadcastInDim(x, shape.dims, dimensions);
-  }
-  Values sizes = shape.sizes;
-  for (size_t i = 0; i < sizes.size(); ++i) {
-    if (!sizes[i]) sizes[i] = b.SplatInt({DType::kI64, {1}}, shape.dims[i]);
-  }
-  return b.Apply(Op::kDynamicBroadcastInDim, {x, b.Concatenate(sizes, 0)},
-                 {{Attr::kDimensions, dimensions}, {Attr::kShape, shape.dims}});
-}
-
-// Widens dimension `i` of `shape` to take in an axis of `x`. False if their sizes clash.
-bool MergeDimension(Builder& b, Shape& shape, int i, Value x, int axis) {
+// Widens `merged` to take in an axis of `x`. False if their sizes clash.
+bool MergeDimension(Builder& b, Extent& merged, Value x, int axis) {
   const int64_t size = x.dims()[axis];
-  int64_t& merged = shape.dims[i];
   if (size == 1) return true;
-  if (merged != 1 && merged != kUnknownDim) return Compatible(merged, size);
-  Value runtime_size = size == kUnknownDim ? b.DimensionSize(x, axis) : Value();
-  if (runtime_size && merged == kUnknownDim) {
+  if (merged.known != 1 && merged.known != kUnknownDim) return Compatible(merged.known, size);
+  Extent wider = ExtentOf(b, x, axis);
+  if (wider.computed && merged.known == kUnknownDim) {
     // Either may turn out to be 1.
-    const Value is_one =
-        b.Compare(Direction::kEq, runtime_size, b.SplatInt(runtime_size.type(), 1));
-    runtime_size = b.Select(is_one, shape.sizes[i], runtime_size);
+    const Value one = b.SplatInt(wider.computed.type(), 1);
+    wider.computed =
+        b.Select(b.Compare(Direction::kEq, wider.computed, one), merged.computed, wider.computed);
   }
-  merged = size;
-  shape.sizes[i] = runtime_size;
+  merged = wider;
   return true;
 }
 
 // What the shapes of `values`, less their last `ignored` dimensions, broadcast to.
-Shape BroadcastShape(Builder& b, std::string_view op, ValueSpan values, int ignored) {
+Extents BroadcastShape(Builder& b, std::string_view op, ValueSpan values, int ignored) {
   int rank = 0;
   for (Value value : values) rank = std::max(rank, value.rank() - ignored);
-  Shape shape{Dims(rank, 1), Values(rank)};
+  Extents shape(rank, {1});
   for (Value value : values) {
     const int count = value.rank() - ignored;
     for (int axis = 0; axis < count; ++axis) {
-      if (MergeDimension(b, shape, rank - count + axis, value, axis)) continue;
+      if (MergeDimension(b, shape[rank - count + axis], value, axis)) continue;
       const auto append_type = [](std::string* out, Value v) { *out += ToString(v.type()); };
       b.Fail(InvalidArgument("{}({}): sizes {} and {} do not broadcast: one of them must be 1", op,
                              absl::StrJoin(values, ", ", append_type),
-                             shape.dims[rank - count + axis], value.dims()[axis]));
+                             shape[rank - count + axis].known, value.dims()[axis]));
       return shape;
     }
   }
@@ -90,12 +59,14 @@ Shape BroadcastShape(Builder& b, std::string_view op, ValueSpan values, int igno
 // Broadcasts all but the last `ignored` dimensions of each value, which stay as they are.
 Values BroadcastLeading(Builder& b, std::string_view op, ValueSpan values, int ignored) {
   if (values.size() == 1) return {values[0]};
-  const Shape leading = BroadcastShape(b, op, values, ignored);
+  const Extents leading = BroadcastShape(b, op, values, ignored);
   Values results;
   for (Value x : values) {
-    Shape shape = leading;
-    for (int axis = x.rank() - ignored; axis < x.rank(); ++axis) shape.Append(b, x, axis);
-    results.push_back(BroadcastTo(b, x, shape, Sequence(shape.dims.size() - x.rank(), x.rank())));
+    Extents shape = leading;
+    for (int axis = x.rank() - ignored; axis < x.rank(); ++axis) {
+      shape.push_back(ExtentOf(b, x, axis));
+    }
+    results.push_back(BroadcastTo(b, x, shape, Sequence(shape.size() - x.rank(), x.rank())));
   }
   return results;
 }
@@ -127,9 +98,7 @@ Value RestoreAxes(Builder& b, Value reduced, DimSpan axes, bool keep_dims) {
 
 // Repeats the result of reducing `axes` of `like` along those axes.
 Value Unreduce(Builder& b, Value reduced, Value like, DimSpan axes) {
-  Shape shape;
-  for (int axis = 0; axis < like.rank(); ++axis) shape.Append(b, like, axis);
-  return BroadcastTo(b, reduced, shape, OtherDims(like.rank(), axes));
+  return BroadcastTo(b, reduced, ExtentsOf(b, like), OtherDims(like.rank(), axes));
 }
 
 Value Identity(Builder& b, Op op, DType dtype) {
@@ -167,14 +136,6 @@ absl::StatusOr<GraphPtr> ArgCombiner(Direction better, DType dtype, DType index_
   return b.Finish({b.Select(keep, x, y), b.Select(keep, i, j)});
 }
 
-Value IotaLike(Builder& b, Value like, DType dtype, int64_t axis) {
-  if (like.type().is_static()) return b.Iota({dtype, like.dims()}, axis);
-  Values sizes;
-  for (int i = 0; i < like.rank(); ++i) sizes.push_back(b.DimensionSize(like, i));
-  return b.Apply(Op::kDynamicIota, {b.Concatenate(sizes, 0)},
-                 {{Attr::kDimension, axis}, {Attr::kDType, dtype}, {Attr::kShape, like.dims()}});
-}
-
 Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType index_type) {
   const std::string_view name = op == Op::kMaximum ? "argmax" : "argmin";
   const Dims axes = NormalizeAxes(b, name, x, {axis});
@@ -190,9 +151,9 @@ Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType
                                   name, ToString(x.type()), Name(index_type)));
   }
   const Direction better = op == Op::kMaximum ? Direction::kGt : Direction::kLt;
-  const Values best =
-      b.Reduce({x, IotaLike(b, x, index_type, axes[0])}, {Identity(b, op, x.dtype()), no_index},
-               axes, OrFail(b, ArgCombiner(better, x.dtype(), index_type)));
+  const Value indices = IotaOf(b, index_type, ExtentsOf(b, x), axes[0]);
+  const Values best = b.Reduce({x, indices}, {Identity(b, op, x.dtype()), no_index}, axes,
+                               OrFail(b, ArgCombiner(better, x.dtype(), index_type)));
   return RestoreAxes(b, best[1], axes, keep_dims);
 }
 
