@@ -54,6 +54,12 @@ TEST_CASE("complex functions take infinities and NaN as C does", "[decompose]") 
   CheckUnary(op, Complexes(C64({4}), {{kNaN, 1}, {1, kNaN}, {kNaN, kNaN}, {kInf, kNaN}}), {});
 }
 
+TEST_CASE("a large part does not hide the infinity or NaN beside it", "[decompose]") {
+  using enum Op;
+  const Op op = GENERATE(kSqrt, kLog, kTan, kTanh, kAsin, kAcos, kAtan, kAsinh, kAcosh, kAtanh);
+  CheckUnary(op, Complexes(C64({4}), {{kInf, -1e8}, {1e8, kInf}, {kNaN, 1e8}, {-1e8, kNaN}}), {});
+}
+
 TEST_CASE("complex functions keep the sign of zero", "[decompose]") {
   using enum Op;
   const Op op = GENERATE(kExponential, kSine, kCosine, kSinh, kCosh, kTan, kConj, kNegate);

@@ -265,7 +265,9 @@ Complex Tanh(const Complex& z) {
   const Complex near = Complex{sinh * Apply(Op::kCosh, z.re), sin_cos} / (sinh * sinh + cos * cos);
   const Term far_im =
       Select(IsInf(z.re) & IsNaN(sin_cos), CopySign(0, z.im), sin_cos / sinh / sinh);
-  const Complex tanh = Choose(Abs(z.re) > 22, {CopySign(1, z.re), far_im}, near);
+  // Only an infinite real part makes up for an imaginary part that has no sine.
+  const Term is_far = Select(IsNaN(sin_cos), IsInf(z.re), Abs(z.re) > 22);
+  const Complex tanh = Choose(is_far, {CopySign(1, z.re), far_im}, near);
   return {Select(z.re == 0, z.re, tanh.re), Select(z.im == 0, z.im, tanh.im)};
 }
 
