@@ -35,11 +35,36 @@ Dims ParseLayout(Scanner& scanner, std::string_view letters) {
   return positions;
 }
 
+// Of a sparse constant's indices: a list of them, or one number for all coordinates of one.
+std::optional<Dims> RowMajorPositions(const MlirAttr& indices, DimSpan shape) {
+  std::vector<Dims> rows;
+  if (const auto* coordinate = indices.As<int64_t>()) {
+    rows.emplace_back(shape.size(), *coordinate);
+  } else if (const auto* offsets = indices.As<Dims>()) {
+    for (const int64_t offset : *offsets) rows.push_back({offset});
+  } else if (const auto* list = indices.As<AttrList>()) {
+    for (const MlirAttr& row : *list) rows.push_back(AsIntegers(row).value_or(Dims{-1}));
+  } else {
+    return std::nullopt;
+  }
+  Dims positions;
+  for (const Dims& row : rows) {
+    if (row.size() != shape.size()) return std::nullopt;
+    int64_t& position = positions.emplace_back(0);
+    for (size_t axis = 0; axis < row.size(); ++axis) {
+      if (row[axis] < 0 || row[axis] >= shape[axis]) return std::nullopt;
+      position = position * shape[axis] + row[axis];
+    }
+  }
+  return positions;
+}
+
 }  // namespace
 
 MlirAttr AttributeParser::Value() {
   if (scanner_.AtNumber()) return Number(/*typed=*/true);
-  if (scanner_.LookingAt("dense<") || scanner_.LookingAt("dense_resource<")) {
+  if (scanner_.LookingAt("dense<") || scanner_.LookingAt("dense_resource<") ||
+      scanner_.LookingAt("sparse<") || scanner_.LookingAt("opaque<")) {
     const MlirType* type = nullptr;
     return Elements(type);
   }
@@ -152,9 +177,54 @@ MlirAttr AttributeParser::Elements(const MlirType*& type) {
     value = {ResourceRef{scanner_.IdentifierOrString()}};
   } else if (keyword == "dense" && scanner_.ok()) {
     if (auto literal = ParseDenseElements(scanner_, type->tensor)) value = {*std::move(literal)};
+  } else if (keyword == "sparse" && scanner_.ok()) {
+    value = SparseElements(type->tensor);
   }
   scanner_.Seek(end);
   return value;
+}
+
+MlirAttr AttributeParser::SparseElements(const TensorType& type) {
+  const size_t start = scanner_.offset();
+  std::optional<Dims> positions = Dims();
+  if (scanner_.Peek() != '>') {
+    positions = RowMajorPositions(UntypedValue(), type.dims);
+    scanner_.Expect(",");
+  }
+  if (!positions) {
+    scanner_.FailAt(start, InvalidArgument("expected indices within {}", ToString(type)));
+    return {};
+  }
+  const Dims shape = {std::ssize(*positions)};
+  std::optional<Literal> values = ParseDenseElements(scanner_, {type.dtype, shape});
+  if (!values) return {};
+  return {module_.Keep(std::vector<NamedAttr>{
+      {kSparsePositions, {Literal::Copy({DType::kI64, shape}, positions->data())}},
+      {kSparseValues, {*std::move(values)}}})};
+}
+
+// <:f32 1.0, 2.0>
+MlirAttr AttributeParser::ComplexNumber() {
+  scanner_.Expect("<");
+  scanner_.Expect(":");
+  const DType part = types_.ElementType().value_or(DType::kBool);
+  const std::optional<uint64_t> real = NumberBits(scanner_.Number(), part);
+  scanner_.Expect(",");
+  const std::optional<uint64_t> imaginary = NumberBits(scanner_.Number(), part);
+  scanner_.Expect(">");
+  if (!real || !imaginary || (part != DType::kF32 && part != DType::kF64)) return {};
+  if (part == DType::kF32)
+    return {Literal::Of<uint64_t>({DType::kC64}, {*real | *imaginary << 32})};
+  return {Literal::Of<uint64_t>({DType::kC128}, {*real, *imaginary})};
+}
+
+// <fft_type RFFT>, <"fft_type RFFT"> or <RFFT>
+MlirAttr AttributeParser::Enumerator() {
+  scanner_.Expect("<");
+  std::string_view enumerator = scanner_.IdentifierOrString();
+  if (scanner_.AtIdentifier()) enumerator = scanner_.Identifier();
+  scanner_.Expect(">");
+  return {enumerator.substr(enumerator.find(' ') + 1)};
 }
 
 MlirAttr AttributeParser::AliasedValue(std::string_view name) {
@@ -170,22 +240,18 @@ MlirAttr AttributeParser::AliasedValue(std::string_view name) {
 MlirAttr AttributeParser::DialectAttribute() {
   const std::string_view name = scanner_.Name('#');
   if (scanner_.Peek() != '<') return AliasedValue(name);
-  if (name == "#stablehlo" || name == "#chlo") {  // #stablehlo<fft_type RFFT>
-    scanner_.Expect("<");
-    scanner_.Identifier();
-    const std::string_view enumerator = scanner_.Identifier();
-    scanner_.Expect(">");
-    return {enumerator};
-  }
-  if (name == "#stablehlo.result_accuracy_mode") {
-    scanner_.Expect("<");
-    const std::string_view enumerator = scanner_.Identifier();
-    scanner_.Expect(">");
-    return {enumerator};
-  }
-  if (IsDimensionNumbers(name) || name == "#stablehlo.dot_algorithm" ||
-      name == "#stablehlo.result_accuracy") {
-    return Fields();
+  if (name == "#complex.number") return ComplexNumber();
+  // These three dialects spell their attributes alike.
+  const std::string_view dialect = name.substr(0, name.find('.'));
+  if (dialect == "#stablehlo" || dialect == "#chlo" || dialect == "#mhlo") {
+    const std::string_view kind = name.substr(dialect.size());
+    if (kind.empty() || kind == ".result_accuracy_mode" || kind == ".rng_algorithm" ||
+        kind == ".rng_distribution") {
+      return Enumerator();
+    }
+    if (kind == ".dot_algorithm" || kind == ".result_accuracy" || IsDimensionNumbers(kind)) {
+      return Fields();
+    }
   }
   scanner_.SkipBrackets();
   return {};

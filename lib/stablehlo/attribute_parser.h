@@ -22,7 +22,7 @@ class AttributeParser {
   MlirAttr Value();
   // A value as custom op syntax has it, where a colon starts the op's types.
   MlirAttr UntypedValue();
-  // `dense<...> : type` or `dense_resource<...> : type`.
+  // `dense<...>`, `dense_resource<...>` or `sparse<...>`, then `: type`.
   MlirAttr Elements(const MlirType*& type);
   // `<a = 1, b = 2>` or a convolution's `<layouts>`, as a dictionary.
   MlirAttr Fields();
@@ -45,6 +45,9 @@ class AttributeParser {
   MlirAttr Number(bool typed);
   MlirAttr Keyword();
   MlirAttr ListUntil(std::string_view close);
+  MlirAttr SparseElements(const TensorType& type);
+  MlirAttr ComplexNumber();
+  MlirAttr Enumerator();
   MlirAttr DialectAttribute();
   void EntriesUntil(std::string_view close, std::vector<NamedAttr>& entries);
 

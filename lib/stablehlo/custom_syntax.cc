@@ -38,6 +38,15 @@ int64_t ParseSigned(Scanner& scanner) {
   return scanner.Consume("-") ? -scanner.Digits() : scanner.Digits();
 }
 
+// name=value name=value
+void SkipSettings(Scanner& scanner, AttributeParser& attributes) {
+  while (scanner.AtIdentifier()) {
+    scanner.Identifier();
+    scanner.Expect("=");
+    attributes.UntypedValue();
+  }
+}
+
 // The operand types that the short form `: a, b` implies; the last is the result's type.
 MlirTypes ImpliedOperandTypes(MlirModule& module, const MlirOp& op, const MlirTypes& listed) {
   const MlirType* result = listed.back();
@@ -62,12 +71,16 @@ MlirTypes OpParser::CustomForm(MlirOp& op) {
 
 OpParser::Form OpParser::FormOf(const MlirOp& op) {
   static constexpr std::pair<std::string_view, Form> kForms[] = {
+      {"arith.constant", &OpParser::ArithConstant},
       {"chlo.constant", &OpParser::Constant},
+      {"chlo.scan", &OpParser::Scan},
       {"func.call", &OpParser::Call},
       {"func.return", &OpParser::Return},
       {"sdy.constant", &OpParser::Constant},
-      {"sdy.reshard", &OpParser::Sharding},
-      {"sdy.sharding_constraint", &OpParser::Sharding},
+      {"sdy.named_computation", &OpParser::NamedComputation},
+      {"sdy.return", &OpParser::Return},
+      {"shape.assuming", &OpParser::Assuming},
+      {"shape.assuming_yield", &OpParser::Return},
       {"stablehlo.composite", &OpParser::Composite},
       {"stablehlo.constant", &OpParser::Constant},
       {"stablehlo.convolution", &OpParser::Convolution},
@@ -84,7 +97,9 @@ OpParser::Form OpParser::FormOf(const MlirOp& op) {
   }
   // There is no telling where an unknown op's own syntax ends.
   if (const auto known = Identify(op); !known.ok()) scanner_.FailAt(op.position, known.status());
-  return &OpParser::PlainForm;
+  const std::string_view dialect = op.name.substr(0, op.name.find('.'));
+  if (dialect == "sdy") return &OpParser::Sharding;
+  return dialect.ends_with("hlo") ? &OpParser::PlainForm : &OpParser::UpstreamForm;
 }
 
 // %a, %b, keyword = value {attrs} : types
@@ -156,10 +171,12 @@ MlirTypes OpParser::Call(MlirOp& op) {
   return Signature(op);
 }
 
-// "name" %a, %b {attrs} : signature
+// "name" %a, %b (regions) {attrs} : signature
 MlirTypes OpParser::Composite(MlirOp& op) {
   op.attrs.push_back({"name", {scanner_.String()}});
-  return PlainForm(op);
+  OperandsAndKeywords(op);
+  if (scanner_.Consume("(")) scanner_.ListUntil(")", [&] { op.regions.push_back(Region()); });
+  return AttributesAndTypes(op);
 }
 
 // {attrs} dense<1.0> : type
@@ -200,6 +217,19 @@ MlirTypes OpParser::GetTupleElement(MlirOp& op) {
   return AttributesAndTypes(op);
 }
 
+// <"name">(%a, %b) [in_shardings=[...]] [out_shardings=[...]] (arguments) { ops } {attrs} :
+// signature
+MlirTypes OpParser::NamedComputation(MlirOp& op) {
+  scanner_.SkipBrackets();
+  OperandsInParentheses(op);
+  SkipSettings(scanner_, attributes_);
+  std::vector<BlockArgument> arguments;
+  scanner_.Expect("(");
+  scanner_.ListUntil(")", [&] { arguments.push_back(Argument()); });
+  op.regions.push_back(Region(std::move(arguments)));
+  return AttributesAndTypes(op);
+}
+
 // {attrs} %a, %b : a's type, b's type
 MlirTypes OpParser::Pairwise(MlirOp& op) {
   attributes_.OptionalDictionary(op.attrs);
@@ -233,7 +263,8 @@ MlirTypes OpParser::Reduce(MlirOp& op) {
   } while (scanner_.Consume(","));
   op.operands.insert(op.operands.end(), inits.begin(), inits.end());
 
-  const std::string_view applied = scanner_.ConsumeKeyword("applies") ? scanner_.Identifier() : "";
+  const std::string_view applied =
+      scanner_.ConsumeKeyword("applies") ? WithoutMhlo(scanner_.Identifier(), module_) : "";
   scanner_.ExpectKeyword("across");
   scanner_.ExpectKeyword("dimensions");
   scanner_.Expect("=");
@@ -263,11 +294,29 @@ MlirRegion OpParser::ReducerRegion() {
   return Region(std::move(arguments));
 }
 
-// %x <@mesh, [...]> : type
+// (%inputs) inits (%inits) dimension=0 [attributes {attrs}] { ops } : signature
+MlirTypes OpParser::Scan(MlirOp& op) {
+  OperandsInParentheses(op);
+  const int64_t input_count = op.operands.size();
+  scanner_.ExpectKeyword("inits");
+  OperandsInParentheses(op);
+  op.attrs.push_back(
+      {"operandSegmentSizes", {Dims{input_count, std::ssize(op.operands) - input_count}}});
+  scanner_.ExpectKeyword("dimension");
+  scanner_.Expect("=");
+  KeywordAttribute(op, "dimension");
+  if (scanner_.ConsumeKeyword("attributes")) attributes_.OptionalDictionary(op.attrs);
+  op.regions.push_back(Region());
+  return Signature(op);
+}
+
+// %x [<@mesh, [...]>] [name=value] {attrs} : type
 MlirTypes OpParser::Sharding(MlirOp& op) {
   op.operands.push_back(Operand());
-  scanner_.SkipBrackets();
-  return AttributesAndTypes(op);
+  if (scanner_.Peek() == '<') scanner_.SkipBrackets();
+  SkipSettings(scanner_, attributes_);
+  MlirTypes results = AttributesAndTypes(op);
+  return op.name == "sdy.sharding_group" ? MlirTypes() : results;
 }
 
 // %x [0:4, 1:9:2] : signature

@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 
 #include "graph/builder.h"
+#include "stablehlo/accuracy.h"
 #include "stablehlo/host_call.h"
 #include "stablehlo/op_attributes.h"
 #include "stablehlo/op_names.h"
@@ -69,16 +70,12 @@ std::vector<ValueId> OuterValues(const MlirRegion& region) {
   return ids;
 }
 
-bool IsReturn(const MlirOp& op) {
-  return op.name == "stablehlo.return" || op.name == "func.return";
-}
-
 // The call, if all that `region` does is to return that call's results.
 const MlirOp* SoleCall(const MlirRegion& region) {
   if (!region.arguments.empty() || region.ops.size() != 2) return nullptr;
   const MlirOp& call = region.ops[0];
   const ValueIds& returned = region.ops[1].operands;
-  if (call.name != "func.call" || !CalleeOf(call) || !IsReturn(region.ops[1]) ||
+  if (call.name != "func.call" || !CalleeOf(call) || !IsReturn(region.ops[1].name) ||
       returned.size() != call.result_count) {
     return nullptr;
   }
@@ -93,11 +90,27 @@ AttrDictionary NestedAttrs(const MlirOp& op, std::string_view name) {
   return nested == nullptr ? AttrDictionary() : *nested;
 }
 
-// A custom call that wraps an MHLO op keeps that op's attributes apart.
+// A custom call may keep the attributes of the op that it stands for apart.
 AttrDictionary AttributesOf(const MlirOp& op) {
   if (op.name != "stablehlo.custom_call") return op.attrs;
-  const auto* wrapped = FindAs<AttrDictionary>(op.attrs, "mhlo.attributes");
-  return wrapped != nullptr ? *wrapped : op.attrs;
+  for (std::string_view name : {"mhlo.attributes", "mhlo.backend_config", "backend_config"}) {
+    if (const AttrDictionary nested = NestedAttrs(op, name); !nested.empty()) return nested;
+  }
+  return op.attrs;
+}
+
+// Removes the last operands of a custom call, if they are its results' shapes. Returns them.
+absl::StatusOr<ValueIds> TakeResultShapes(MlirOp& op) {
+  const MlirAttr* listed = Find(op.attrs, "indices_of_shape_operands");
+  if (listed == nullptr) return ValueIds();
+  const Dims indices = AsIntegers(*listed).value_or(Dims());
+  const int64_t first = std::ssize(op.operands) - std::ssize(indices);
+  if (first < 0 || indices != Sequence(first, indices.size())) {
+    return InvalidArgument("indices_of_shape_operands must list the last operands");
+  }
+  ValueIds shapes(op.operands.begin() + first, op.operands.end());
+  op.operands.resize(first);
+  return shapes;
 }
 
 // The outer values that an op's regions use, other than constants. They become its last operands.
@@ -200,7 +213,7 @@ class FunctionTranslator {
   // values that the region uses; while it is translated, they stand for its own.
   absl::StatusOr<GraphPtr> Region(MlirRegion& region, const std::vector<ValueId>& outer,
                                   const Captures& captures, bool return_captures) {
-    if (region.ops.empty() || !IsReturn(region.ops.back())) {
+    if (region.ops.empty() || !IsReturn(region.ops.back().name)) {
       return At(region.position, InvalidArgument("the region does not end with a return"));
     }
     Builder b(&region == &*function_.body ? std::string(function_.name) : "");
@@ -231,7 +244,7 @@ class FunctionTranslator {
   }
 
   // Adds the regions of `source`, and what they capture as further operands.
-  absl::Status AddRegions(MlirOp& source, NodeParts& node) {
+  absl::Status AddRegions(MlirOp& source, NodeParts& node, bool may_capture) {
     std::vector<std::vector<ValueId>> outer;
     Captures captures;
     for (const MlirRegion& region : source.regions) {
@@ -245,7 +258,7 @@ class FunctionTranslator {
       }
     }
     const bool is_while = node.op == Op::kWhile;
-    if (!captures.values.empty() && !is_while && node.op != Op::kCase && node.op != Op::kIf) {
+    if (!captures.values.empty() && !may_capture) {
       return Unimplemented(
           "the region of {} uses the value from line {}; from outside it may use only constants",
           source.name, captures.values[0].node->location.line);
@@ -314,12 +327,11 @@ class FunctionTranslator {
       JITC_ASSIGN_OR_RETURN(Literal literal, LoadResource(*resource, result));
       return Values{b.Constant(std::move(literal))};
     }
-    if (const auto* largest =
-            node.op == Op::kTopK ? FindAs<int64_t>(node.attrs, "largest") : nullptr;
-        largest != nullptr && *largest == 0) {
-      return Unimplemented("top_k with largest = false is not supported");
-    }
     JITC_ASSIGN_OR_RETURN(Attributes attrs, TranslateAttributes(node.op, node.attrs, result));
+    if (node.op == Op::kDotGeneral || node.op == Op::kConvolution || node.op == Op::kDynamicConv) {
+      if (!node.regions.empty()) return InvalidArgument("{} takes no region", Name(node.op));
+      return Values{AddProduct(b, node.op, node.operands, std::move(attrs), node.attrs)};
+    }
     return b.Add(node.op, node.operands, std::move(attrs), std::move(node.regions));
   }
 
@@ -330,7 +342,8 @@ class FunctionTranslator {
       node.regions.push_back(translation_.functions.at(*callee));
     if (op == Op::kReduce) JITC_RETURN_IF_ERROR(AddAppliedOp(node));
     if (!source.regions.empty() && !AddCalledBranches(source, node)) {
-      JITC_RETURN_IF_ERROR(AddRegions(source, node));
+      const bool may_capture = op == Op::kWhile || op == Op::kCase || op == Op::kIf;
+      JITC_RETURN_IF_ERROR(AddRegions(source, node, may_capture));
     }
     absl::StatusOr<Values> results = AddNode(b, std::move(node), result);
     if (results.ok() && op == Op::kWhile) results->resize(explicit_operands);
@@ -370,30 +383,56 @@ class FunctionTranslator {
     return Values(first, first + tuple.elements[*index]->tensor_count);
   }
 
-  absl::StatusOr<Values> Expand(Builder& b, const MlirOp& source, KnownOp known,
-                                const TensorType& result) {
+  absl::StatusOr<Values> Expand(Builder& b, MlirOp& source, const Expansion& expansion,
+                                const TensorTypes& declared, ValueSpan result_shapes) {
+    const std::string_view name = expansion.name.empty() ? source.name : expansion.name;
     const Values operands = TensorsOf(source.operands);
-    if (operands.size() != known.arity) {
-      return InvalidArgument("{} takes {} operands, but has {}", source.name, known.arity,
+    if (expansion.arity != kVariadic && operands.size() != expansion.arity) {
+      return InvalidArgument("{} takes {} operands, but has {}", name, expansion.arity,
                              operands.size());
     }
-    return known.expand(b, {known.op, operands, source.attrs, result});
+    NodeParts inner{Op::kCall};
+    if (const auto callee = CalleeOf(source)) {
+      inner.regions.push_back(translation_.functions.at(*callee));
+    }
+    JITC_RETURN_IF_ERROR(AddRegions(source, inner, /*may_capture=*/true));
+    if (inner.regions.size() != (expansion.has_region ? 1 : 0)) {
+      return InvalidArgument("{} takes {} region or function", name,
+                             expansion.has_region ? "one" : "no");
+    }
+    return expansion.expand(
+        b, {.name = name,
+            .op = expansion.op,
+            .operands = operands,
+            .attrs = AttributesOf(source),
+            .results = declared,
+            .result = declared.empty() ? none_ : *declared.back(),
+            .region = expansion.has_region ? inner.regions[0] : nullptr,
+            .captures = inner.operands,
+            .result_shape = result_shapes.empty() ? Value() : result_shapes.back()});
   }
 
-  absl::StatusOr<Values> Results(Builder& b, MlirOp& source, KnownOp known,
+  absl::StatusOr<Values> Results(Builder& b, MlirOp& source, const KnownOp& known,
                                  const TensorTypes& declared) {
     const TensorType& result = declared.empty() ? none_ : *declared.back();
+    JITC_RETURN_IF_ERROR(CheckResultAccuracy(source.name, result.dtype, source.attrs));
+    ValueIds result_shapes;
+    if (source.name == "stablehlo.custom_call" && known.kind != KnownOp::kHostCall) {
+      JITC_ASSIGN_OR_RETURN(result_shapes, TakeResultShapes(source));
+    }
     switch (known.kind) {
       case KnownOp::kGraphOp:
         return GraphOp(b, source, known.op, result);
       case KnownOp::kExpanded:
-        return Expand(b, source, known, result);
+        return Expand(b, source, known.expansion, declared, TensorsOf(result_shapes));
       case KnownOp::kGetTupleElement:
         return TupleElement(source);
       case KnownOp::kComposite:
         return Composite(b, source, result);
       case KnownOp::kHostCall:
         return AddHostCall(b, source, TensorsOf(source.operands), declared);
+      case KnownOp::kNothing:
+        return Values();
       case KnownOp::kSameTensors:
         break;
     }

@@ -29,14 +29,13 @@ bool AreRowMajor(AttrDictionary attrs, std::string_view name) {
 }
 
 // Empty if there is none.
-std::string_view Obstacle(std::string_view target, AttrDictionary attrs) {
+std::string_view Obstacle(AttrDictionary attrs) {
   if (const auto* flag = FindAs<int64_t>(attrs, "has_side_effect"); flag != nullptr && *flag != 0) {
     return "it has side effects";
   }
-  if (!AreRowMajor(attrs, "operand_layouts") || !AreRowMajor(attrs, "result_layouts")) {
-    if (!target.starts_with("lapack_")) return "its arrays are not row-major";
-    return "jitc has no LAPACK; for the platform \"tpu\", JAX exports cholesky and "
-           "solve_triangular without it";
+  if (!AreRowMajor(attrs, "operand_layouts") || !AreRowMajor(attrs, "result_layouts") ||
+      HasEntries(attrs, "result_tilings")) {
+    return "its arrays are not row-major";
   }
   if (HasEntries(attrs, "output_operand_aliases")) return "it updates an operand in place";
   if (HasEntries(attrs, "called_computations")) return "it takes a function";
@@ -48,13 +47,30 @@ std::string_view Obstacle(std::string_view target, AttrDictionary attrs) {
   return {};
 }
 
+// What a user needs to know of a call that JAX makes of a library. Empty for any other target.
+std::string_view MissingLibrary(std::string_view target) {
+  if (target.starts_with("lapack_")) {
+    return "jitc has no LAPACK; for the platform \"tpu\", JAX exports cholesky and "
+           "solve_triangular without it";
+  }
+  for (const std::string_view prefix : {"cublas", "cudnn", "cusolver", "cusparse", "__cu", "cu_"}) {
+    if (target.starts_with(prefix)) return "jitc calls no GPU libraries";
+  }
+  if (target.starts_with("xla_") && target.ends_with("_callback")) {
+    return "a program cannot call back into Python";
+  }
+  return {};
+}
+
 }  // namespace
 
 absl::StatusOr<Values> AddHostCall(Builder& b, const MlirOp& source, ValueSpan operands,
                                    absl::Span<const TensorType* const> results) {
   const std::string_view target = *FindAs<std::string_view>(source.attrs, "call_target_name");
-  if (const std::string_view obstacle = Obstacle(target, source.attrs); !obstacle.empty()) {
-    return Unimplemented("the custom call @{} is not supported: {}", target, obstacle);
+  if (const std::string_view obstacle = Obstacle(source.attrs); !obstacle.empty()) {
+    const std::string_view library = MissingLibrary(target);
+    return Unimplemented("the custom call @{} is not supported: {}", target,
+                         library.empty() ? obstacle : library);
   }
   std::vector<NamedAttr> named = source.attrs;
   std::erase_if(named, [](const NamedAttr& entry) { return entry.attr.As<AttrDictionary>(); });

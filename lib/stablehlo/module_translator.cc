@@ -7,6 +7,8 @@
 #include "absl/container/flat_hash_set.h"
 
 #include "stablehlo/function_translator.h"
+#include "stablehlo/op_names.h"
+#include "stablehlo/random_streams.h"
 
 namespace jitc::stablehlo {
 namespace {
@@ -18,10 +20,12 @@ struct CallSite {
   Position position;
 };
 
-void CollectCalls(const MlirRegion& region, std::vector<CallSite>& calls) {
-  for (const MlirOp& op : region.ops) {
+// Unwraps composites on the way, so that a decomposition that is not needed is not translated.
+void CollectCalls(MlirRegion& region, std::vector<CallSite>& calls) {
+  for (MlirOp& op : region.ops) {
+    UnwrapComposite(op);
     if (const auto callee = CalleeOf(op)) calls.push_back({*callee, op.position});
-    for (const MlirRegion& inner : op.regions) CollectCalls(inner, calls);
+    for (MlirRegion& inner : op.regions) CollectCalls(inner, calls);
   }
 }
 
@@ -130,7 +134,9 @@ absl::StatusOr<Module> TranslateModule(MlirModule& module) {
   JITC_ASSIGN_OR_RETURN(FunctionIndex index, IndexFunctions(module));
   JITC_ASSIGN_OR_RETURN(const MlirFunction* entry, EntryPoint(module.functions));
   Module result;
-  JITC_ASSIGN_OR_RETURN(result.graph, CallGraphWalk(module, std::move(index)).Translate(*entry));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr graph,
+                        CallGraphWalk(module, std::move(index)).Translate(*entry));
+  JITC_ASSIGN_OR_RETURN(result.graph, SeedRandomStates(graph));
   JITC_RETURN_IF_ERROR(ReadAliases(module, *entry, result));
   return result;
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "graph/op.h"
-#include "stablehlo/expansions.h"
+#include "stablehlo/expansions/expansion.h"
 #include "stablehlo/mlir.h"
 #include "support/status.h"
 
@@ -18,15 +18,15 @@ struct KnownOp {
     kGraphOp,
     kExpanded,
     kSameTensors,  // Making a tuple, or a hint about placement that means nothing on one device.
+    kNothing,      // A hint that has no result.
     kGetTupleElement,
     kComposite,
     kHostCall,  // A custom call that jitc leaves to the host.
   };
 
   Kind kind = kGraphOp;
-  Op op = Op::kParameter;  // For kGraphOp, and for an expansion that serves several ops.
-  Expansion expand = nullptr;
-  int arity = 0;  // Of an expansion.
+  Op op = Op::kParameter;  // For kGraphOp.
+  Expansion expansion;     // For kExpanded.
 };
 
 // "stablehlo.add"
@@ -34,6 +34,19 @@ std::string QualifiedName(Op op);
 
 // An error names the op, or the custom call's target, and says why it is refused.
 absl::StatusOr<KnownOp> Identify(const MlirOp& op);
+
+// Whether jitc either reads an op of this name, or refuses it on purpose.
+bool IsKnownOpName(std::string_view name);
+
+// Whether the op ends a region.
+bool IsReturn(std::string_view name);
+
+// The name in StableHLO or CHLO of an op of MHLO that has one. Any other name stays.
+std::string_view WithoutMhlo(std::string_view name, MlirModule& module);
+
+// Makes a composite that wraps an op of CHLO which jitc expands into that op, whose decomposition
+// would be slower. Any other composite loses its regions, which only describe it.
+void UnwrapComposite(MlirOp& op);
 
 // Empty unless `op` exists in StableHLO only as a custom call.
 std::string_view CustomCallTarget(Op op);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "stablehlo/op_names.h"
 #include "stablehlo/syntax.h"
 
 namespace jitc::stablehlo {
@@ -24,6 +25,7 @@ void FlattenDimensionNumbers(Scanner& scanner, MlirOp& op) {
     scanner.FailAt(op.position, InvalidArgument("{} needs the attribute {} = {}<...>", op.name,
                                                 numbers->attribute, numbers->type));
   }
+  if (op.name == "chlo.ragged_dot") Flatten(op, "dot_dimension_numbers");  // MHLO nests them.
 }
 
 }  // namespace
@@ -150,7 +152,7 @@ MlirOp OpParser::Operation() {
   if (!generic && !scanner_.AtIdentifier()) {
     scanner_.FailExpecting(names.empty() ? "an op or '}'" : "an op");
   }
-  op.name = scanner_.IdentifierOrString();
+  op.name = WithoutMhlo(scanner_.IdentifierOrString(), module_);
   const MlirTypes result_types = generic ? GenericForm(op) : CustomForm(op);
   if (op.name == "stablehlo.dot_general") Flatten(op, "algorithm");
   attributes_.OptionalLocation();

@@ -65,13 +65,22 @@ class OpParser {
   MlirTypes Constant(MlirOp& op);
   MlirTypes Convolution(MlirOp& op);
   MlirTypes GetTupleElement(MlirOp& op);
+  MlirTypes NamedComputation(MlirOp& op);
   MlirTypes Pairwise(MlirOp& op);
   MlirTypes Reduce(MlirOp& op);
   MlirRegion ReducerRegion();
   MlirTypes Return(MlirOp& op);
+  MlirTypes Scan(MlirOp& op);
   MlirTypes Sharding(MlirOp& op);
   MlirTypes Slice(MlirOp& op);
   MlirTypes While(MlirOp& op);
+
+  // In upstream_syntax.cc: the dialects that come with MLIR.
+  MlirTypes ArithConstant(MlirOp& op);
+  MlirTypes Assuming(MlirOp& op);
+  MlirTypes UpstreamForm(MlirOp& op);
+  void UpstreamArgument(MlirOp& op);
+  void UpstreamSuffixes(MlirOp& op);
 
   Scanner& scanner_;
   TypeParser& types_;

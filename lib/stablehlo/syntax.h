@@ -32,12 +32,18 @@ inline constexpr Keyword kKeywords[] = {
     {"stablehlo.pad", "high", "edge_padding_high"},
     {"stablehlo.pad", "interior", "interior_padding"},
     {"stablehlo.reverse", "dims", "dimensions"},
+    {"stablehlo.rng", "distribution", "rng_distribution"},
     {"stablehlo.rng_bit_generator", "algorithm", "rng_algorithm"},
     {"stablehlo.transpose", "dims", "permutation"},
+    {"stablehlo.unary_einsum", "config", "einsum_config"},
 };
 
 // Stands in for the region of a reduce that `applies` one op, and holds that op's name.
 inline constexpr std::string_view kAppliedOp = "jitc.applies";
+
+// A sparse value is a dictionary of two vectors: row-major positions, and the elements there.
+inline constexpr std::string_view kSparsePositions = "positions";
+inline constexpr std::string_view kSparseValues = "values";
 
 // `dot_dimension_numbers = #stablehlo.dot<...>` gathers several attributes.
 struct DimensionNumbers {
@@ -47,6 +53,7 @@ struct DimensionNumbers {
 };
 
 inline constexpr DimensionNumbers kDimensionNumbers[] = {
+    {"chlo.ragged_dot", "ragged_dot_dimension_numbers", "#chlo.ragged_dot"},
     {"stablehlo.convolution", "dimension_numbers", "#stablehlo.conv"},
     {"stablehlo.dot_general", "dot_dimension_numbers", "#stablehlo.dot"},
     {"stablehlo.dynamic_conv", "dimension_numbers", "#stablehlo.conv"},
@@ -55,8 +62,10 @@ inline constexpr DimensionNumbers kDimensionNumbers[] = {
     {"stablehlo.scatter", "scatter_dimension_numbers", "#stablehlo.scatter"},
 };
 
-inline bool IsDimensionNumbers(std::string_view type) {
-  return std::ranges::count(kDimensionNumbers, type, &DimensionNumbers::type) > 0;
+// `kind` is a type without its dialect: ".dot".
+inline bool IsDimensionNumbers(std::string_view kind) {
+  return std::ranges::any_of(kDimensionNumbers,
+                             [&](const DimensionNumbers& row) { return row.type.ends_with(kind); });
 }
 
 // Null for an op that has none.

@@ -23,13 +23,15 @@ const MlirType* TypeParser::UnseenType() {
   const size_t start = scanner_.offset();
   if (scanner_.ConsumeKeyword("tensor")) {
     if (std::optional<TensorType> tensor = TensorBody()) return module_.Tensor(*tensor);
-  } else if (scanner_.ConsumeKeyword("tuple")) {
+  } else if (scanner_.ConsumeKeyword("tuple") || scanner_.ConsumeKeyword("!stablehlo.future")) {
     return TupleBody();
   } else if (scanner_.Peek() == '!' || scanner_.AtIdentifier()) {
-    ElementType();
-    if (auto alias = aliases_.find(scanner_.TextSince(start)); alias != aliases_.end()) {
-      return alias->second;
-    }
+    if (const std::optional<DType> scalar = ElementType()) return module_.Tensor({*scalar});
+    const std::string_view name = scanner_.TextSince(start);
+    if (name == "!shape.shape") return module_.Tensor({DType::kI64, {kUnknownDim}});
+    if (name == "!shape.size") return module_.Tensor({DType::kI64});
+    if (name == "!shape.witness") return module_.Tensor({DType::kBool});
+    if (auto alias = aliases_.find(name); alias != aliases_.end()) return alias->second;
   } else {
     scanner_.FailExpecting("a type");
   }
@@ -74,7 +76,8 @@ std::optional<TensorType> TypeParser::TensorBody() {
   if (scanner_.Consume(",")) {
     // Upper bounds on unknown dimensions are a hint. Other encodings change what a tensor is.
     const std::string_view encoding = scanner_.Name('#');
-    supported &= encoding == "#stablehlo.bounds" || encoding == "#stablehlo.type_extensions";
+    supported &= encoding == "#stablehlo.bounds" || encoding == "#stablehlo.type_extensions" ||
+                 encoding == "#mhlo.type_extensions";
     if (scanner_.Peek() == '<') scanner_.SkipBrackets();
   }
   scanner_.Expect(">");

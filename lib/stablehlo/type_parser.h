@@ -11,7 +11,7 @@
 
 namespace jitc::stablehlo {
 
-// Never returns a null type, even after an error.
+// Never returns a null type, even after an error. A scalar is read as a tensor of rank 0.
 class TypeParser {
  public:
   TypeParser(Scanner& scanner, MlirModule& module) : scanner_(scanner), module_(module) {}

@@ -7,20 +7,38 @@
 
 #include "fmt/format.h"
 
+#include "passes/specialize.h"
 #include "reference/interpreter.h"
 #include "stablehlo/reader.h"
 #include "test/support/testing.h"
 
 namespace jitc {
 
+// Writes out <2xf32>, which abbreviates tensor<2xf32> where a type can start.
+inline std::string Tensors(std::string_view text) {
+  std::string written;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool starts_type = i == 0 || text[i - 1] == ' ' || text[i - 1] == '(';
+    if (starts_type && text[i] == '<' && i + 1 < text.size() &&
+        std::string_view("0123456789?fi").find(text[i + 1]) != std::string_view::npos) {
+      written += "tensor";
+    }
+    written += text[i];
+  }
+  return written;
+}
+
 // A function whose ops start on line 2 and define its one result, `%r`.
 inline std::string Main(std::string_view arguments, std::string_view ops, std::string_view result) {
-  return fmt::format("func.func @main({0}) -> {2} {{\n{1}\nreturn %r : {2}\n}}\n", arguments, ops,
-                     result);
+  return Tensors(fmt::format("func.func @main({0}) -> {2} {{\n{1}\nreturn %r : {2}\n}}\n",
+                             arguments, ops, result));
 }
 
 inline std::vector<Literal> Run(std::string_view text, const std::vector<Literal>& arguments = {}) {
-  return Unwrap(Interpret(*ParseModule(text), arguments));
+  std::vector<TensorType> types;
+  types.reserve(arguments.size());
+  for (const Literal& argument : arguments) types.push_back(argument.type());
+  return Unwrap(Interpret(*Unwrap(Specialize(ParseModule(text), types)), arguments));
 }
 
 inline bool ReadAlike(std::string_view a, std::string_view b) {
