@@ -86,7 +86,7 @@ llvm::Value* EmitUnlikely(IrBuilder& b, llvm::Value* is_rare, llvm::Value* usual
   return result;
 }
 
-llvm::Value* EmitLoop(IrBuilder& b, llvm::Value* start, llvm::Value* limit, LoopBody body) {
+llvm::Value* EmitLoop(IrBuilder& b, llvm::Value* start, llvm::Value* limit, CountedBody body) {
   llvm::Value* runs = b.CreateICmpSLT(start, limit);
   if (runs == b.getFalse()) return start;
   llvm::BasicBlock* loop = NewBlock(b, "loop");
@@ -165,6 +165,27 @@ llvm::Value* Shuffle(IrBuilder& b, IrValueSpan vectors, int lanes,
                          : llvm::concatenateVectors(b, {vectors.data(), vectors.size()});
   if (lanes == 1) return b.CreateExtractElement(all, mask[0]);
   return b.CreateShuffleVector(all, mask);
+}
+
+// For AVX-512, LLVM 22 merges a truncation into a masked store. If it then finds that the mask has
+// one lane, it stores that lane in the wide type, past the element. A fence keeps the two apart,
+// and is no instruction.
+void EmitMaskedStore(IrBuilder& b, llvm::Value* value, llvm::Value* address, llvm::Align alignment,
+                     llvm::Value* mask) {
+  llvm::Type* type = value->getType();
+  const int bits = static_cast<int>(type->getPrimitiveSizeInBits());
+  if (b.GetInsertBlock()->getModule()->getTargetTriple().isX86() &&
+      type->getScalarSizeInBits() < 64) {
+    // Only floats can be fenced, and these fill a register.
+    const int lanes = LaneCount(value);
+    const int padded = lanes * std::max(128 / bits, 1);
+    value = Shuffle(b, {value}, padded, [&](int lane) { return lane % lanes; });
+    llvm::Type* floats = llvm::FixedVectorType::get(b.getFloatTy(), std::max(bits, 128) / 32);
+    value = b.CreateBitCast(b.CreateArithmeticFence(b.CreateBitCast(value, floats), floats),
+                            value->getType());
+    value = Shuffle(b, {value}, lanes, [](int lane) { return lane; });
+  }
+  b.CreateMaskedStore(value, address, alignment, mask);
 }
 
 // log2(n) rounds of a perfect shuffle. Each is one unpack instruction if a block is 16 bytes.

@@ -32,9 +32,9 @@ llvm::Value* EmitUnlikely(IrBuilder& b, llvm::Value* is_rare, llvm::Value* usual
 
 // Emits the body for a counter and returns its next value. Code that need not be repeated can be
 // inserted before `entry`.
-using LoopBody = absl::FunctionRef<llvm::Value*(llvm::Value* counter, llvm::Instruction* entry)>;
+using CountedBody = absl::FunctionRef<llvm::Value*(llvm::Value* counter, llvm::Instruction* entry)>;
 // for (counter = start; counter < limit; counter = body(counter)). Returns the final counter.
-llvm::Value* EmitLoop(IrBuilder& b, llvm::Value* start, llvm::Value* limit, LoopBody body);
+llvm::Value* EmitLoop(IrBuilder& b, llvm::Value* start, llvm::Value* limit, CountedBody body);
 // while (condition()) body().
 void EmitWhile(IrBuilder& b, absl::FunctionRef<llvm::Value*()> condition,
                absl::FunctionRef<void()> body);
@@ -52,6 +52,9 @@ llvm::Value* AnyLane(IrBuilder& b, llvm::Value* mask);
 // Lane i of the result is lane `source(i)` of all `vectors` laid end to end.
 llvm::Value* Shuffle(IrBuilder& b, IrValueSpan vectors, int lanes,
                      absl::FunctionRef<int(int)> source);
+// Stores the lanes of `value` where `mask` is set. Use this, never the builder's own.
+void EmitMaskedStore(IrBuilder& b, llvm::Value* value, llvm::Value* address, llvm::Align alignment,
+                     llvm::Value* mask);
 // Takes n vectors, and transposes each n-by-n block of their lanes. n is a power of two.
 IrValues TransposeBlocks(IrBuilder& b, IrValues rows);
 

@@ -250,10 +250,7 @@ void ExprEmitter::WriteContiguous(int buffer, const Expr* offset, llvm::Value* v
                                   llvm::Value* mask) {
   llvm::Value* address = AddressOf(buffer, offset);
   const llvm::Align alignment = AlignmentOf(buffer, offset);
-  if (mask != nullptr) {
-    b_.CreateMaskedStore(value, address, alignment, mask);
-    return;
-  }
+  if (mask != nullptr) return EmitMaskedStore(b_, value, address, alignment, mask);
   const auto store = [&] { b_.CreateAlignedStore(value, address, alignment); };
   const llvm::Align whole(
       std::min(lanes_ * SizeOf(buffers_[buffer].buffer.dtype), target_.features.vector_bytes));

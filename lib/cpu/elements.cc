@@ -35,7 +35,7 @@ void StoreElements(IrBuilder& b, llvm::Value* value, llvm::Value* address, llvm:
   if (mask == nullptr) {
     b.CreateAlignedStore(value, address, ElementAlignment(stored));
   } else {
-    b.CreateMaskedStore(value, address, ElementAlignment(stored), mask);
+    EmitMaskedStore(b, value, address, ElementAlignment(stored), mask);
   }
 }
 
