@@ -109,7 +109,7 @@ std::optional<Dim> ContiguousDim(const Access& access, const DimList& dims, int 
 std::optional<Dim> AlongSweep(const Access& access, const Sweep& sweep, int vector_slot) {
   constexpr int64_t kMaxLength = 256;
   if (PointCount(sweep.dims) > kMaxLength) return std::nullopt;
-  return ContiguousDim(access, sweep.dims, vector_slot);
+  return ContiguousDim(access, InnermostCandidates(sweep), vector_slot);
 }
 
 // Stores to long rows should rather be the contiguous side, as they can then be streamed.
@@ -138,6 +138,10 @@ int NaturalLanes(const Kernel& kernel, const TargetFeatures& features) {
 
 int LanesFor(int64_t extent, int natural_lanes) {
   return static_cast<int>(std::bit_floor<uint64_t>(std::min<int64_t>(extent, natural_lanes)));
+}
+
+DimList InnermostCandidates(const Sweep& sweep) {
+  return sweep.keeps_order() && !sweep.dims.empty() ? DimList{sweep.dims.back()} : sweep.dims;
 }
 
 std::vector<const Expr*> ExprsOf(const Sweep& sweep) { return Reachable(Roots(sweep)); }
@@ -209,7 +213,8 @@ double SweepCycles(const Kernel& kernel, const Sweep& sweep, std::optional<Dim> 
   }
   const double rounds = rows_in_lanes ? 0 : std::log2(lanes);
   for (const Reduction& reduction : sweep.reductions) {
-    cycles += (steps + 3 * rounds * rows) * CombinerCycles(reduction, lanes) + rounds * rows;
+    const double folds = reduction.keeps_order ? steps / 2 : rows;  // Of a vector's lanes.
+    cycles += (steps + 3 * rounds * folds) * CombinerCycles(reduction, lanes) + rounds * folds;
   }
   for (const Reduction& scan : sweep.scans) {
     cycles += steps * ((1 + rounds) * CombinerCycles(scan, lanes) + rounds);

@@ -48,7 +48,7 @@ Vectorization ChooseVectorDims(const Kernel& kernel, int lanes, bool may_use_row
   for (const Sweep& sweep : loop.sweeps) {
     std::optional<Dim>& chosen = best.sweeps.emplace_back();
     double least = SweepCycles(kernel, sweep, std::nullopt, lanes);
-    for (const Dim& dim : sweep.dims) {
+    for (const Dim& dim : InnermostCandidates(sweep)) {
       const double cycles = SweepCycles(kernel, sweep, dim, lanes);
       if (cycles <= least) std::tie(chosen, least) = std::pair(dim, cycles);
     }

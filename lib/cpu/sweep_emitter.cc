@@ -20,6 +20,7 @@ using Variables = llvm::SmallVector<llvm::AllocaInst*, 2>;
 // How many accumulators each reduction has. The columns of a block share a few.
 int ChainCount(const Sweep& sweep, Pace pace) {
   constexpr size_t kEnoughChains = 4;
+  if (sweep.keeps_order()) return 1;
   size_t values = 0;
   for (const Reduction& reduction : sweep.reductions) values += reduction.inits.size();
   if (!pace.is_block || values == 0) return pace.copies;
@@ -47,10 +48,17 @@ class SweepEmitter {
   }
 
  private:
+  // Lanes along the sweep would each see only every so many points, so a reduction that keeps its
+  // order folds them at each step, and has a scalar accumulator.
+  bool FoldsEachStep(const Reduction& reduction) const {
+    return reduction.keeps_order && pace_.lanes > 1;
+  }
+  int LanesOf(const Reduction& reduction) const { return FoldsEachStep(reduction) ? 1 : lanes_; }
+
   IrValues Inits(const Reduction& reduction) {
     IrValues values;
     for (const Expr* init : reduction.inits) {
-      values.push_back(pace_.lanes > 1 ? Splat(b_, emitter_.EmitScalar(init), lanes_)
+      values.push_back(pace_.lanes > 1 ? Splat(b_, emitter_.EmitScalar(init), LanesOf(reduction))
                                        : emitter_.Emit(init));
     }
     return values;
@@ -139,6 +147,10 @@ class SweepEmitter {
     }
     emitter_.Emit(inputs);
     for (size_t r = 0; r < sweep_.reductions.size(); ++r) {
+      if (FoldsEachStep(sweep_.reductions[r])) {
+        AccumulateInOrder(copies, r, mask);
+        continue;
+      }
       for (size_t copy = 0; copy < copies.size(); ++copy) {
         Accumulate(copies[copy].reductions[r], accumulators_[r * chains_ + copy % chains_], mask);
       }
@@ -198,6 +210,39 @@ class SweepEmitter {
     Assign(accumulator, Masked(mask, combined, old));
   }
 
+  // Lays the step's vectors end to end, and combines neighbours until one value is left.
+  void AccumulateInOrder(const std::vector<Sweep>& copies, size_t r, llvm::Value* mask) {
+    const Reduction& reduction = copies[0].reductions[r];
+    int lanes = emitter_.lanes();
+    IrValues inits;
+    for (const Expr* init : reduction.inits)
+      inits.push_back(Splat(b_, emitter_.EmitScalar(init), lanes));
+    std::vector<IrValues> parts;
+    parts.reserve(copies.size());
+    for (const Sweep& copy : copies)
+      parts.push_back(Masked(mask, emitter_.Emit(copy.reductions[r].inputs), inits));
+    const auto combine_neighbours = [&](const IrValues& first, const IrValues* second) {
+      IrValues sides[2];
+      for (int side = 0; side < 2; ++side) {
+        for (size_t i = 0; i < first.size(); ++i) {
+          const IrValues vectors =
+              second != nullptr ? IrValues{first[i], (*second)[i]} : IrValues{first[i]};
+          sides[side].push_back(
+              lanes == 1 && second != nullptr
+                  ? vectors[side]
+                  : Shuffle(b_, vectors, lanes, [&](int lane) { return 2 * lane + side; }));
+        }
+      }
+      return Combine(reduction, sides[0], sides[1]);
+    };
+    for (; parts.size() > 1; parts.resize(parts.size() / 2)) {
+      for (size_t i = 0; i < parts.size(); i += 2)
+        parts[i / 2] = combine_neighbours(parts[i], &parts[i + 1]);
+    }
+    while ((lanes /= 2) > 0) parts[0] = combine_neighbours(parts[0], nullptr);
+    Assign(accumulators_[r], Combine(reduction, Current(accumulators_[r]), parts[0]));
+  }
+
   void EmitScan(const Reduction& scan, const Variables& carry, llvm::Value* mask) {
     IrValues prefix = emitter_.Emit(scan.inputs);
     const IrValues before = Current(carry);
@@ -242,7 +287,7 @@ class SweepEmitter {
       for (int i = 0; i < half; ++i) partial[i] = Combine(reduction, partial[i], partial[i + half]);
     }
     IrValues total = partial[0];
-    for (int half = pace_.lanes / 2; half > 0; half /= 2) {
+    for (int half = FoldsEachStep(reduction) ? 0 : pace_.lanes / 2; half > 0; half /= 2) {
       const IrValues low = Shuffled(total, half, [](int lane) { return lane; });
       total = Combine(reduction, low, Shuffled(total, half, [&](int lane) { return lane + half; }));
     }

@@ -40,7 +40,8 @@ class Planner {
       accesses_.insert(accesses_.end(), accesses.begin(), accesses.end());
       if (sweep.dims.empty()) continue;
       ++pass_count_;
-      sectors_along_sweeps += MoveCheapestLast(sweep.dims, accesses);
+      DimList last = {sweep.dims.back()};
+      sectors_along_sweeps += MoveCheapestLast(sweep.keeps_order() ? last : sweep.dims, accesses);
       if (longest_ != nullptr && PointCount(sweep.dims) <= length_) continue;
       longest_ = &sweep;
       longest_accesses_ = accesses;

@@ -79,11 +79,18 @@ class SweepEmitter {
     }
     EmitItems(ItemsOf(pool_.Index(done), plan_.StepsOf(sweep_) - done));
 
+    std::vector<Reduction> unfinished;
     std::vector<IrValues> results;
-    results.reserve(partials_.size());
-    for (const Variables& partial : partials_) results.push_back(partial.Get());
-    group_.Reduce(sweep_.reductions, results);
-    for (size_t r = 0; r < results.size(); ++r) Define(sweep_.reductions[r].results, results[r]);
+    for (size_t r = 0; r < partials_.size(); ++r) {
+      if (sweep_.reductions[r].keeps_order) {
+        Define(sweep_.reductions[r].results, partials_[r].Get());
+      } else {
+        unfinished.push_back(sweep_.reductions[r]);
+        results.push_back(partials_[r].Get());
+      }
+    }
+    group_.Reduce(unfinished, results);
+    for (size_t r = 0; r < results.size(); ++r) Define(unfinished[r].results, results[r]);
   }
 
  private:
@@ -143,9 +150,16 @@ class SweepEmitter {
       }
     }
     e_.Load(RootsOf(items));
+    for (size_t r = 0; r < partials_.size(); ++r) {
+      for (size_t first = 0; sweep_.reductions[r].keeps_order && first < items.size();
+           first += lanes_) {
+        AccumulateInOrder(r, absl::MakeSpan(items).subspan(first, lanes_));
+      }
+    }
     std::vector<Store> stores;
     for (const Item& item : items) {
       for (size_t r = 0; r < partials_.size(); ++r) {
+        if (sweep_.reductions[r].keeps_order) continue;
         Accumulate(item.work.reductions[r], item.is_inside, partials_[r]);
       }
       for (const Store& store : item.work.stores) {
@@ -172,6 +186,22 @@ class SweepEmitter {
     for (size_t lane = 0; lane < run.size(); ++lane) {
       Define(run[lane].work.scans[s].results, e_.Call(combiner, before, within_run[lane]));
     }
+  }
+
+  // Members take turns along the sweep, so they meet after every step, and all hold the total so
+  // far.
+  void AccumulateInOrder(size_t r, absl::Span<const Item> run) {
+    const ScalarFunction& combiner = sweep_.reductions[r].combiner;
+    IrValues own;
+    for (const Item& item : run) {
+      const Reduction& reduction = item.work.reductions[r];
+      const IrValues inputs =
+          e_.Choose(item.is_inside, e_.Evaluate(reduction.inputs), e_.Evaluate(reduction.inits));
+      own = own.empty() ? inputs : e_.Call(combiner, own, inputs);
+    }
+    IrValues total = partials_[r].Get();
+    group_.ExclusiveScan(combiner, own, total);
+    partials_[r].Set(total);
   }
 
   void Accumulate(const Reduction& reduction, const Expr* is_inside, Variables& partial) {

@@ -116,24 +116,6 @@ Value ReduceWith(Builder& b, std::string_view name, Op op, Value x, DimSpan axes
   return RestoreAxes(b, reduced, dimensions, keep_dims);
 }
 
-// Prefers NaN, then the value that is `better`, then the lower index.
-absl::StatusOr<GraphPtr> ArgCombiner(Direction better, DType dtype, DType index_type) {
-  Builder b;
-  const Value x = b.Parameter({dtype});
-  const Value i = b.Parameter({index_type});
-  const Value y = b.Parameter({dtype});
-  const Value j = b.Parameter({index_type});
-  Value wins = b.Compare(better, x, y);
-  Value ties = b.Compare(Direction::kEq, x, y);
-  if (IsFloat(dtype)) {
-    const Value x_is_nan = b.Compare(Direction::kNe, x, x);
-    const Value y_is_number = b.Compare(Direction::kEq, y, y);
-    wins = b.Apply(Op::kOr, {wins, b.Apply(Op::kAnd, {x_is_nan, y_is_number})});
-    ties = b.Apply(Op::kOr, {ties, x_is_nan});
-  }
-  const Value is_earlier = b.Compare(Direction::kLt, i, j);
-  const Value keep = b.Apply(Op::kOr, {wins, b.Apply(Op::kAnd, {ties, is_earlier})});
-  return b.Finish({b.Select(keep, x, y), b.Select(keep, i, j)});
 }
 
 Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType index_type) {
@@ -236,6 +218,25 @@ Value ReduceMean(Builder& b, Value x, DimSpan axes, bool keep_dims) {
   const Value divisor = b.BroadcastLike(b.Convert(b.Reshape(count, {}), sum.dtype()), sum);
   const Value mean = ConvertIfNeeded(b, b.Apply(Op::kDivide, {sum, divisor}), x.dtype());
   return RestoreAxes(b, mean, dimensions, keep_dims);
+}
+
+absl::StatusOr<GraphPtr> ArgCombiner(Direction better, DType dtype, DType index_type) {
+  Builder b;
+  const Value x = b.Parameter({dtype});
+  const Value i = b.Parameter({index_type});
+  const Value y = b.Parameter({dtype});
+  const Value j = b.Parameter({index_type});
+  Value wins = b.Compare(better, x, y);
+  Value ties = b.Compare(Direction::kEq, x, y);
+  if (IsFloat(dtype)) {
+    const Value x_is_nan = b.Compare(Direction::kNe, x, x);
+    const Value y_is_number = b.Compare(Direction::kEq, y, y);
+    wins = b.Apply(Op::kOr, {wins, b.Apply(Op::kAnd, {x_is_nan, y_is_number})});
+    ties = b.Apply(Op::kOr, {ties, x_is_nan});
+  }
+  const Value is_earlier = b.Compare(Direction::kLt, i, j);
+  const Value keep = b.Apply(Op::kOr, {wins, b.Apply(Op::kAnd, {ties, is_earlier})});
+  return b.Finish({b.Select(keep, x, y), b.Select(keep, i, j)});
 }
 
 Value ArgMax(Builder& b, Value x, int64_t axis, bool keep_dims, DType index_type) {

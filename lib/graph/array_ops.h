@@ -30,6 +30,9 @@ Value ReduceMin(Builder& b, Value x, DimSpan axes, bool keep_dims = false);
 // Of floats or complex numbers. Half-precision numbers are averaged in f32.
 Value ReduceMean(Builder& b, Value x, DimSpan axes, bool keep_dims = false);
 
+// Of two pairs (value, index), prefers a NaN, then the value that is `better`, then the lower
+// index.
+absl::StatusOr<GraphPtr> ArgCombiner(Direction better, DType dtype, DType index_type);
 // The index of the first extreme element along `axis`, or of the first NaN.
 Value ArgMax(Builder& b, Value x, int64_t axis, bool keep_dims = false,
              DType index_type = DType::kI32);

@@ -1,6 +1,7 @@
 // The kernel IR: a few forms of loop nest over scalar expressions, free of any target.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -63,14 +64,19 @@ struct Reduction {
   // The combiner adds, and the input is a product that need not be rounded first.
   bool may_fuse_product = false;
   bool is_full_precision = false;  // No option may round the factors of that product.
+  // The combiner may not commute, so points must be combined in row-major order, in any grouping.
+  bool keeps_order = false;
 };
 
 // One pass over the inner dimensions, or a single step if there are none.
 struct Sweep {
   DimList dims;
-  std::vector<Reduction> reductions;  // In any order of points.
-  std::vector<Reduction> scans;       // Inclusive, over one dimension. Each may use those before.
+  std::vector<Reduction> reductions;
+  std::vector<Reduction> scans;  // Inclusive, over one dimension. Each may use those before.
   std::vector<Store> stores;
+
+  // Whether a schedule must leave the dimensions in their order.
+  bool keeps_order() const { return std::ranges::any_of(reductions, &Reduction::keeps_order); }
 };
 
 // Independent rows, each a sequence of sweeps. An elementwise kernel has one, without dimensions.
@@ -111,6 +117,8 @@ struct Sort {
   ScalarFunction less;  // Its arguments 2j and 2j + 1 are the left and right values of input j.
   const Expr* offset = nullptr;
   absl::InlinedVector<int, 2> outputs;  // Buffers, or kUnusedOutput.
+  // If a target's earlier kernel has stored the keys: their buffer, and one to sort them in.
+  absl::InlinedVector<int, 2> keys_and_records;
 };
 inline constexpr int kUnusedOutput = -1;
 

@@ -115,8 +115,9 @@ class Printer {
   void Print(std::string_view verb, const Reduction& reduction) {
     const std::string inits = List(reduction.inits);
     const std::string inputs = List(reduction.inputs);
-    Print(fmt::format("{} = {} {} from {}{}", List(reduction.results), verb, inputs, inits,
-                      reduction.may_fuse_product ? " unrounded" : ""),
+    Print(fmt::format("{} = {} {} from {}{}{}", List(reduction.results), verb, inputs, inits,
+                      reduction.may_fuse_product ? " unrounded" : "",
+                      reduction.keeps_order ? " in order" : ""),
           reduction.combiner);
   }
 
@@ -164,6 +165,8 @@ class Printer {
   void Print(const Sort& sort) {
     Line("sort ({}) along ({}) keep {}", List(sort.parallel), List(DimList{sort.along}), sort.keep);
     ++depth_;
+    if (!sort.keys_and_records.empty())
+      Line("keys and records in b{}", absl::StrJoin(sort.keys_and_records, ", b"));
     const std::string inputs = List(sort.inputs);
     Print(fmt::format("b{}[{}] = {} ordered by", absl::StrJoin(sort.outputs, ", b"),
                       Use(sort.offset), inputs),

@@ -6,6 +6,7 @@
 
 #include "lower/fuser.h"
 #include "passes/decompose/scalar_regions.h"
+#include "passes/reduction_order.h"
 
 namespace jitc {
 namespace {
@@ -180,6 +181,7 @@ void Fuser::VisitReduction(const Node& node) {
   const Reader read{*this, group, group.earliest_sweep()};
   Reduction reduction = Elements(group.pool(), read).ReductionOf(node, site->index, inner);
   reduction.may_fuse_product |= IsSumOfProducts(node) && estimate(node.operand(0)).users == 1;
+  reduction.keeps_order = !is_product && DependsOnOrder(node);
   for (int i = 0; i < node.result_count(); ++i) {
     const Expr* result = reduction.results.emplace_back(group.NewSymbol(reduction.inits[i]->dtype));
     Keep(node.result(i), *site, group.pool().Convert(result, node.types[i].dtype));

@@ -6,6 +6,7 @@
 
 #include "passes/decompose/scalar_regions.h"
 #include "passes/folding.h"
+#include "passes/reduction_order.h"
 #include "passes/rewriter.h"
 #include "reference/interpreter.h"
 
@@ -31,7 +32,8 @@ bool HasRepeatableInits(const Node& node) {
 bool NeedsRewrite(const Node& node) {
   const bool reduces =
       node.op == Op::kReduce || node.op == Op::kReduceWindow || node.op == Op::kScan;
-  return reduces && !HasRepeatableInits(node);
+  // Where order matters, a repeated value may also show by where it stands.
+  return reduces && (!HasRepeatableInits(node) || DependsOnOrder(node));
 }
 
 // Gives any combiner an identity: each value comes with a flag, and counts only if that is set.

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "passes/arg_extremes.h"
 #include "passes/core.h"
 #include "passes/decompose.h"
 #include "passes/fma.h"
@@ -49,6 +50,7 @@ struct GraphPass {
 constexpr GraphPass kPasses[] = {
     {"decompose", Decompose},
     {"simplify", Simplify},
+    {"commute-arg-extremes", CommuteArgExtremes},  // Simplifying would disguise their combiners.
     {"initial-values", ApplyInitialValuesOnce},    // Once constants have been folded.
     {"hoist-invariants", HoistLoopInvariants},     // Before fusion buries them in kernels.
     {"form-fmas", FormFmas},                       // Once every product has all its users.

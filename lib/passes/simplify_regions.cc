@@ -4,8 +4,10 @@
 
 #include "absl/algorithm/container.h"
 
+#include "graph/dims.h"
 #include "passes/dead_code.h"
 #include "passes/folding.h"
+#include "passes/reduction_order.h"
 #include "passes/rewriter.h"
 #include "passes/simplify_rules.h"
 #include "passes/trip_count.h"
@@ -46,6 +48,40 @@ bool HasIdempotentInits(const Node& node) {
   }
   const absl::StatusOr<std::vector<Literal>> combined = Interpret(*node.regions[0], twice);
   return combined.ok() && absl::c_equal(*combined, absl::MakeSpan(twice).first(count));
+}
+
+// A reverse scan meets the elements last to first, so it gets the combiner with its arguments
+// exchanged. That puts the initial values last, where a window has them as padding; it also has
+// them first. A window that is exactly the whole row has no padding, and is a plain reduction.
+Values SuffixesInOrder(Builder& b, const Node& node, int64_t axis) {
+  const int count = node.result_count();
+  const Dims& dims = node.dims();
+  const ValueSpan inputs = ValueSpan(node.operands).first(count);
+  const ValueSpan inits = ValueSpan(node.operands).last(count);
+  Builder mirror;
+  Values exchanged = CopyParameters(mirror, *node.regions[0]);
+  absl::c_rotate(exchanged, exchanged.begin() + count);
+  const absl::StatusOr<GraphPtr> mirrored =
+      mirror.Finish(mirror.Inline(*node.regions[0], exchanged));
+  if (!mirrored.ok()) return {};
+
+  Values arguments;
+  for (const Value init : inits) arguments.push_back(b.BroadcastInDim(init, dims, {}));
+  absl::c_copy(b.Add(Op::kScan, node.operands, {{Attr::kDimension, axis}, {Attr::kReverse, true}},
+                     {*mirrored}),
+               std::back_inserter(arguments));
+  Values results = ApplyToElements(b, *node.regions[0], arguments);
+  if (node.attrs.Ints(Attr::kSizes)[axis] > dims[axis]) return results;
+
+  const Values wholes = b.Reduce(inputs, inits, {axis}, node.regions[0]);
+  const TensorType positions = {DType::kI64, dims};
+  const Value is_first =
+      b.Compare(Direction::kEq, b.Iota(positions, axis), b.SplatInt(positions, 0));
+  for (int i = 0; i < count; ++i) {
+    results[i] = b.Select(
+        is_first, b.BroadcastInDim(wholes[i], dims, OtherDims(node.rank(), {axis})), results[i]);
+  }
+  return results;
 }
 
 // A few rounds of elementwise work on large arrays, as in a counter-based random generator, fuse
@@ -96,11 +132,12 @@ Values SimplifyReduce(Builder& b, const Node& node) {
   return ApplyToElements(b, *node.regions[0], arrays);
 }
 
-// A cumulative reduce_window => a scan, in linear time. This reorders the reduction.
+// A cumulative reduce_window => a scan, in linear time.
 Values SimplifyReduceWindow(Builder& b, const Node& node) {
   const std::optional<int64_t> axis = CumulativeAxis(node);
   if (!axis || !HasPlainCombiner(node) || !HasIdempotentInits(node)) return {};
   const bool reverse = node.attrs.Ints(Attr::kPaddingHigh)[*axis] > 0;
+  if (reverse && DependsOnOrder(node)) return SuffixesInOrder(b, node, *axis);
   return b.Add(Op::kScan, node.operands, {{Attr::kDimension, *axis}, {Attr::kReverse, reverse}},
                node.regions);
 }

@@ -50,7 +50,8 @@ TEST_CASE("the observer sees each pass and the final graph", "[pipeline]") {
                                             last = graph;
                                           }));
   CHECK(names ==
-        "decompose;simplify;initial-values;hoist-invariants;form-fmas;normalize-bools;remove-"
+        "decompose;simplify;commute-arg-extremes;initial-values;hoist-invariants;form-fmas;"
+        "normalize-bools;remove-"
         "barriers;");
   CHECK(last == result);
 }

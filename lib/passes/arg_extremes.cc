@@ -1,0 +1,100 @@
+#include "passes/arg_extremes.h"
+
+#include <cmath>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+
+#include "graph/array_ops.h"
+#include "passes/combiner_samples.h"
+#include "passes/folding.h"
+#include "passes/integer_range.h"
+#include "passes/rewriter.h"
+
+namespace jitc {
+namespace {
+
+// Whether the elements of `x` along `axis` are 0, 1, 2 and so on.
+bool CountsAlong(Value x, int64_t axis) {
+  if (!RangeOf(x.dtype()).Contains({0, x.dims()[axis] - 1})) return false;
+  const Node& node = *x.node;
+  if (node.op == Op::kIota) return node.attrs.Int(Attr::kDimension) == axis;
+  if (node.op != Op::kBroadcastInDim) return false;
+  const Dims& axes = node.attrs.Ints(Attr::kDimensions);
+  for (int64_t i = 0; i < std::ssize(axes); ++i) {
+    const bool is_kept = axes[i] == axis && node.operand(0).dims()[i] == x.dims()[axis];
+    if (is_kept) return CountsAlong(node.operand(0), i);
+  }
+  return false;
+}
+
+// Whether the node reduces floats with their positions, from a value that ties with an element only
+// if it is the same: so neither from a NaN nor from a zero.
+bool ReducesNumberedFloats(const Node& node) {
+  if (node.op != Op::kReduce || node.result_count() != 2) return false;
+  const Dims& axes = node.attrs.Ints(Attr::kDimensions);
+  const Literal* init = ConstantOf(node.operand(2));
+  return IsFloat(node.operand(0).dtype()) && IsInteger(node.operand(1).dtype()) &&
+         axes.size() == 1 && CountsAlong(node.operand(1), axes[0]) && init != nullptr &&
+         std::abs(init->FloatAt(0)) > 0;
+}
+
+// The combiners of argmax and argmin for such a node.
+std::vector<GraphPtr> ArgCombinersFor(const Node& node) {
+  std::vector<GraphPtr> combiners;
+  for (const Direction better : {Direction::kGt, Direction::kLt}) {
+    const auto combiner = ArgCombiner(better, node.types[0].dtype, node.types[1].dtype);
+    if (combiner.ok()) combiners.push_back(*combiner);
+  }
+  return combiners;
+}
+
+// Whether two combiners of (value, position) agree on pairs that come in order.
+bool Agree(const GraphPtr& combiner, const GraphPtr& model, bool is_value_used) {
+  const std::vector<Literal> samples = ExhaustiveSamples(*combiner);
+  const std::vector<Literal> given = ResultsOn(combiner, samples);
+  const std::vector<Literal> wanted = ResultsOn(model, samples);
+  if (given.empty() || wanted.empty()) return false;
+  for (int64_t i = 0; i < samples[0].type().element_count(); ++i) {
+    // Only the initial value, which is neither a NaN nor a zero, can be on the left without coming
+    // earlier.
+    const double left = samples[0].FloatAt(i);
+    if (!(std::abs(left) > 0) && samples[1].IntAt(i) >= samples[3].IntAt(i)) continue;
+    const bool is_other_zero = !is_value_used && given[0].FloatAt(i) == wanted[0].FloatAt(i);
+    if (given[1].BitsAt(i) != wanted[1].BitsAt(i)) return false;
+    if (given[0].BitsAt(i) != wanted[0].BitsAt(i) && !is_other_zero) return false;
+  }
+  return true;
+}
+
+absl::StatusOr<GraphPtr> CommuteIn(const GraphPtr& graph, RegionRewriter& regions) {
+  if (!AnyNode(*graph, ReducesNumberedFloats)) return graph;
+  const std::vector<int> uses = CountUses(*graph);
+  Builder b(graph->name());
+  const auto visit = [&](const Node& node, ValueSpan operands) {
+    if (!ReducesNumberedFloats(node)) return b.Clone(node, operands, regions.Regions(b, node));
+    for (const GraphPtr& model : ArgCombinersFor(node)) {
+      if (Agree(node.regions[0], model, uses[node.result(0).id()] > 0)) {
+        return b.Clone(node, operands, {model});
+      }
+    }
+    return b.Clone(node, operands);
+  };
+  return b.Finish(Replay(b, *graph, CopyParameters(b, *graph), visit));
+}
+
+}  // namespace
+
+absl::StatusOr<GraphPtr> CommuteArgExtremes(const GraphPtr& graph) {
+  RegionRewriter regions([&](const GraphPtr& region) { return CommuteIn(region, regions); });
+  return CommuteIn(graph, regions);
+}
+
+bool IsArgExtreme(const Node& node) {
+  return ReducesNumberedFloats(node) &&
+         absl::c_any_of(ArgCombinersFor(node), [&](const GraphPtr& model) {
+           return StructurallyEqual(*node.regions[0], *model);
+         });
+}
+
+}  // namespace jitc

@@ -1,0 +1,17 @@
+// The usual combiners of argmax and argmin give the first NaN because it comes first, so they do
+// not commute. ArgCombiner prefers the lower position instead, which leaves the back ends free to
+// reorder.
+#pragma once
+
+#include "graph/graph.h"
+#include "support/status.h"
+
+namespace jitc {
+
+// Gives ArgCombiner to each reduction for which it has the same results.
+absl::StatusOr<GraphPtr> CommuteArgExtremes(const GraphPtr& graph);
+
+// Whether the node applies ArgCombiner to floats and their positions.
+bool IsArgExtreme(const Node& node);
+
+}  // namespace jitc
