@@ -107,7 +107,9 @@ size_t jitc_executable_kernel_count(const jitc_executable* executable) {
 }
 
 size_t jitc_executable_workspace_size(const jitc_executable* executable) {
-  return executable ? executable->artifact->workspace_size : 0;
+  if (executable == nullptr) return 0;
+  return executable->loaded ? executable->loaded->workspace_size()
+                            : executable->artifact->workspace_size;
 }
 
 const char* jitc_executable_embedded_ir(const jitc_executable* executable) {

@@ -70,7 +70,8 @@ JITC_API int64_t jitc_executable_donor(const jitc_executable* executable, size_t
 JITC_API const char* jitc_executable_target(const jitc_executable* executable);
 /// The number of distinct kernels.
 JITC_API size_t jitc_executable_kernel_count(const jitc_executable* executable);
-/// The bytes that a launch needs for the values that pass between kernels.
+/// The bytes that a launch works in: for the values that pass between kernels and, if the
+/// executable has a device, for what that device's threads need within a kernel.
 JITC_API size_t jitc_executable_workspace_size(const jitc_executable* executable);
 /// The LLVM IR as text, or NULL if it was not kept: see jitc_options_set_embed_ir().
 JITC_API const char* jitc_executable_embedded_ir(const jitc_executable* executable);

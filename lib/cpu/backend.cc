@@ -62,11 +62,10 @@ class Compilation {
       artifact.kernels.push_back({.symbol = unit.symbol,
                                   .code = code->second,
                                   .task_count = unit.needs.task_count,
+                                  .scratch_bytes = unit.needs.scratch_bytes,
                                   .work = std::move(unit.work)});
       if (is_new) artifact.code.push_back(std::move(unit.code));
       artifact.llvm_ir += unit.llvm_ir;
-      artifact.scratch_size_per_thread =
-          std::max(artifact.scratch_size_per_thread, unit.needs.scratch_bytes);
     }
     return artifact;
   }

@@ -22,6 +22,10 @@ namespace {
 
 constexpr int64_t kCopyTaskBytes = 1 << 17;
 
+int64_t ScratchStride(const CompiledKernel& kernel) {
+  return llvm::alignTo(kernel.scratch_bytes, kBufferAlignment);
+}
+
 // A program's code and constants, in memory.
 struct Image {
   const Artifact& artifact;
@@ -68,7 +72,6 @@ struct Execution {
   std::array<void* const*, 4> bases;  // By Space.
   void** arguments;
   std::byte* scratch;
-  int64_t scratch_stride;
   const std::atomic<bool>& is_cancelled;
   absl::Status& call_status;
   Timer timer;
@@ -135,11 +138,14 @@ struct Execution {
   void Launch(const LaunchStep& launch) const {
     SetArguments(launch.arguments);
     const auto function = reinterpret_cast<KernelFunction>(image.functions[launch.kernel]);
-    const int64_t tasks = image.artifact.kernels[launch.kernel].task_count;
-    if (tasks == 1) return function(arguments, 0, 1, scratch);
-    ParallelFor(tasks, &image.histories[launch.kernel],
+    const CompiledKernel& kernel = image.artifact.kernels[launch.kernel];
+    if (kernel.task_count == 1) return function(arguments, 0, 1, scratch);
+    // There is scratch memory for each thread or for each task, whichever are fewer.
+    const bool is_by_task = kernel.task_count < threads.thread_count();
+    ParallelFor(kernel.task_count, &image.histories[launch.kernel],
                 [&](int64_t start, int64_t limit, int worker) {
-                  function(arguments, start, limit, scratch + worker * scratch_stride);
+                  function(arguments, start, limit,
+                           scratch + (is_by_task ? start : worker) * ScratchStride(kernel));
                 });
   }
 
@@ -174,6 +180,16 @@ size_t MostArguments(const Steps& steps) {
   return most;
 }
 
+int64_t MostScratch(const Artifact& artifact, int64_t thread_count) {
+  int64_t most = 0;
+  for (const CompiledKernel& kernel : artifact.kernels) {
+    most = std::max(most, std::min(kernel.task_count, thread_count) * ScratchStride(kernel));
+  }
+  return most;
+}
+
+// A launch's memory holds the table of a kernel's arguments, the values that pass between kernels,
+// and the running kernel's scratch memory.
 class CpuProgram final : public LoadedProgram {
  public:
   CpuProgram(HostDevice& device, const DeviceEnvironment& environment, const Artifact& artifact)
@@ -185,7 +201,12 @@ class CpuProgram final : public LoadedProgram {
                .calls = BoundCalls(*environment.custom_calls, CallPlatform::kCpu)},
         table_bytes_(
             llvm::alignTo((1 + MostArguments(artifact.steps)) * sizeof(void*), kBufferAlignment)),
-        scratch_stride_(llvm::alignTo(artifact.scratch_size_per_thread, kBufferAlignment)) {}
+        scratch_start_(table_bytes_ + llvm::alignTo(artifact.workspace_size, kBufferAlignment)),
+        scratch_bytes_(MostScratch(artifact, threads_.thread_count())) {}
+
+  ~CpuProgram() override { device_.ReleaseIdleMemory(scratch_start_ + scratch_bytes_); }
+
+  int64_t scratch_size() const override { return scratch_bytes_; }
 
   absl::Status Load(Linker& linker, CodeVisibility visibility) {
     const Artifact& artifact = image_.artifact;
@@ -231,12 +252,10 @@ class CpuProgram final : public LoadedProgram {
   template <typename Timer>
   absl::Status Execute(const void* const* parameters, void* const* results, LaunchState& state,
                        Timer timer) const {
-    HostResources& memory = device_.resources(state);
-    JITC_RETURN_IF_ERROR(memory.workspace.Reserve(image_.artifact.workspace_size));
-    JITC_RETURN_IF_ERROR(
-        memory.scratch.Reserve(table_bytes_ + threads_.thread_count() * scratch_stride_));
-    void* const workspace = memory.workspace.data();
-    auto** table = reinterpret_cast<void**>(memory.scratch.data());
+    HostArena& memory = device_.launch_memory(state);
+    JITC_RETURN_IF_ERROR(memory.Reserve(scratch_start_ + scratch_bytes_));
+    void* const workspace = memory.data() + table_bytes_;
+    auto** table = reinterpret_cast<void**>(memory.data());
     table[0] = const_cast<std::atomic<bool>*>(&state.cancel_flag());
     absl::Status call_status;
     const Execution<Timer> execution{.image = image_,
@@ -244,8 +263,7 @@ class CpuProgram final : public LoadedProgram {
                                      .bases = {const_cast<void* const*>(parameters), results,
                                                image_.constants.data(), &workspace},
                                      .arguments = table + 1,
-                                     .scratch = memory.scratch.data() + table_bytes_,
-                                     .scratch_stride = scratch_stride_,
+                                     .scratch = memory.data() + scratch_start_,
                                      .is_cancelled = state.cancel_flag(),
                                      .call_status = call_status,
                                      .timer = timer};
@@ -256,8 +274,9 @@ class CpuProgram final : public LoadedProgram {
   HostDevice& device_;
   ThreadPool& threads_;
   Image image_;
-  int64_t table_bytes_;  // The scratch memory starts with the table of a kernel's arguments.
-  int64_t scratch_stride_;
+  int64_t table_bytes_;
+  int64_t scratch_start_;
+  int64_t scratch_bytes_;
 };
 
 class CpuDevice final : public HostDevice {

@@ -9,7 +9,7 @@
 #include "cpu/contraction/schedule.h"
 #include "cpu/loop_schedule.h"
 #include "cpu/scatter_phases.h"
-#include "cpu/sort_network.h"
+#include "cpu/sort_phases.h"
 #include "lower/phases.h"
 #include "passes/strip_mine.h"
 

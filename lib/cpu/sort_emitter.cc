@@ -1,12 +1,11 @@
 // A Sort kernel: each row is evaluated into scratch memory, put in order there, and stored.
 // If its comparator only compares keys, those alone are sorted, by a precompiled routine.
+// Rows that threads share have their keys and records in arguments instead: see sort_phases.h.
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "cpu/cost_model.h"
@@ -14,6 +13,7 @@
 #include "cpu/kernel_emitter.h"
 #include "cpu/sort_keys.h"
 #include "cpu/sort_merge.h"
+#include "cpu/sort_phases.h"
 #include "cpu/sort_radix.h"
 #include "cpu/sweep_emitter.h"
 #include "kernel/loop_transforms.h"
@@ -23,9 +23,6 @@ namespace jitc::cpu {
 namespace {
 
 constexpr int64_t kMinTaskElements = 2048;
-// Each thread that shares a row reads all of its keys, so more parts would gain little.
-constexpr int64_t kMaxParts = 8;
-constexpr int64_t kMinPartElements = 4096;
 
 class SortEmitter {
  public:
@@ -42,16 +39,18 @@ class SortEmitter {
         buffers_(BindArguments(kernel, frame)) {}
 
   KernelNeeds Emit() {
-    const int64_t tasks =
-        sort_.inputs.size() > sort_.outputs.size() ? EmitKeySort() : EmitMergeSort();
+    const bool has_keys = sort_.inputs.size() > sort_.outputs.size();
+    const int64_t tasks = !sort_.keys_and_records.empty() ? EmitSharedRows()
+                          : has_keys                      ? EmitKeySort()
+                                                          : EmitMergeSort();
     return {tasks, scratch_bytes_};
   }
 
  private:
-  // Is given the parts of the current row to do: the first, and the one after the last.
-  using RowBody = absl::FunctionRef<void(llvm::Value*, llvm::Value*)>;
+  // Is given the number of a row, and the parts of it to do: the first, and the one after the last.
+  using RowBody = absl::FunctionRef<void(llvm::Value*, llvm::Value*, llvm::Value*)>;
 
-  // These three return the number of tasks.
+  // These four return the number of tasks.
   int64_t EmitMergeSort() {
     std::vector<Store> fills;
     std::vector<Store> results;
@@ -68,7 +67,7 @@ class SortEmitter {
       results.push_back({sort_.outputs[i], sort_.offset,
                          Scratch(MergeEmitter::EndsInSpare(size_) ? spare : array)});
     }
-    return ForEachRow(1, [&](llvm::Value*, llvm::Value*) {
+    return ForEachRow(1, [&](llvm::Value*, llvm::Value*, llvm::Value*) {
       StoreAlong(fills, size_);
       MergeEmitter(*emitter_, sort_.less, sort_.inputs).EmitSort(arrays, spares, size_);
       StoreAlong(results, sort_.keep);
@@ -79,7 +78,7 @@ class SortEmitter {
     const ExprSpan words = ExprSpan(sort_.inputs).subspan(sort_.outputs.size());
     const auto word_count = static_cast<int64_t>(words.size());
     const int keys = AddScratch(DType::kU32, word_count * size_);
-    const int records = AddScratch(DType::kU64, RecordCount(size_));
+    const int records = AddScratch(DType::kU64, RecordCount(size_, 1));
     std::vector<Store> fills;
     fills.reserve(word_count + sort_.outputs.size());
     for (int64_t w = 0; w < word_count; ++w) {
@@ -89,36 +88,56 @@ class SortEmitter {
     for (size_t i = 0; i < sort_.outputs.size(); ++i) {
       if (sort_.outputs[i] == kUnusedOutput) continue;
       const Expr* value = sort_.inputs[i];
-      if (IsWorthKeeping(value)) {
+      if (IsWorthKeeping(sort_, value)) {
         fills.push_back({AddScratch(value->dtype, size_), position_, value});
         value = Scratch(fills.back().buffer);
       }
       results.push_back({sort_.outputs[i], sort_.offset, value});
     }
-    const int64_t parts = std::max<int64_t>(
-        std::min(kMaxParts / PointCount(sort_.parallel), IsTopK() ? 1 : size_ / kMinPartElements),
-        1);
-    return ForEachRow(parts, [&](llvm::Value* first_part, llvm::Value* limit_part) {
+    return ForEachRow(1, [&](llvm::Value*, llvm::Value*, llvm::Value*) {
       StoreAlong(fills, size_);
-      const auto [start, limit] =
-          CallSortKeys({buffers_[keys].pointer, Int(word_count), Int(size_), Int(sort_.keep),
-                        Int(parts), first_part, limit_part, buffers_[records].pointer});
-      StorePermuted(results, buffers_[records].pointer, start, limit);
+      SortAndStore({buffers_[keys].pointer, Int(word_count), Int(size_), Int(sort_.keep), Int(1),
+                    Int(0), Int(1), buffers_[records].pointer},
+                   results);
     });
+  }
+
+  int64_t EmitSharedRows() {
+    std::vector<Store> results;
+    for (size_t i = 0; i < sort_.outputs.size(); ++i) {
+      if (sort_.outputs[i] != kUnusedOutput)
+        results.push_back({sort_.outputs[i], sort_.offset, sort_.inputs[i]});
+    }
+    const int64_t rows = PointCount(sort_.parallel);
+    const int64_t parts = PartCount(sort_);
+    const BufferBinding& keys = buffers_[sort_.keys_and_records[0]];
+    const BufferBinding& records = buffers_[sort_.keys_and_records[1]];
+    return ForEachRow(
+        parts, [&](llvm::Value* row, llvm::Value* first_part, llvm::Value* limit_part) {
+          const auto row_of = [&](const BufferBinding& array) {
+            const int64_t row_bytes = array.buffer.size / rows * SizeOf(array.buffer.dtype);
+            return b_.CreatePtrAdd(array.pointer, b_.CreateMul(row, Int(row_bytes)));
+          };
+          SortAndStore({row_of(keys), Int(keys.buffer.size / rows / size_), Int(size_),
+                        Int(sort_.keep), Int(parts), first_part, limit_part, row_of(records)},
+                       results);
+        });
   }
 
   // A task is one part of a row, or several whole rows.
   int64_t ForEachRow(int64_t parts, RowBody body) {
     emitter_.emplace(b_, pool_, target_, buffers_);
     const int64_t total = PointCount(sort_.parallel) * parts;
-    const int64_t each = llvm::divideCeilSigned(kMinTaskElements, IsTopK() ? size_ / 8 : size_);
+    const int64_t each =
+        llvm::divideCeilSigned(kMinTaskElements, IsTopK(sort_) ? size_ / 8 : size_);
     const int64_t tasks = llvm::divideCeilSigned(total, each);
     const bool runs_all = frame_.start == nullptr || tasks == 1;
     llvm::Value* start = runs_all ? Int(0) : b_.CreateMul(frame_.start, Int(each));
     llvm::Value* limit =
         runs_all ? Int(total) : EmitMin(b_, b_.CreateMul(frame_.limit, Int(each)), Int(total));
     EmitLoop(b_, start, limit, [&](llvm::Value* part, llvm::Instruction* entry) {
-      llvm::Value* row = b_.CreateUDiv(part, Int(parts));
+      llvm::Value* const number = b_.CreateUDiv(part, Int(parts));
+      llvm::Value* row = number;
       llvm::Value* row_start = b_.CreateMul(row, Int(parts));
       llvm::Value* next = EmitMin(b_, b_.CreateAdd(row_start, Int(parts)), limit);
       std::vector<VarBinding> vars;
@@ -127,15 +146,13 @@ class SortEmitter {
         row = b_.CreateUDiv(row, Int(dim->extent));
       }
       const ExprEmitter::Scope scope(*emitter_, entry, vars, /*starts_row=*/true);
-      body(b_.CreateSub(part, row_start), b_.CreateSub(next, row_start));
+      body(number, b_.CreateSub(part, row_start), b_.CreateSub(next, row_start));
       return next;
     });
     return tasks;
   }
 
   llvm::Value* Int(int64_t value) const { return b_.getInt64(value); }
-  // Whether so few elements are kept that finding them is most of the work.
-  bool IsTopK() const { return 8 * sort_.keep <= size_; }
 
   int AddScratch(DType dtype, int64_t size) {
     buffers_.push_back({{.dtype = dtype, .size = size, .alignment = kBufferAlignment},
@@ -148,17 +165,6 @@ class SortEmitter {
     return pool_.Load(buffers_[buffer].buffer.dtype, buffer, position_, /*changes=*/true);
   }
 
-  // Whether to copy an input to scratch memory, rather than evaluate it again in sorted order.
-  bool IsWorthKeeping(const Expr* input) const {
-    constexpr int kCheap = 4;
-    const std::vector<const Expr*> exprs = Reachable({input});
-    const bool jumps = absl::c_any_of(exprs, [&](const Expr* expr) {
-      return expr->kind == ExprKind::kLoad &&
-             std::abs(StrideOf(expr->operands[0], sort_.along.slot).value_or(2)) > 1;
-    });
-    return !IsTopK() && (jumps || InstructionCount(exprs, position_->vars) > kCheap);
-  }
-
   // Makes the stores for the first `count` positions of the row.
   void StoreAlong(std::vector<Store> stores, int64_t count) {
     const Dim dim{sort_.along.slot, count};
@@ -168,8 +174,8 @@ class SortEmitter {
     EmitSweep(*emitter_, sweep, {LanesFor(count, lanes_), 1}, {.is_idempotent = true});
   }
 
-  // Takes the fields of a KeySort up to its results, and returns those.
-  std::pair<llvm::Value*, llvm::Value*> CallSortKeys(const IrValues& fields) {
+  // Takes the fields of a KeySort up to its results.
+  void SortAndStore(const IrValues& fields, const std::vector<Store>& stores) {
     llvm::Type* word = b_.getInt64Ty();
     llvm::Value* sort =
         NewVariable(b_, llvm::ArrayType::get(word, sizeof(KeySort) / sizeof(int64_t)));
@@ -178,8 +184,10 @@ class SortEmitter {
     b_.CreateCall(b_.GetInsertBlock()->getModule()->getOrInsertFunction(
                       kSortKeysSymbol, b_.getVoidTy(), b_.getPtrTy()),
                   sort);
-    return {b_.CreateLoad(word, field(fields.size())),
-            b_.CreateLoad(word, field(fields.size() + 1))};
+    const auto result = [&](llvm::Type* type, size_t i) {
+      return b_.CreateLoad(type, field(fields.size() + i));
+    };
+    StorePermuted(stores, result(b_.getPtrTy(), 0), result(word, 1), result(word, 2));
   }
 
   // Makes the stores for positions [start, limit), with the values of the elements in `records`.
@@ -216,7 +224,7 @@ class SortEmitter {
 
 KernelNeeds EmitSortKernel(Kernel kernel, const Frame& frame) {
   Sort& sort = std::get<Sort>(kernel.form);
-  if (llvm::isInt<32>(sort.along.extent)) {
+  if (sort.keys_and_records.empty()) {
     const ExprList words = KeyWords(*kernel.pool, sort);
     sort.inputs.insert(sort.inputs.end(), words.begin(), words.end());
   }

@@ -121,6 +121,7 @@ const Expr* OrderedBits(ExprPool& pool, const Key& key, const Expr* x) {
 }  // namespace
 
 ExprList KeyWords(ExprPool& pool, const Sort& sort) {
+  if (sort.along.extent > INT32_MAX) return {};  // A record numbers its element in 32 bits.
   ExprList arguments;
   for (const Expr* input : sort.inputs) arguments.insert(arguments.end(), 2, input);
   ExprList words;

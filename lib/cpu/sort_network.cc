@@ -28,7 +28,7 @@ void Exchange(ExprPool& pool, const ScalarFunction& less, ExprList& first, ExprL
 
 }  // namespace
 
-std::vector<Kernel> SortPhases(const Kernel& kernel) {
+std::optional<Kernel> AsSortingNetwork(const Kernel& kernel) {
   Sort sort = std::get<Sort>(kernel.form);
   const int64_t size = sort.along.extent;
   if (size > kMaxExchanges || sort.keep * (2 * size - sort.keep - 1) / 2 > kMaxExchanges) return {};
@@ -56,7 +56,7 @@ std::vector<Kernel> SortPhases(const Kernel& kernel) {
       PointCount(sort.parallel) >= kManyRows ? kMaxInstructions : kMaxInstructionsForFewRows;
   const auto size_of_code = static_cast<int>(ExprsOf(sweep).size());
   if (size_of_code > most) return {};
-  return {{kernel.buffers, Loop{sort.parallel, {sweep}}, kernel.pool}};
+  return Kernel{kernel.buffers, Loop{sort.parallel, {sweep}}, kernel.pool};
 }
 
 }  // namespace jitc::cpu

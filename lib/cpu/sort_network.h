@@ -1,13 +1,13 @@
 // Sorts very short rows by a fixed sequence of exchanges, so that many rows share a vector.
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include "kernel/kernel.h"
 
 namespace jitc::cpu {
 
 // One Loop kernel that does the work of the Sort `kernel`, or none if it would be too long.
-std::vector<Kernel> SortPhases(const Kernel& kernel);
+std::optional<Kernel> AsSortingNetwork(const Kernel& kernel);
 
 }  // namespace jitc::cpu

@@ -197,9 +197,10 @@ class RowSorter {
  public:
   explicit RowSorter(KeySort& sort)
       : sort_(sort),
-        records_(sort.records),
-        spare_(records_ + sort.size + 1),
-        counts_(reinterpret_cast<uint32_t*>(spare_ + sort.size)) {}
+        own_(sort.records + sort.first_part * kPartRecords),
+        counts_(reinterpret_cast<uint32_t*>(own_ + 2 * kSamples)),
+        records_(sort.records + sort.part_count * kPartRecords + sort.first_part),
+        spare_(records_ + sort.size + sort.part_count) {}
 
   void Run() {
     sort_.start = 0;
@@ -214,10 +215,13 @@ class RowSorter {
       CollectAll(sort_.keys, count, records_);
     }
     sort_.limit = std::min(sort_.start + count, sort_.keep);
+    sort_.sorted = records_;
     SortFromWord(0, 0, count);
   }
 
  private:
+  static constexpr int64_t kSamples = 512;
+
   // The keep-th least of the columns' minima is no less than any key that is kept.
   int64_t CollectLeast(int64_t columns) {
     auto* minima = reinterpret_cast<uint32_t*>(spare_);
@@ -231,19 +235,21 @@ class RowSorter {
   // Every thread draws the same sample, and so agrees on where the parts meet.
   int64_t CollectParts() {
     constexpr uint64_t kGoldenRatio = 0x9e3779b9;  // Spreads the sample without a period.
-    const int64_t samples = std::min<int64_t>(sort_.size, 512);
+    const int64_t samples = std::min(sort_.size, kSamples);
     for (int64_t i = 0; i < samples; ++i) {
-      records_[i] = Record(sort_.keys[uint64_t{ElementOf(i * kGoldenRatio)} * sort_.size >> 32], i);
+      own_[i] = Record(sort_.keys[uint64_t{ElementOf(i * kGoldenRatio)} * sort_.size >> 32], i);
     }
-    SortRecords(records_, spare_, samples, counts_);
+    SortRecords(own_, own_ + kSamples, samples, counts_);
     const auto border = [&](int64_t part) -> int64_t {
       if (part == sort_.part_count) return int64_t{kLastKey} + 1;
-      return part == 0 ? 0 : KeyOf(records_[part * samples / sort_.part_count]);
+      return part == 0 ? 0 : KeyOf(own_[part * samples / sort_.part_count]);
     };
     const int64_t low = border(sort_.first_part);
     const int64_t high = border(sort_.limit_part) - 1;
     if (low > high) return 0;
     sort_.start = CountBelow(sort_.keys, sort_.size, low);
+    records_ += sort_.start;
+    spare_ += sort_.start;
     return Collect(sort_.keys, sort_.size, low, high, sort_.size, records_);
   }
 
@@ -263,9 +269,10 @@ class RowSorter {
   }
 
   KeySort& sort_;
-  uint64_t* const records_;
-  uint64_t* const spare_;
+  uint64_t* const own_;
   uint32_t* const counts_;
+  uint64_t* records_;
+  uint64_t* spare_;
 };
 
 }  // namespace

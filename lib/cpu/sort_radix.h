@@ -17,16 +17,22 @@ struct KeySort {
   int64_t part_count;
   int64_t first_part;
   int64_t limit_part;
-  uint64_t* records;  // Has room for RecordCount(size).
+  uint64_t* records;  // Shared by the parts. Has room for RecordCount(size, part_count).
 
   // Results: position start + i of the sorted row, up to `limit`, takes the element whose number is
-  // the low half of records[i].
+  // the low half of sorted[i].
+  const uint64_t* sorted;
   int64_t start;
   int64_t limit;
 };
 
-// Besides the records themselves: as many again to move them to, and the counts of digits.
-constexpr int64_t RecordCount(int64_t size) { return 2 * size + 4096; }
+// What each part has to itself, for the counts of digits and for a sample of the keys.
+inline constexpr int64_t kPartRecords = 4096;
+
+// That, the records themselves, and as many again to move them to. A part may touch one too many.
+constexpr int64_t RecordCount(int64_t size, int64_t part_count) {
+  return part_count * kPartRecords + 2 * (size + part_count);
+}
 
 inline constexpr std::string_view kSortKeysSymbol = "jitc_sort_keys";
 void SortKeys(KeySort* sort);

@@ -156,9 +156,11 @@ void ForEachDestination(Kernel& kernel, absl::FunctionRef<void(int&)> visit) {
   } else if (auto* scatter = std::get_if<Scatter>(&kernel.form)) {
     for (int& target : scatter->targets) visit(target);
   } else {
-    for (int& output : std::get<Sort>(kernel.form).outputs) {
+    Sort& sort = std::get<Sort>(kernel.form);
+    for (int& output : sort.outputs) {
       if (output != kUnusedOutput) visit(output);
     }
+    for (int& buffer : sort.keys_and_records) visit(buffer);
   }
 }
 

@@ -28,7 +28,8 @@ struct CompiledKernel {
 
   // CPU: the kernel takes bounds within [0, task_count). More than one task is worth threads.
   int64_t task_count = 1;
-  KernelWork work;  // For profiles.
+  int64_t scratch_bytes = 0;  // Of each running task: its row's temporaries, or its packed panels.
+  KernelWork work;            // For profiles.
 
   // GPU.
   std::array<uint32_t, 3> grid = {1, 1, 1};
@@ -54,7 +55,6 @@ struct Artifact {
   std::vector<Literal> constants;
   Steps steps;
   int64_t workspace_size = 0;
-  int64_t scratch_size_per_thread = 0;  // CPU: row-local temporaries and packed panels.
 
   std::string llvm_ir;  // Only if the options asked to embed it.
 };

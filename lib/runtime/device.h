@@ -24,7 +24,9 @@ class LoadedProgram {
   // memory, and the thread is in IEEE mode. Only an empty array's pointer may be null.
   virtual absl::Status Run(const void* const* parameters, void* const* results,
                            LaunchState& state) const = 0;
-  // The same, timing each kernel.
+  // The bytes that a launch needs within kernels, besides the artifact's workspace.
+  virtual int64_t scratch_size() const { return 0; }
+  // Run, timing each kernel.
   virtual absl::StatusOr<Profile> RunTimed(const void* const* /*parameters*/,
                                            void* const* /*results*/, LaunchState& /*state*/) const {
     return Unimplemented("only a launch on a CPU device can be profiled");

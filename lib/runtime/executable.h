@@ -18,6 +18,8 @@ class Executable {
 
   const std::shared_ptr<const Artifact>& artifact() const { return artifact_; }
   Device& device() const { return *device_; }
+  // All that a launch works in.
+  int64_t workspace_size() const { return artifact_->workspace_size + program_->scratch_size(); }
 
   // Checks the arguments and runs the program. `state` must belong to the same device.
   absl::Status Launch(const Arguments& arguments, LaunchState& state) const;

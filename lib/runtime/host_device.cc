@@ -70,6 +70,13 @@ absl::Status HostArena::Grow(size_t size) {
 
 void HostArena::Release() { memory_->Free(std::exchange(data_, nullptr), std::exchange(size_, 0)); }
 
+void HostDevice::ReleaseIdleMemory(size_t size) {
+  launch_states().ForEachIdle([&](LaunchState& state) {
+    if (state.has_resources() && launch_memory(state).size() <= size)
+      launch_memory(state).Release();
+  });
+}
+
 absl::StatusOr<void*> HostDevice::Allocate(size_t size) { return memory_->Allocate(size); }
 
 void HostDevice::Free(void* data, size_t size) { memory_->Free(data, size); }

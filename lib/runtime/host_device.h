@@ -35,30 +35,26 @@ class HostArena {
   ~HostArena() { Release(); }
 
   absl::Status Reserve(size_t size) { return size <= size_ ? absl::OkStatus() : Grow(size); }
+  void Release();
   std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
 
  private:
   absl::Status Grow(size_t size);
-  void Release();
 
   std::shared_ptr<HostMemory> memory_;
   std::byte* data_ = nullptr;
   size_t size_ = 0;
 };
 
-struct HostResources : LaunchState::Resources {
-  explicit HostResources(const std::shared_ptr<HostMemory>& memory)
-      : workspace(memory), scratch(memory) {}
-
-  HostArena workspace;
-  HostArena scratch;  // The program divides it among the threads.
-};
-
 class HostDevice : public Device {
  public:
-  HostResources& resources(LaunchState& state) const {
-    return state.resources<HostResources>(memory_);
+  HostArena& launch_memory(LaunchState& state) const {
+    return state.resources<Resources>(memory_).arena;
   }
+  // For a program that is going, and took `size` bytes to launch: frees what the device's own idle
+  // launch states hold, unless a larger program has grown it.
+  void ReleaseIdleMemory(size_t size);
 
   bool uses_host_memory() const final { return true; }
   absl::StatusOr<void*> Allocate(size_t size) final;
@@ -76,6 +72,12 @@ class HostDevice : public Device {
         memory_(std::make_shared<HostMemory>(std::move(allocator))) {}
 
  private:
+  struct Resources : LaunchState::Resources {
+    explicit Resources(const std::shared_ptr<HostMemory>& memory) : arena(memory) {}
+
+    HostArena arena;
+  };
+
   std::shared_ptr<HostMemory> memory_;
 };
 

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+
 #include "runtime/arguments.h"
 
 namespace jitc {
@@ -45,6 +47,7 @@ class LaunchState {
 
   std::vector<ArgumentChecker::Extent>& checker_scratch() { return checker_scratch_; }
 
+  bool has_resources() const { return resources_ != nullptr; }
   // Made from `arguments` on first use. A device always asks for the same T.
   template <typename T, typename... Arguments>
   T& resources(const Arguments&... arguments) {
@@ -83,6 +86,9 @@ class LaunchStatePool {
   LaunchStatePool() = default;
   LaunchStatePool(const LaunchStatePool&) = delete;
   ~LaunchStatePool();
+
+  // Visits each state that no launch is using, and keeps launches from it meanwhile.
+  void ForEachIdle(absl::FunctionRef<void(LaunchState&)> visit);
 
  private:
   // Entries are appended and never unlinked, so walking the list needs no protection.

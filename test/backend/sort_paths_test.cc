@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "test/backend/devices.h"
 #include "test/backend/trial.h"
 
 namespace jitc {
@@ -101,6 +102,24 @@ TEST_CASE("a sort may overwrite its donated operand", "[sort]") {
   t.Expect(sorted);
   t.Donate(x, sorted);
   t.Check();
+}
+
+TEST_CASE("a sort's memory follows its data, is reported, and goes with it", "[sort]") {
+  const Dims dims = GENERATE(Dims{1, 100'000}, Dims{3, 40'000}, Dims{9, 20'000});
+  const GraphPtr graph = MakeGraph({F32(dims)}, [](Builder& b, const Values& x) {
+    return b.Add(Op::kSort, x, {}, {Comparator(Direction::kLt, {kF32})});
+  });
+  const Context context({.thread_count = 48});
+  const auto cpu = Unwrap(context.OpenDevice("cpu"));
+  auto executable = Unwrap(context.CompileAndLoad(graph, cpu));
+  const std::vector<Literal> inputs = RandomInputs(*graph, 1);
+  CHECK_THAT(Launch(*executable, inputs, Placement::kAtPageEnd),
+             AllClose(Unwrap(Interpret(*graph, inputs))));
+  CHECK(executable->workspace_size() < 6 * F32(dims).byte_size());
+  constexpr int64_t kArgumentTable = 64;
+  CHECK(cpu->memory().in_use() <= executable->workspace_size() + 2 * kArgumentTable);
+  executable.reset();
+  CHECK(cpu->memory().in_use() == 0);
 }
 
 TEST_CASE("an inconsistent comparator still gives a permutation", "[sort]") {

@@ -161,7 +161,7 @@ TEST_CASE("a workspace is aligned, grows, is counted, and survives running out o
   ProbeDevice device;
   {
     LaunchState state;
-    HostArena& workspace = device.resources(state).workspace;
+    HostArena& workspace = device.launch_memory(state);
     for (const size_t size : {1, 100, 3 << 20, 5 << 20}) {
       RequireOk(workspace.Reserve(size));
       workspace.data()[size - 1] = std::byte{1};

@@ -39,13 +39,13 @@ auto MembersOf(T& value) {
     auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
   } else if constexpr (OneOf<T, CompiledKernel>) {
-    auto& [a, b, c, d, e, f, g, h, i] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j);
   } else {
     static_assert(OneOf<T, Artifact>);
     // Whoever reads an artifact has its graph and options from elsewhere.
-    auto& [a, b, graph, options, c, d, e, f, g, h, i] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, graph, options, c, d, e, f, g, h] = value;
+    return std::tie(a, b, c, d, e, f, g, h);
   }
 }
 
