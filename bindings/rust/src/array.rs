@@ -17,6 +17,14 @@ pub enum Place {
     Output(usize),
 }
 
+/// An input's shape: the one that its Rust type suggests, or the one that its caller stated.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape<'a> {
+    Scalar,
+    Vector,
+    Stated(&'a [i64]),
+}
+
 /// An array without its Rust type. Other crates cannot name it, which seals the traits below.
 #[derive(Clone, Copy, Debug)]
 pub struct RawArray {
@@ -48,16 +56,15 @@ impl RawArray {
 /// An array that a launch reads: a scalar, an array, a `Vec`, a reference to a slice, a [`Buffer`],
 /// a [`DevicePointer`] or [`InPlace`].
 ///
-/// An executable checks its element type and length. A [`Function`](crate::Function) also needs
-/// its shape, which is that of a scalar or a vector unless it is [`Shaped`].
+/// An executable checks its element type and length, and its dimensions if it is [`Shaped`]. For a
+/// [`Function`](crate::Function), any other input has the shape of a scalar or a vector.
 pub trait Input {
     #[doc(hidden)]
     fn raw(&self, _: Private) -> RawArray;
 
-    /// The shape, unless that is of a vector.
     #[doc(hidden)]
-    fn shape(&self, _: Private) -> Option<&[i64]> {
-        None
+    fn shape(&self, _: Private) -> Shape<'_> {
+        Shape::Vector
     }
 }
 
@@ -77,8 +84,8 @@ impl<T: Element> Input for T {
         RawArray::new(self, 1, Place::Host)
     }
 
-    fn shape(&self, _: Private) -> Option<&[i64]> {
-        Some(&[])
+    fn shape(&self, _: Private) -> Shape<'_> {
+        Shape::Scalar
     }
 }
 
@@ -135,8 +142,8 @@ impl Input for Shaped<'_> {
         self.0.raw(Private)
     }
 
-    fn shape(&self, _: Private) -> Option<&[i64]> {
-        Some(self.1)
+    fn shape(&self, _: Private) -> Shape<'_> {
+        Shape::Stated(self.1)
     }
 }
 

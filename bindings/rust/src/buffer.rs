@@ -5,7 +5,7 @@ use std::ptr;
 use crate::array::{Private, RawArray};
 use crate::error::check;
 use crate::ffi::Handle;
-use crate::{Device, Element, Output, Result, sys};
+use crate::{Device, Element, Error, Output, Result, sys};
 
 /// An array in a device's memory, aligned to 64 bytes. Offsets count elements.
 #[derive(Debug)]
@@ -133,6 +133,9 @@ impl<T: Element> Buffer<T> {
         from: &Self,
         range: Range<usize>,
     ) -> Result<()> {
+        if range.start > range.end {
+            return Err(Error::invalid(format!("the range {range:?} ends before it starts")));
+        }
         let (to, from) = (self.handle.get(), from.handle.get());
         let [offset, start, size] = [offset, range.start, range.len()].map(Self::bytes);
         // SAFETY: the library checks both ranges, and releasing a buffer waits for its copies.

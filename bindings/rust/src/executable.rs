@@ -178,6 +178,7 @@ impl Executable {
         inputs: &[&dyn Input],
         outputs: &mut [&mut dyn Output],
     ) -> Result<(Arrays, Arrays)> {
+        launch::check_stated_dims(inputs, &self.parameters)?;
         let outputs = Arrays::outputs(outputs);
         let inputs = Arrays::inputs(inputs, &outputs.arrays)?;
         inputs.check_dtypes("input", &self.parameters)?;

@@ -1,4 +1,4 @@
-use crate::array::{Private, RawArray};
+use crate::array::{Private, RawArray, Shape};
 use crate::error::check;
 use crate::ffi::Handle;
 use crate::launch::{self, Arrays, raw_state};
@@ -145,7 +145,11 @@ impl Function {
         let (mut dtypes, mut ranks, mut dims) = (Vec::new(), Vec::new(), Vec::new());
         for (input, array) in inputs.iter().zip(&arrays.arrays) {
             let vector = [(array.size / array.dtype.size()) as i64];
-            let shape = input.shape(Private).unwrap_or(&vector);
+            let shape = match input.shape(Private) {
+                Shape::Scalar => &[],
+                Shape::Vector => &vector[..],
+                Shape::Stated(dims) => dims,
+            };
             dtypes.push(array.dtype as i32);
             ranks.push(shape.len());
             dims.extend_from_slice(shape);

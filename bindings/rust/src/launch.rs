@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use crate::array::{Place, Private, RawArray};
+use crate::array::{Place, Private, RawArray, Shape};
 use crate::error::check;
 use crate::{Device, Error, Input, LaunchState, Output, Result, Type, sys};
 
@@ -66,6 +66,18 @@ impl Arrays {
         let place = if gpu.is_some() { "a Buffer of the same Device" } else { "in host memory" };
         Err(Error::invalid(format!("{what} {i} must be {place}")))
     }
+}
+
+/// An empty parameter takes any shape, since that is how a static one appears.
+pub fn check_stated_dims(inputs: &[&dyn Input], types: &[Type]) -> Result<()> {
+    for (i, (input, ty)) in inputs.iter().zip(types).enumerate() {
+        let Shape::Stated(given) = input.shape(Private) else { continue };
+        if given != ty.dims() && ty.byte_size() > 0 {
+            let message = format!("input {i} must have the shape {:?}, not {given:?}", ty.dims());
+            return Err(Error::invalid(message));
+        }
+    }
+    Ok(())
 }
 
 pub fn raw_state(state: Option<&mut LaunchState>) -> *mut sys::jitc_launch_state {

@@ -77,8 +77,34 @@ fn wrong_arrays_are_refused() -> Result<()> {
     assert_fails(on_cpu.run(&[&buffer], &mut [&mut 0f32]), "input 0 must be in host memory");
     assert_fails(on_gpu.run(&[&1f32], &mut [&mut buffer]), "input 0 must be a Buffer");
     assert_fails(buffer.write(usize::MAX / 4 + 1, &[0.0]), "do not fit");
+    let (other, backwards) = (Buffer::zeroed(&gpu, 1)?, std::ops::Range { start: 1, end: 0 });
+    assert_fails(buffer.copy_from(0, &other, backwards), "ends before it starts");
     assert!(Buffer::<f64>::zeroed(&cpu, usize::MAX / 8 + 1).is_err());
     Ok(())
+}
+
+#[test]
+fn stated_dimensions_are_checked_on_every_path() -> Result<()> {
+    for device in devices() {
+        let executable = doubling(&[2, 3])?.compile(&device, None)?;
+        let function = Function::new(&doubling(&[2, 3])?, &device, None)?;
+        let (x, mut y) =
+            (Buffer::from_slice(&device, &[1f32; 6])?, Buffer::<f32>::zeroed(&device, 6)?);
+        let mut state = LaunchState::new(&device)?;
+        for dims in [&[3, 2][..], &[6], &[1, 2, 3], &[2, 4], &[]] {
+            let (wrong, message) = (Shaped(&x, dims), "input 0 must have the shape [2, 3]");
+            assert_fails(executable.run(&[&wrong], &mut [&mut y]), message);
+            assert_fails(executable.run_with(&mut state, &[&wrong], &mut [&mut y]), message);
+            assert_fails(executable.profile(None, &[&wrong], &mut [&mut y]), message);
+            assert_fails(state.scope(|q| q.run(&executable, &[&wrong], &mut [&mut y])), message);
+            assert_fails(executable.run(&[&Shaped(&InPlace(0), dims)], &mut [&mut y]), message);
+            assert_fails(function.call(&[&wrong], &mut [&mut y]), "tensor<2x3xf32>");
+        }
+        executable.run(&[&x], &mut [&mut y])?;
+        executable.run(&[&Shaped(&x, &[2, 3])], &mut [&mut y])?;
+        assert_eq!(y.to_vec()?, [2f32; 6]);
+    }
+    doubling(&[1, 1])?.compile(&Device::cpu()?, None)?.run(&[&1f32], &mut [&mut 0f32])
 }
 
 #[test]
