@@ -1,20 +1,15 @@
 package jitc
 
-// #include <jitc/jitc.h>
-import "C"
-
-import (
-	"runtime"
-	"unsafe"
-)
+import "unsafe"
 
 // Array is a view of elements, in a slice or in a [Buffer]. With only its Type set, it stands for
 // an input whose data is not needed.
 type Array struct {
 	Type
-	data   unsafe.Pointer
-	size   int     // In bytes.
-	buffer *Buffer // Holds the data instead, if it is not nil.
+	data  unsafe.Pointer
+	size  int // In bytes.
+	onGPU bool
+	owner resource // The buffer or the custom call that data lasts as long as. Nil for a slice.
 }
 
 // NewArray views data, without copying it. With no dims, it is a vector.
@@ -33,43 +28,55 @@ func NewScalar[T Element](x T) Array {
 
 // Elements is the slice that an array in host memory views.
 func Elements[T Element](a Array) ([]T, error) {
-	if a.buffer != nil {
-		return nil, invalid("the array is in a buffer: use Read")
-	}
 	if a.DType != DTypeOf[T]() {
 		return nil, invalid("the array's elements are %v, not %v", a.DType, DTypeOf[T]())
+	}
+	if err := a.checkViewable(); err != nil {
+		return nil, err
 	}
 	return unsafe.Slice((*T)(a.data), a.size/a.DType.Size()), nil
 }
 
-func allocate(types []Type) []Array {
+// Pointer is the address of the first element, or nil if the array's buffer or call has ended.
+func (a Array) Pointer() unsafe.Pointer {
+	if a.owner == nil {
+		return a.data
+	}
+	return inspect(a.owner, func() unsafe.Pointer { return a.data })
+}
+
+// checkViewable tells whether Go may see the elements as a slice.
+func (a Array) checkViewable() error {
+	switch owner := a.owner.(type) {
+	case *Buffer:
+		return invalid("the array is in a buffer: use Read")
+	case *callArrays:
+		if a.onGPU {
+			return invalid("the array is on a GPU: use its Pointer")
+		}
+		return owner.beginUse()
+	}
+	return nil
+}
+
+// bytes is the memory of a viewable array.
+//
+// A C call must spell out unsafe.Pointer(unsafe.SliceData(bytes[:])), which tells cgo to check only
+// the slice. Otherwise it panics, pinned or not, if the slice is part of a struct with Go pointers.
+func (a Array) bytes() []byte { return unsafe.Slice((*byte)(a.data), a.size) }
+
+func alignedBytes(size, alignment int) []byte {
+	alignment = max(alignment, int(unsafe.Alignof(complex128(0))))
+	block := make([]byte, size+alignment)
+	skipped := int(-uintptr(unsafe.Pointer(&block[0])) % uintptr(alignment))
+	return block[skipped:][:size]
+}
+
+func allocate(types []Type, alignment int) []Array {
 	arrays := make([]Array, len(types))
 	for i, t := range types {
-		size := t.byteSize()
-		words := make([]uint64, (size+7)/8) // Aligned for every element type.
-		arrays[i] = Array{Type: t, data: unsafe.Pointer(first(words)), size: size}
+		size, _ := t.byteSize() // The library made these types.
+		arrays[i] = Array{Type: t.clone(), data: unsafe.Pointer(first(alignedBytes(size, alignment))), size: size}
 	}
 	return arrays
-}
-
-// arrayLists is how the C API takes several arrays. It may hold Go pointers only while pinned.
-type arrayLists struct {
-	data  *unsafe.Pointer
-	sizes *C.size_t
-	count C.size_t
-}
-
-func pin(pinner *runtime.Pinner, arrays []Array) arrayLists {
-	data := make([]unsafe.Pointer, len(arrays))
-	sizes := make([]C.size_t, len(arrays))
-	for i, array := range arrays {
-		data[i], sizes[i] = array.data, C.size_t(array.size)
-		if array.buffer != nil {
-			pinner.Pin(array.buffer)
-			data[i], sizes[i] = array.buffer.Pointer(), C.size_t(array.buffer.Size())
-		} else if array.data != nil {
-			pinner.Pin(array.data)
-		}
-	}
-	return arrayLists{first(data), first(sizes), C.size_t(len(arrays))}
 }

@@ -48,9 +48,9 @@ func (b *Builder) Finish(results ...Value) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph := &Graph{b.c}
+	graph := newGraph(b.c)
 	b.c = nil
-	return owned(graph, nil)
+	return graph, nil
 }
 
 // Parameter adds the next parameter. Its dimensions may be Unknown.
@@ -60,7 +60,12 @@ func (b *Builder) Parameter(name string, t Type) Value {
 
 // Constant adds a copy of a view of a slice.
 func (b *Builder) Constant(a Array) Value {
-	return b.value(C.jitc_op_constant(b.c, C.jitc_dtype(a.DType), ints(a.Dims), C.size_t(len(a.Dims)), a.data, C.size_t(a.size)))
+	if err := a.checkViewable(); err != nil {
+		b.fail(err)
+		return b.value(nil)
+	}
+	return b.value(C.jitc_op_constant(b.c, C.jitc_dtype(a.DType), ints(a.Dims), C.size_t(len(a.Dims)),
+		unsafe.Pointer(unsafe.SliceData(a.bytes()[:])), C.size_t(a.size)))
 }
 
 // Op adds any op, by its StableHLO name without the dialect.

@@ -7,7 +7,9 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"log"
 	"runtime/cgo"
+	"sync"
 	"unsafe"
 )
 
@@ -20,6 +22,13 @@ func hold(value any) unsafe.Pointer {
 
 func held[T any](cell unsafe.Pointer) T { return (*cgo.Handle)(cell).Value().(T) }
 
+// logPanic is deferred by callbacks that can return no error: a panic must not unwind through the library.
+func logPanic() {
+	if reason := recover(); reason != nil {
+		log.Print("jitc: a callback panicked: ", reason)
+	}
+}
+
 //export jitcGoRelease
 func jitcGoRelease(cell unsafe.Pointer) {
 	(*cgo.Handle)(cell).Delete()
@@ -28,21 +37,31 @@ func jitcGoRelease(cell unsafe.Pointer) {
 
 //export jitcGoLog
 func jitcGoLog(cell unsafe.Pointer, level C.jitc_log_level, message *C.char) {
+	defer logPanic()
 	held[func(LogLevel, string)](cell)(LogLevel(level), C.GoString(message))
 }
 
 //export jitcGoParallelFor
 func jitcGoParallelFor(cell unsafe.Pointer, count C.size_t, task C.jitc_task_callback, data unsafe.Pointer) {
-	held[ParallelFor](cell)(int(count), func(i int) { runTask(task, data, i) })
+	tasks := make([]sync.Once, count)
+	defer func() { // Waits for tasks that are still running, and keeps the others from starting.
+		for i := range tasks {
+			tasks[i].Do(func() {})
+		}
+	}()
+	defer logPanic()
+	held[ParallelFor](cell)(int(count), func(i int) { tasks[i].Do(func() { runTask(task, data, i) }) })
 }
 
 //export jitcGoAllocate
 func jitcGoAllocate(cell unsafe.Pointer, size, alignment C.size_t) unsafe.Pointer {
+	defer logPanic()
 	return held[Allocator](cell).Allocate(int(size), int(alignment))
 }
 
 //export jitcGoFree
 func jitcGoFree(cell, data unsafe.Pointer, size C.size_t) {
+	defer logPanic()
 	held[Allocator](cell).Free(data, int(size))
 }
 
@@ -53,7 +72,9 @@ func jitcGoCustomCall(cell unsafe.Pointer, call *C.jitc_call) (result *C.jitc_er
 			result = C.jitc_error_create(C.JITC_INTERNAL, cString(fmt.Sprint("panic: ", reason)))
 		}
 	}()
-	err := held[func(*Call) error](cell)(newCall(call))
+	registered, arrays := held[customCall](cell), &callArrays{}
+	defer arrays.ended.Store(true)
+	err := registered.f(newCall(call, arrays, registered.onGPU))
 	if err == nil {
 		return nil
 	}

@@ -15,11 +15,11 @@ import "C"
 
 import (
 	"errors"
-	"runtime"
 	"unsafe"
 )
 
 // ParallelFor calls task for each index below count, and returns when those calls have.
+// Only the first call for each index runs, and jitc does the work of those that are left out.
 type ParallelFor func(count int, task func(index int))
 
 // Allocator supplies the CPU's buffers and workspaces, in memory that is not Go's.
@@ -28,7 +28,8 @@ type Allocator interface {
 	Free(data unsafe.Pointer, size int)
 }
 
-// Config is a context's settings. Its callbacks may run on any thread, and must not panic.
+// Config is a context's settings. Its callbacks may run on any thread, and a panic in one is
+// logged and goes no further.
 type Config struct {
 	Threads           int // By default, one for each processor.
 	CallingThreadOnly bool
@@ -42,7 +43,7 @@ type Config struct {
 }
 
 // Context holds threads, caches and custom calls.
-type Context struct{ c *C.jitc_context }
+type Context struct{ handle[*C.jitc_context] }
 
 func runTask(task C.jitc_task_callback, data unsafe.Pointer, index int) {
 	C.run_task(task, data, C.size_t(index))
@@ -92,29 +93,28 @@ func NewContext(config Config) (*Context, error) {
 }
 
 // Close leaves the context's devices and executables usable.
-func (c *Context) Close() {
-	C.jitc_context_release(c.c)
-	c.c = nil
-}
+func (c *Context) Close() { c.close() }
 
 // Threads is how many threads a launch may use.
 func (c *Context) Threads() int {
-	defer runtime.KeepAlive(c)
-	return int(C.jitc_context_thread_count(c.c))
+	return inspect(c, func() int { return int(C.jitc_context_thread_count(c.c)) })
 }
 
 // CountDevices counts the devices of a kind: "cpu", "cuda" or "reference".
 func (c *Context) CountDevices(kind string) (int, error) {
 	var count C.size_t
-	err := check(C.jitc_context_count_devices(c.c, cString(kind), &count), c)
+	err := invoke(func() *C.jitc_error { return C.jitc_context_count_devices(c.c, cString(kind), &count) }, c)
 	return int(count), err
 }
 
 // CacheStatistic is one of a cache's counters.
 func (c *Context) CacheStatistic(cache Cache, statistic Statistic) uint64 {
-	defer runtime.KeepAlive(c)
-	return uint64(C.jitc_context_cache_statistic(c.c, C.jitc_cache(cache), C.jitc_statistic(statistic)))
+	return inspect(c, func() uint64 {
+		return uint64(C.jitc_context_cache_statistic(c.c, C.jitc_cache(cache), C.jitc_statistic(statistic)))
+	})
 }
 
 // ClearCaches empties the caches in memory.
-func (c *Context) ClearCaches() error { return check(C.jitc_context_clear_caches(c.c), c) }
+func (c *Context) ClearCaches() error {
+	return invoke(func() *C.jitc_error { return C.jitc_context_clear_caches(c.c) }, c)
+}

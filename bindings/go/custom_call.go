@@ -4,7 +4,10 @@ package jitc
 // extern jitc_error* jitcGoCustomCall(void*, jitc_call*);
 import "C"
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // Call is the arguments of one custom call. They last only until the callback returns.
 // On CUDA the arrays are in device memory: use their Pointer, and queue work on Stream.
@@ -14,17 +17,26 @@ type Call struct {
 	Stream          unsafe.Pointer
 }
 
-// Pointer is the address of the first element.
-func (a Array) Pointer() unsafe.Pointer {
-	if a.buffer != nil {
-		return a.buffer.Pointer()
-	}
-	return a.data
+type customCall struct {
+	f     func(*Call) error
+	onGPU bool
 }
 
-func newCall(c *C.jitc_call) *Call {
+// callArrays is the owner of a call's arrays.
+type callArrays struct{ ended atomic.Bool }
+
+func (c *callArrays) beginUse() error {
+	if c.ended.Load() {
+		return invalid("the array belongs to a custom call that has returned")
+	}
+	return nil
+}
+
+func (c *callArrays) endUse() {}
+
+func newCall(c *C.jitc_call, owner *callArrays, onGPU bool) *Call {
 	view := func(t *C.jitc_type, data unsafe.Pointer) Array {
-		return Array{Type: copyType(t), data: data, size: int(C.jitc_type_byte_size(t))}
+		return Array{Type: copyType(t), data: data, size: int(C.jitc_type_byte_size(t)), onGPU: onGPU, owner: owner}
 	}
 	call := &Call{Config: copyBytes(C.jitc_call_config(c), C.jitc_call_config_size(c)), Stream: C.jitc_call_stream(c)}
 	for i := range C.jitc_call_input_count(c) {
@@ -39,8 +51,10 @@ func newCall(c *C.jitc_call) *Call {
 // RegisterCustomCall names a function, for devices of a kind: "cpu" or "cuda". It fills the call's
 // outputs. Its error, or its panic, ends the launch, which returns the message.
 func (c *Context) RegisterCustomCall(name, kind string, f func(*Call) error) error {
-	return check(C.jitc_context_register_custom_call(c.c, cString(name), cString(kind),
-		C.jitc_custom_call_callback(C.jitcGoCustomCall), hold(f), releaseCallback()), c)
+	return invoke(func() *C.jitc_error {
+		return C.jitc_context_register_custom_call(c.c, cString(name), cString(kind),
+			C.jitc_custom_call_callback(C.jitcGoCustomCall), hold(customCall{f, kind != "cpu"}), releaseCallback())
+	}, c)
 }
 
 // CustomCall adds a call of a registered function, with a result of each of the types.
@@ -51,7 +65,7 @@ func (b *Builder) CustomCall(name string, operands []Value, config []byte, types
 	}
 	results := make([]*C.jitc_value, len(types))
 	C.jitc_op_custom_call(b.c, cString(name), valuePointers(operands), C.size_t(len(operands)),
-		unsafe.Pointer(first(config)), C.size_t(len(config)), first(t.dtypes), first(t.ranks), ints(t.dims),
+		unsafe.Pointer(unsafe.SliceData(config[:])), C.size_t(len(config)), first(t.dtypes), first(t.ranks), ints(t.dims),
 		unsafe.SliceData(results), C.size_t(len(results)))
 	return b.values(results)
 }

@@ -3,25 +3,24 @@ package jitc
 // #include <jitc/jitc.h>
 import "C"
 
-import (
-	"runtime"
-	"unsafe"
-)
+import "unsafe"
 
 // Device is where programs run and buffers live.
-type Device struct{ c *C.jitc_device }
+type Device struct {
+	handle[*C.jitc_device]
+	onHost bool
+}
 
 // OpenDevice opens "cpu", "cpu:ARCH", "cuda", "cuda:N" or "reference".
 func (c *Context) OpenDevice(name string) (*Device, error) {
 	device := &Device{}
-	return owned(device, check(C.jitc_device_open(c.c, cString(name), &device.c), c))
+	err := invoke(func() *C.jitc_error { return C.jitc_device_open(c.c, cString(name), &device.c) }, c)
+	device.onHost = bool(C.jitc_device_uses_host_memory(device.c))
+	return owned(device, err)
 }
 
 // Close leaves what was made on the device usable.
-func (d *Device) Close() {
-	C.jitc_device_release(d.c)
-	d.c = nil
-}
+func (d *Device) Close() { d.close() }
 
 // DeviceInfo describes a device, and its use of memory in bytes.
 type DeviceInfo struct {
@@ -32,100 +31,119 @@ type DeviceInfo struct {
 
 // Info describes the device as it is now.
 func (d *Device) Info() DeviceInfo {
-	defer runtime.KeepAlive(d)
-	return DeviceInfo{
-		Target:         C.GoString(C.jitc_device_target(d.c)),
-		Description:    C.GoString(C.jitc_device_description(d.c)),
-		UsesHostMemory: bool(C.jitc_device_uses_host_memory(d.c)),
-		MemoryInUse:    int(C.jitc_device_memory_in_use(d.c)),
-		PeakMemory:     int(C.jitc_device_peak_memory(d.c)),
-	}
+	return inspect(d, func() DeviceInfo {
+		return DeviceInfo{
+			Target:         C.GoString(C.jitc_device_target(d.c)),
+			Description:    C.GoString(C.jitc_device_description(d.c)),
+			UsesHostMemory: d.onHost,
+			MemoryInUse:    int(C.jitc_device_memory_in_use(d.c)),
+			PeakMemory:     int(C.jitc_device_peak_memory(d.c)),
+		}
+	})
 }
 
 // Synchronize waits for the default stream, and reports its errors.
-func (d *Device) Synchronize() error { return check(C.jitc_device_synchronize(d.c), d) }
+func (d *Device) Synchronize() error {
+	return invoke(func() *C.jitc_error { return C.jitc_device_synchronize(d.c) }, d)
+}
 
 // Stream is a queue of work. A nil *Stream is the device's default one.
-type Stream struct{ c *C.jitc_stream }
+type Stream struct{ handle[*C.jitc_stream] }
 
 // NewStream makes a stream.
 func (d *Device) NewStream() (*Stream, error) {
 	stream := &Stream{}
-	return owned(stream, check(C.jitc_stream_create(d.c, &stream.c), d))
+	return owned(stream, invoke(func() *C.jitc_error { return C.jitc_stream_create(d.c, &stream.c) }, d))
 }
 
 // WrapStream borrows the caller's CUstream.
 func (d *Device) WrapStream(native unsafe.Pointer) (*Stream, error) {
 	stream := &Stream{}
-	return owned(stream, check(C.jitc_stream_wrap(d.c, native, &stream.c), d))
+	return owned(stream, invoke(func() *C.jitc_error { return C.jitc_stream_wrap(d.c, native, &stream.c) }, d))
 }
 
 // Close releases the stream.
-func (s *Stream) Close() {
-	C.jitc_stream_release(s.c)
-	s.c = nil
-}
+func (s *Stream) Close() { s.close() }
 
-func (s *Stream) pointer() *C.jitc_stream {
-	if s == nil {
-		return nil
-	}
-	return s.c
-}
+func (s *Stream) pointer() *C.jitc_stream { return orNull(s).c }
 
 // Native is the CUstream, for as long as s is open.
-func (s *Stream) Native() unsafe.Pointer { return C.jitc_stream_native(s.pointer()) }
+func (s *Stream) Native() unsafe.Pointer {
+	return inspect(orNull(s), func() unsafe.Pointer { return C.jitc_stream_native(s.pointer()) })
+}
 
 // Synchronize waits for the stream, and reports its errors.
-func (s *Stream) Synchronize() error { return check(C.jitc_stream_synchronize(s.pointer()), s) }
+func (s *Stream) Synchronize() error {
+	return invoke(func() *C.jitc_error { return C.jitc_stream_synchronize(s.pointer()) }, orNull(s))
+}
 
 // Buffer is an array in a device's memory.
 type Buffer struct {
-	c *C.jitc_buffer
-	t Type
+	handle[*C.jitc_buffer]
+	t     Type
+	onGPU bool
 }
 
 // NewBuffer allocates an array, uninitialised.
 func (d *Device) NewBuffer(t Type) (*Buffer, error) {
-	buffer := &Buffer{t: t}
-	return owned(buffer, check(C.jitc_buffer_create(d.c, C.size_t(t.byteSize()), &buffer.c), d))
+	size, err := t.byteSize()
+	if err != nil {
+		return nil, err
+	}
+	buffer := &Buffer{t: t.clone(), onGPU: !d.onHost}
+	return owned(buffer, invoke(func() *C.jitc_error { return C.jitc_buffer_create(d.c, C.size_t(size), &buffer.c) }, d))
 }
 
 // Close releases the memory, after any work that is queued on it.
-func (b *Buffer) Close() {
-	C.jitc_buffer_release(b.c)
-	b.c = nil
-}
+func (b *Buffer) Close() { b.close() }
 
 // Array is the buffer as an argument of a launch.
-func (b *Buffer) Array() Array { return Array{Type: b.t, buffer: b} }
+func (b *Buffer) Array() Array {
+	return Array{Type: b.t.clone(), data: b.Pointer(), size: b.Size(), onGPU: b.onGPU, owner: b}
+}
 
 // Pointer is the device's address of the memory, for as long as b is open.
-func (b *Buffer) Pointer() unsafe.Pointer { return C.jitc_buffer_data(b.c) }
+func (b *Buffer) Pointer() unsafe.Pointer {
+	return inspect(b, func() unsafe.Pointer { return C.jitc_buffer_data(b.c) })
+}
 
 // Size is in bytes.
-func (b *Buffer) Size() int {
-	defer runtime.KeepAlive(b)
-	return int(C.jitc_buffer_size(b.c))
+func (b *Buffer) Size() int { return inspect(b, func() int { return int(C.jitc_buffer_size(b.c)) }) }
+
+// transfer checks that host is a slice like the buffer, then copies its bytes in or out.
+func (b *Buffer) transfer(role string, host Array, copyBytes func([]byte) *C.jitc_error) error {
+	if err := host.checkViewable(); err != nil {
+		return err
+	}
+	return using(func() error {
+		if !host.Equal(b.t) || C.size_t(host.size) != C.jitc_buffer_size(b.c) {
+			return invalid("the %s is %d bytes of %v in a slice, not %v", role, host.size, host.Type, b.t)
+		}
+		return check(copyBytes(host.bytes()))
+	}, b)
 }
 
 // Write copies from a view of a slice. It waits, since C may not keep Go's memory.
 func (b *Buffer) Write(from Array) error {
-	if !from.Equal(b.t) || from.size != b.Size() {
-		return invalid("the source is %d bytes of %v in a slice, not %v", from.size, from.Type, b.t)
-	}
-	return check(C.jitc_buffer_write(b.c, 0, from.data, C.size_t(from.size), nil), b)
+	return b.transfer("source", from, func(bytes []byte) *C.jitc_error {
+		return C.jitc_buffer_write(b.c, 0, unsafe.Pointer(unsafe.SliceData(bytes[:])), C.size_t(len(bytes)), nil)
+	})
 }
 
 // Read copies to a view of a slice, and waits.
 func (b *Buffer) Read(to Array) error {
-	if !to.Equal(b.t) || to.size != b.Size() {
-		return invalid("the destination is %d bytes of %v in a slice, not %v", to.size, to.Type, b.t)
-	}
-	return check(C.jitc_buffer_read(b.c, 0, to.data, C.size_t(to.size), nil), b)
+	return b.transfer("destination", to, func(bytes []byte) *C.jitc_error {
+		return C.jitc_buffer_read(b.c, 0, unsafe.Pointer(unsafe.SliceData(bytes[:])), C.size_t(len(bytes)), nil)
+	})
 }
 
-// CopyFrom copies all of another buffer. With a stream, the copy is only queued.
+// CopyFrom copies all of another buffer, of the same element type, to the start of this one.
+// With a stream, the copy is only queued.
 func (b *Buffer) CopyFrom(from *Buffer, stream *Stream) error {
-	return check(C.jitc_buffer_copy(b.c, 0, from.c, 0, C.size_t(from.Size()), stream.pointer()), b, from, stream)
+	if !from.t.fitsAtStartOf(b.t) {
+		return invalid("the source is %v, not %v", from.t, b.t)
+	}
+	return invoke(func() *C.jitc_error {
+		return C.jitc_buffer_copy(b.c, 0, from.c, 0, C.jitc_buffer_size(from.c), stream.pointer())
+	}, b, from, orNull(stream))
 }

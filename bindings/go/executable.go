@@ -5,64 +5,71 @@ import "C"
 
 import (
 	"cmp"
-	"runtime"
+	"slices"
 	"time"
 	"unsafe"
 )
 
 // Executable is a graph compiled for one set of shapes and one target.
 type Executable struct {
-	c                   *C.jitc_executable
+	handle[*C.jitc_executable]
 	parameters, results []Type
+	expected            expectations
 }
 
-func newExecutable(options []Option, create func(*C.jitc_options, **C.jitc_executable) error) (*Executable, error) {
-	var c *C.jitc_executable
-	if err := withOptions(options, func(o *C.jitc_options) error { return create(o, &c) }); err != nil {
-		return nil, err
-	}
-	return owned(&Executable{
-		c:          c,
+// maxAlignment is the most that an option can promise.
+const maxAlignment = 4096
+
+func newExecutable(c *C.jitc_executable, expected expectations, err error) (*Executable, error) {
+	e := &Executable{
 		parameters: copyTypes(C.jitc_executable_parameter_count(c), func(i C.size_t) *C.jitc_type { return C.jitc_executable_parameter_type(c, i) }),
 		results:    copyTypes(C.jitc_executable_result_count(c), func(i C.size_t) *C.jitc_type { return C.jitc_executable_result_type(c, i) }),
-	}, nil)
+		expected:   expected,
+	}
+	e.c = c
+	return owned(e, err)
 }
 
 // Compile compiles a graph and loads it on the device.
 func (d *Device) Compile(g *Graph, options ...Option) (*Executable, error) {
-	return newExecutable(options, func(o *C.jitc_options, out **C.jitc_executable) error {
-		return check(C.jitc_graph_compile(g.pointer(), d.c, o, out), g, d)
-	})
+	g = orNull(g)
+	var c *C.jitc_executable
+	expected, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error { return C.jitc_graph_compile(g.c, d.c, o, &c) }, g, d)
+	expected.onHost = d.onHost
+	return newExecutable(c, expected, err)
 }
 
 // CompileFor needs no device. The executable can be inspected and marshalled, but not launched.
 func (c *Context) CompileFor(g *Graph, target string, options ...Option) (*Executable, error) {
-	return newExecutable(options, func(o *C.jitc_options, out **C.jitc_executable) error {
-		return check(C.jitc_graph_compile_for_target(g.pointer(), c.c, cString(target), o, out), g, c)
-	})
+	g = orNull(g)
+	var executable *C.jitc_executable
+	_, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error {
+		return C.jitc_graph_compile_for_target(g.c, c.c, cString(target), o, &executable)
+	}, g, c)
+	return newExecutable(executable, expectations{onHost: true}, err)
 }
 
 // Load opens what MarshalBinary gave. The bytes are code: trust them as you would a shared library.
 func (d *Device) Load(data []byte, options ...Option) (*Executable, error) {
-	return newExecutable(options, func(o *C.jitc_options, out **C.jitc_executable) error {
-		return check(C.jitc_executable_deserialize(unsafe.Pointer(first(data)), C.size_t(len(data)), d.c, o, out), d)
-	})
+	var c *C.jitc_executable
+	_, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error {
+		return C.jitc_executable_deserialize(unsafe.Pointer(unsafe.SliceData(data[:])), C.size_t(len(data)), d.c, o, &c)
+	}, d)
+	// The library does not tell what was promised when the code was compiled.
+	return newExecutable(c, expectations{onHost: d.onHost, alignment: maxAlignment}, err)
 }
 
 // MarshalBinary saves the code, with the graph that it came from.
 func (e *Executable) MarshalBinary() ([]byte, error) {
 	var bytes *C.jitc_bytes
-	if err := check(C.jitc_executable_serialize(e.c, &bytes), e); err != nil {
+	if err := invoke(func() *C.jitc_error { return C.jitc_executable_serialize(e.c, &bytes) }, e); err != nil {
 		return nil, err
 	}
 	return takeBytes(bytes), nil
 }
 
 // Close waits for the executable's queued launches.
-func (e *Executable) Close() {
-	C.jitc_executable_release(e.c)
-	e.c = nil
-}
+func (e *Executable) Close() { e.close() }
 
 // ExecutableInfo describes an executable.
 type ExecutableInfo struct {
@@ -75,12 +82,13 @@ type ExecutableInfo struct {
 }
 
 // Info describes the executable.
-func (e *Executable) Info() ExecutableInfo {
-	defer runtime.KeepAlive(e)
+func (e *Executable) Info() ExecutableInfo { return inspect(e, e.info) }
+
+func (e *Executable) info() ExecutableInfo {
 	info := ExecutableInfo{
 		Target:        C.GoString(C.jitc_executable_target(e.c)),
-		Parameters:    e.parameters,
-		Results:       e.results,
+		Parameters:    cloneTypes(e.parameters),
+		Results:       cloneTypes(e.results),
 		Kernels:       int(C.jitc_executable_kernel_count(e.c)),
 		WorkspaceSize: int(C.jitc_executable_workspace_size(e.c)),
 		EmbeddedIR:    C.GoString(C.jitc_executable_embedded_ir(e.c)),
@@ -94,33 +102,31 @@ func (e *Executable) Info() ExecutableInfo {
 // checkTypes compares more than the library does, which sees only lengths in bytes.
 func checkTypes(what string, arrays []Array, types []Type) error {
 	for i := range min(len(arrays), len(types)) {
-		if !arrays[i].Equal(types[i]) && types[i].byteSize() != 0 {
+		if !arrays[i].Equal(types[i]) && !slices.Contains(types[i].Dims, 0) {
 			return invalid("%s %d is %v, not %v", what, i, arrays[i].Type, types[i])
 		}
 	}
 	return nil
 }
 
-func (e *Executable) withArguments(outputs, inputs []Array, launch func(out, in arrayLists) *C.jitc_error) error {
+func (e *Executable) launch(state *LaunchState, outputs, inputs []Array,
+	call func(state *C.jitc_launch_state, out, in arrayLists) *C.jitc_error) error {
 	if err := cmp.Or(checkTypes("input", inputs, e.parameters), checkTypes("output", outputs, e.results)); err != nil {
 		return err
 	}
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	return check(launch(pin(&pinner, outputs), pin(&pinner, inputs)), e)
+	return e.expected.launch(e, state, outputs, inputs, call)
 }
 
 // Launch runs on the given arrays, with no copy. On a GPU they are buffers, and the work is queued.
 func (e *Executable) Launch(state *LaunchState, outputs []Array, inputs ...Array) error {
-	defer runtime.KeepAlive(state)
-	return e.withArguments(outputs, inputs, func(out, in arrayLists) *C.jitc_error {
-		return C.jitc_executable_launch(e.c, state.pointer(), in.data, in.sizes, in.count, out.data, out.sizes, out.count)
+	return e.launch(state, outputs, inputs, func(state *C.jitc_launch_state, out, in arrayLists) *C.jitc_error {
+		return C.jitc_executable_launch(e.c, state, in.data, in.sizes, in.count, out.data, out.sizes, out.count)
 	})
 }
 
 // Run launches on a CPU, into new slices.
 func (e *Executable) Run(inputs ...Array) ([]Array, error) {
-	outputs := allocate(e.results)
+	outputs := allocate(e.results, e.expected.alignment)
 	if err := e.Launch(nil, outputs, inputs...); err != nil {
 		return nil, err
 	}
@@ -137,10 +143,9 @@ type KernelProfile struct {
 
 // Profile launches, and times each kernel.
 func (e *Executable) Profile(state *LaunchState, outputs []Array, inputs ...Array) ([]KernelProfile, error) {
-	defer runtime.KeepAlive(state)
 	var p *C.jitc_profile
-	err := e.withArguments(outputs, inputs, func(out, in arrayLists) *C.jitc_error {
-		return C.jitc_executable_profile(e.c, state.pointer(), in.data, in.sizes, in.count, out.data, out.sizes, out.count, &p)
+	err := e.launch(state, outputs, inputs, func(state *C.jitc_launch_state, out, in arrayLists) *C.jitc_error {
+		return C.jitc_executable_profile(e.c, state, in.data, in.sizes, in.count, out.data, out.sizes, out.count, &p)
 	})
 	if err != nil {
 		return nil, err

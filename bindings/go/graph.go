@@ -9,22 +9,30 @@ import (
 )
 
 // Graph is a finished function from arrays to arrays. It can be compiled, or be an op's region.
-type Graph struct{ c *C.jitc_graph }
+type Graph struct{ handle[*C.jitc_graph] }
+
+func newGraph(c *C.jitc_graph) *Graph {
+	graph := &Graph{}
+	graph.c = c
+	runtime.SetFinalizer(graph, (*Graph).free) // Not Close: see pointer.
+	return graph
+}
 
 // Parse reads StableHLO, as text or bytecode. Errors quote fileName.
 func Parse(source []byte, fileName string) (*Graph, error) {
-	graph := &Graph{}
-	return owned(graph, check(C.jitc_graph_parse(unsafe.Pointer(first(source)), C.size_t(len(source)), cString(fileName), &graph.c)))
+	var c *C.jitc_graph
+	if err := check(C.jitc_graph_parse(unsafe.Pointer(unsafe.SliceData(source[:])), C.size_t(len(source)), cString(fileName), &c)); err != nil {
+		return nil, err
+	}
+	return newGraph(c), nil
 }
 
 // Close leaves what was compiled or built from the graph usable.
-func (g *Graph) Close() {
-	C.jitc_graph_release(g.c)
-	g.c = nil
-}
+func (g *Graph) Close() { g.close() }
 
+// pointer lends the graph to an op. That use has no end, so only the collector frees a region.
 func (g *Graph) pointer() *C.jitc_graph {
-	if g == nil {
+	if g == nil || g.beginUse() != nil {
 		return nil
 	}
 	return g.c
@@ -32,26 +40,27 @@ func (g *Graph) pointer() *C.jitc_graph {
 
 // Parameters lists the types of the graph's parameters.
 func (g *Graph) Parameters() []Type {
-	defer runtime.KeepAlive(g)
-	return copyTypes(C.jitc_graph_parameter_count(g.c), func(i C.size_t) *C.jitc_type { return C.jitc_graph_parameter_type(g.c, i) })
+	return inspect(g, func() []Type {
+		return copyTypes(C.jitc_graph_parameter_count(g.c), func(i C.size_t) *C.jitc_type { return C.jitc_graph_parameter_type(g.c, i) })
+	})
 }
 
 // Results lists the types of the graph's results.
-func (g *Graph) Results() []Type {
-	defer runtime.KeepAlive(g)
+func (g *Graph) Results() []Type { return inspect(g, g.resultTypes) }
+
+func (g *Graph) resultTypes() []Type {
 	return copyTypes(C.jitc_graph_result_count(g.c), func(i C.size_t) *C.jitc_type { return C.jitc_graph_result_type(g.c, i) })
 }
 
 // ParameterName may be empty.
 func (g *Graph) ParameterName(index int) string {
-	defer runtime.KeepAlive(g)
-	return C.GoString(C.jitc_graph_parameter_name(g.c, C.size_t(index)))
+	return inspect(g, func() string { return C.GoString(C.jitc_graph_parameter_name(g.c, C.size_t(index))) })
 }
 
 // MarshalText gives the graph as StableHLO.
 func (g *Graph) MarshalText() ([]byte, error) {
 	var text *C.jitc_bytes
-	if err := check(C.jitc_graph_print(g.c, &text), g); err != nil {
+	if err := invoke(func() *C.jitc_error { return C.jitc_graph_print(g.c, &text) }, g); err != nil {
 		return nil, err
 	}
 	return takeBytes(text), nil
@@ -59,10 +68,11 @@ func (g *Graph) MarshalText() ([]byte, error) {
 
 // Export gives the program at one stage of compiling for a target, such as "cpu" or "cuda:sm_90".
 func (c *Context) Export(g *Graph, target string, stage Stage, format Format, options ...Option) ([]byte, error) {
+	g = orNull(g)
 	var bytes *C.jitc_bytes
-	err := withOptions(options, func(o *C.jitc_options) error {
-		return check(C.jitc_graph_export(g.pointer(), c.c, cString(target), o, C.jitc_stage(stage), C.jitc_format(format), &bytes), g, c)
-	})
+	_, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error {
+		return C.jitc_graph_export(g.c, c.c, cString(target), o, C.jitc_stage(stage), C.jitc_format(format), &bytes)
+	}, g, c)
 	if err != nil {
 		return nil, err
 	}

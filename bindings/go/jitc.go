@@ -4,7 +4,8 @@
 // it on your own slices, which are dense, row-major and never copied.
 //
 // Everything but a Builder and a LaunchState may be used from many goroutines at once.
-// The garbage collector frees each handle. Close frees it sooner, once nothing is using it.
+// The garbage collector frees each handle. Close frees it sooner: at once, or when the calls that
+// are using it return. Later calls are errors.
 package jitc
 
 // #cgo pkg-config: jitc
@@ -54,18 +55,6 @@ func check(e *C.jitc_error, owners ...any) error {
 		Line:    int(C.jitc_error_line(e)),
 		Column:  int(C.jitc_error_column(e)),
 	}
-}
-
-// owned has the garbage collector close a new handle, unless making it failed.
-func owned[T any, P interface {
-	*T
-	Close()
-}](handle P, err error) (P, error) {
-	if err != nil {
-		return nil, err
-	}
-	runtime.SetFinalizer(handle, func(p P) { p.Close() })
-	return handle, nil
 }
 
 // cString is text for the length of one C call. A NUL would cut it short, so it is spelled out.

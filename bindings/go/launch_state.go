@@ -6,33 +6,29 @@ import "C"
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 )
 
 // LaunchState is a workspace and a stream, for one launch at a time. A nil *LaunchState borrows one
 // from the device.
-type LaunchState struct{ c *C.jitc_launch_state }
+type LaunchState struct {
+	handle[*C.jitc_launch_state]
+	launching atomic.Bool
+}
 
 // NewLaunchState makes a state whose launches are queued on stream, which may be nil.
 func (d *Device) NewLaunchState(stream *Stream) (*LaunchState, error) {
 	state := &LaunchState{}
-	if _, err := owned(state, check(C.jitc_launch_state_create(d.c, &state.c), d)); err != nil {
+	if _, err := owned(state, invoke(func() *C.jitc_error { return C.jitc_launch_state_create(d.c, &state.c) }, d)); err != nil {
 		return nil, err
 	}
-	return state, check(C.jitc_launch_state_set_stream(state.c, stream.pointer()), stream)
+	return state, invoke(func() *C.jitc_error { return C.jitc_launch_state_set_stream(state.c, stream.pointer()) }, orNull(stream))
 }
 
 // Close waits for the launches that are queued with the state.
-func (s *LaunchState) Close() {
-	C.jitc_launch_state_release(s.c)
-	s.c = nil
-}
+func (s *LaunchState) Close() { s.close() }
 
-func (s *LaunchState) pointer() *C.jitc_launch_state {
-	if s == nil {
-		return nil
-	}
-	return s.c
-}
+func (s *LaunchState) pointer() *C.jitc_launch_state { return orNull(s).c }
 
 // Within calls launch, and cancels its launches with this state if ctx ends first.
 func (s *LaunchState) Within(ctx context.Context, launch func() error) error {
@@ -52,5 +48,7 @@ func (s *LaunchState) Within(ctx context.Context, launch func() error) error {
 }
 
 func (s *LaunchState) setCancelled(cancelled bool) error {
-	return check(C.jitc_launch_state_set_cancelled(s.pointer(), C.bool(cancelled)), s)
+	return invoke(func() *C.jitc_error {
+		return C.jitc_launch_state_set_cancelled(s.pointer(), C.bool(cancelled))
+	}, orNull(s))
 }

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 )
@@ -58,12 +59,37 @@ func (t Type) Equal(other Type) bool {
 	return t.DType == other.DType && slices.Equal(t.Dims, other.Dims)
 }
 
-func (t Type) byteSize() int {
+// fitsAtStartOf reports whether t's elements mean the same at the start of an array of other: the
+// two have rows of one shape, or one of them is flat. It does not compare their lengths.
+func (t Type) fitsAtStartOf(other Type) bool {
+	return t.DType == other.DType && (len(t.Dims) <= 1 || len(other.Dims) <= 1 || slices.Equal(t.Dims[1:], other.Dims[1:]))
+}
+
+func (t Type) clone() Type { return Type{t.DType, slices.Clone(t.Dims)} }
+
+func cloneTypes(types []Type) []Type {
+	clones := make([]Type, len(types))
+	for i, t := range types {
+		clones[i] = t.clone()
+	}
+	return clones
+}
+
+func (t Type) byteSize() (int, error) {
 	size := t.DType.Size()
+	if size == 0 {
+		return 0, invalid("%d is not an element type", int(t.DType))
+	}
 	for _, dim := range t.Dims {
+		if dim < 0 {
+			return 0, invalid("%v has an unknown or negative dimension", t)
+		}
+		if dim > 0 && int64(size) > math.MaxInt/dim {
+			return 0, invalid("%v is too large", t)
+		}
 		size *= int(dim)
 	}
-	return size
+	return size, nil
 }
 
 func copyType(t *C.jitc_type) Type {
