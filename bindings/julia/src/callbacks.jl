@@ -18,12 +18,21 @@ end
 
 release_callback() = @cfunction(let_go, Cvoid, (Ptr{Cvoid},))
 
+"Cannot throw, even if the exception's own `showerror` does."
+function describe(exception)
+    try
+        return Base.invokelatest(sprint, showerror, exception)
+    catch
+        return string(nameof(typeof(exception)))
+    end
+end
+
 "Runs a callback that has no way to report an exception, which must not unwind through C."
 function guarded(f, fallback)
     try
         return Base.invokelatest(f)
     catch exception
-        Core.println(Core.stderr, "Jitc: a callback failed: ", sprint(showerror, exception))
+        Core.println(Core.stderr, "Jitc: a callback failed: ", describe(exception))
         return fallback
     end
 end

@@ -21,8 +21,20 @@ function forward_log(user_data::Ptr{Cvoid}, level::Int32, message::Cstring)
 end
 
 function forward_tasks(user_data::Ptr{Cvoid}, count::Csize_t, task::Ptr{Cvoid}, data::Ptr{Cvoid})
+    claimed, unfinished = [Threads.Atomic{Bool}(false) for _ in 1:count], Threads.Atomic{Int}(count)
+    function once(work, i)
+        Threads.atomic_xchg!(claimed[i], true) && return nothing
+        work(i)
+        Threads.atomic_sub!(unfinished, 1)
+        return nothing
+    end
     run(i) = @ccall gc_safe = true $task(data::Ptr{Cvoid}, (i - 1)::Csize_t)::Cvoid
-    guarded(() -> held(user_data)(run, Int(count)), nothing)
+    guarded(() -> held(user_data)(i -> once(run, i), Int(count)), nothing)
+    # No task may run after this returns. The library does the work of those that were left out.
+    foreach(i -> once(identity, i), 1:count)
+    while unfinished[] > 0
+        GC.safepoint()
+    end
     return nothing
 end
 
@@ -77,7 +89,7 @@ end
 
 const default_context = OncePerProcess{Context}(() -> Context())
 
-thread_count(context::Context) = Int(C.jitc_context_thread_count(context))
+thread_count(context::Context) = Int(with_handles(C.jitc_context_thread_count, context))
 
 "The number of devices of a kind: `\"cpu\"`, `\"cuda\"` or `\"reference\"`."
 function device_count(kind::AbstractString, context::Context = default_context())
@@ -87,8 +99,8 @@ end
 "Hits, misses and so on of one cache: `:functions`, `:programs`, `:kernels` or `:disk`."
 function cache_statistics(context::Context, cache::Symbol)
     return map(C.Statistic) do statistic
-        Int(C.jitc_context_cache_statistic(context, code(C.Cache, cache), statistic))
+        Int(with_handles(C.jitc_context_cache_statistic, context, code(C.Cache, cache), statistic))
     end
 end
 
-clear_caches!(context::Context) = C.jitc_context_clear_caches(context)
+clear_caches!(context::Context) = with_handles(C.jitc_context_clear_caches, context)

@@ -22,7 +22,7 @@ function forward_call(user_data::Ptr{Cvoid}, call::Ptr{Cvoid})
         Base.invokelatest(f, (; inputs, outputs, config, stream = C.jitc_call_stream(call)))
         return C_NULL
     catch exception
-        return C.jitc_error_create(C.Code.internal, replace(sprint(showerror, exception), '\0' => ' '))
+        return C.jitc_error_create(C.Code.internal, replace(describe(exception), '\0' => ' '))
     end
 end
 
@@ -33,9 +33,9 @@ Makes `f(call)` the custom call `name`. It fills `call.outputs` from `call.input
 and must keep none of them. They are `Array`s, or for `"cuda"` `DeviceArray`s to work on in
 `call.stream`. An exception ends the launch, which throws its message.
 """
-function register_custom_call(f, name::AbstractString; kind = "cpu", context = default_context())
+function register_custom_call(f, name::AbstractString; kind = "cpu", context::Context = default_context())
     forward = @cfunction(forward_call, Ptr{Cvoid}, (Ptr{Cvoid}, Ptr{Cvoid}))
-    return C.jitc_context_register_custom_call(
-        context, name, kind, forward, hold((f, kind == "cpu")), release_callback(),
+    return with_handles(
+        C.jitc_context_register_custom_call, context, name, kind, forward, hold((f, kind == "cpu")), release_callback(),
     )
 end

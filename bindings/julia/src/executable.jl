@@ -1,18 +1,5 @@
-"""
-    LaunchState(device; stream)
-
-A workspace and a stream, for one launch at a time.
-"""
-@handle LaunchState C.jitc_launch_state_release
-
-function LaunchState(device::Device; stream::Union{Stream, Nothing} = nothing)
-    state = LaunchState(created(C.jitc_launch_state_create, device))
-    C.jitc_launch_state_set_stream(state, something(stream, C_NULL))
-    return state
-end
-
-"Stops launches with `state`, from any thread, until it is called again with `false`."
-cancel!(state::LaunchState, cancelled::Bool = true) = C.jitc_launch_state_set_cancelled(state, cancelled)
+"The most that an option can promise."
+const MAX_ALIGNMENT = 4096
 
 @handle Code C.jitc_executable_release
 
@@ -28,34 +15,35 @@ struct Executable
     device::Union{Device, Nothing}
     parameters::Vector{ArrayType}
     results::Vector{ArrayType}
+    promises::Promises
 end
 
-function Executable(pointer::Ptr{Cvoid}, device)
+function Executable(pointer::Ptr{Cvoid}, device, promises::Promises)
     code = Code(pointer)
     parameters = types_of(code, C.jitc_executable_parameter_count, C.jitc_executable_parameter_type)
     results = types_of(code, C.jitc_executable_result_count, C.jitc_executable_result_type)
-    return Executable(code, device, parameters, results)
+    return Executable(code, device, parameters, results, promises)
 end
 
-function Executable(graph::Graph, device::Device = default_device(); options = Options())
-    return Executable(created(C.jitc_graph_compile, graph, device, options), device)
+function Executable(graph::Graph, device::Device = default_device(); options::Options = Options())
+    return Executable(created(C.jitc_graph_compile, graph, device, options), device, options.promises)
 end
 
-function Executable(graph::Graph, target::AbstractString; options = Options(), context = default_context())
-    return Executable(created(C.jitc_graph_compile_for_target, graph, context, target, options), nothing)
+function Executable(graph::Graph, target::AbstractString; options::Options = Options(), context::Context = default_context())
+    return Executable(created(C.jitc_graph_compile_for_target, graph, context, target, options), nothing, options.promises)
 end
 
 Base.close(executable::Executable) = close(executable.code)
-parameter_types(executable::Executable) = executable.parameters
-result_types(executable::Executable) = executable.results
+parameter_types(executable::Executable) = copy(executable.parameters)
+result_types(executable::Executable) = copy(executable.results)
 target(executable::Executable) = borrowed_string(C.jitc_executable_target, executable.code)
 embedded_ir(executable::Executable) = borrowed_string(C.jitc_executable_embedded_ir, executable.code)
-kernel_count(executable::Executable) = Int(C.jitc_executable_kernel_count(executable.code))
-workspace_size(executable::Executable) = Int(C.jitc_executable_workspace_size(executable.code))
+kernel_count(executable::Executable) = Int(with_handles(C.jitc_executable_kernel_count, executable.code))
+workspace_size(executable::Executable) = Int(with_handles(C.jitc_executable_workspace_size, executable.code))
 
 "The parameter that is donated to `result`, or `nothing`."
 function donor(executable::Executable, result::Integer)
-    parameter = C.jitc_executable_donor(executable.code, result - 1)
+    parameter = with_handles(C.jitc_executable_donor, executable.code, result - 1)
     return parameter < 0 ? nothing : parameter + 1
 end
 
@@ -64,32 +52,32 @@ function serialize(executable::Executable)
 end
 
 "Loads what `serialize` saved. The bytes are code: trust them as you would a shared library."
-function unsafe_deserialize(bytes::Vector{UInt8}, device::Device = default_device(); options = Options())
-    return Executable(created(C.jitc_executable_deserialize, bytes, length(bytes), device, options), device)
+function unsafe_deserialize(bytes::Vector{UInt8}, device::Device = default_device(); options::Options = Options())
+    # The library does not tell what was promised when the code was compiled.
+    promises = Promises(alignment = MAX_ALIGNMENT)
+    return Executable(created(C.jitc_executable_deserialize, bytes, length(bytes), device, options), device, promises)
 end
 
-const Argument = Union{Array, Buffer}
-
-addresses(arrays) = Ptr{Cvoid}[pointer(x) for x in arrays]
-byte_sizes(arrays) = Csize_t[sizeof(x) for x in arrays]
-
-# The library checks only lengths in bytes.
-function check_types(types, arrays, what)
-    for (i, (type, x)) in enumerate(zip(types, arrays))
-        sizeof(type) == sizeof(x) == 0 || check_type(type, x, "$what $i")
-    end
-    return nothing
+function device_of(executable::Executable)
+    executable.device === nothing || return executable.device
+    throw(JitcError(:invalid_argument, "the executable was compiled without a device, so it cannot launch", "", 0, 0))
 end
 
 "Calls `launch`, or a function like it, with the C form of the arguments."
 function with_arguments(launch, executable::Executable, outputs, inputs, state)
     check_types(executable.parameters, inputs, "input")
     check_types(executable.results, outputs, "output")
-    return GC.@preserve inputs outputs launch(
-        executable.code, something(state, C_NULL),
-        addresses(inputs), byte_sizes(inputs), length(inputs),
-        addresses(outputs), byte_sizes(outputs), length(outputs),
-    )
+    check_places(inputs, device_of(executable), "input")
+    check_places(outputs, device_of(executable), "output")
+    return keeping((executable.code, inputs..., outputs...)) do
+        with_state(state) do c_state
+            launch(
+                executable.code, c_state,
+                addresses(inputs), byte_sizes(inputs), length(inputs),
+                addresses(outputs), byte_sizes(outputs), length(outputs),
+            )
+        end
+    end
 end
 
 """
@@ -102,17 +90,8 @@ function launch!(outputs::Tuple{Vararg{Argument}}, executable::Executable, input
     return outputs
 end
 
-"Calls `launch(outputs, inputs)` in the device's memory, and returns the outputs as `Array`s."
-function through_device(launch, device, results, inputs)
-    if device === nothing || uses_host_memory(device)
-        return launch(Tuple(map(allocate, results)), map(dense, inputs))
-    end
-    outputs = Tuple(Buffer(device, type) for type in results)
-    return map(Array, launch(outputs, map(x -> Buffer(device, x), inputs)))
-end
-
 function (executable::Executable)(inputs...)
-    return through_device(executable.device, executable.results, inputs) do outputs, arguments
+    return through_device(device_of(executable), executable.results, inputs, executable.promises) do outputs, arguments
         launch!(outputs, executable, arguments...)
     end
 end

@@ -48,7 +48,7 @@ function op(graph::Graph, name::AbstractString, operands; regions = (), count = 
     results = fill(C_NULL, count)
     GC.@preserve regions C.jitc_graph_add_op(
         graph, name, pointers(operands), length(operands), add_attributes(graph, attributes),
-        pointers(regions), length(regions), results, count,
+        pointers(collect(Graph, regions)), length(regions), results, count,
     )
     return added(graph, results)
 end

@@ -1,3 +1,14 @@
+"What options mean for a launch's arrays."
+struct Promises
+    static::Vector{Int}
+    alignment::Int  # Enough for every array.
+end
+
+function Promises(; static = (), values = (), alignment = 1, parameter_alignments = (), result_alignments = (), _...)
+    alignments = (last(entry) for entries in (parameter_alignments, result_alignments) for entry in entries)
+    return Promises(Int[static..., (first(entry) for entry in values)...], maximum(alignments; init = alignment))
+end
+
 """
     Options(; ...)
 
@@ -10,7 +21,7 @@ Options for one compile. Parameters and results are counted from 1.
 - `fast_compile`, `deterministic_scatter`, `tf32`, `embed_ir`, `export_locations`
 - `cuda_data_dir`, `ptxas_path`, `dump_dir`
 """
-@handle Options C.jitc_options_release
+@handle Options C.jitc_options_release promises::Promises
 
 function set_type(options::Options, parameter, type::ArrayType)
     dims = shape(type)
@@ -45,7 +56,7 @@ const OPTION_SETTERS = (
 )
 
 function Options(; settings...)
-    options = Options(created(C.jitc_options_create))
+    options = Options(created(C.jitc_options_create), Promises(; settings...))
     for (name, value) in settings
         code(OPTION_SETTERS, name)(options, value)
     end
@@ -60,7 +71,7 @@ The format `:bytecode` gives bytes; `:text`, `:json` and `:dot` give a string.
 """
 function export_ir(
         graph::Graph, stage::Symbol;
-        target = "cpu", format = :text, options = Options(), context = default_context(),
+        target = "cpu", format = :text, options::Options = Options(), context::Context = default_context(),
     )
     codes = code(C.Stage, stage), code(C.Format, format)
     data = take_bytes(created(C.jitc_graph_export, graph, context, target, options, codes...))

@@ -33,17 +33,29 @@ end
 
 Base.eltype(type::ArrayType) = type.eltype
 Base.size(type::ArrayType) = type.size
-Base.sizeof(type::ArrayType) = Int(C.jitc_dtype_size(dtype_code(type.eltype))) * prod(type.size)
+
+function Base.sizeof(type::ArrayType)
+    all(dim -> dim isa Int && dim >= 0, type.size) || throw(ArgumentError("$type has an unknown or negative dimension"))
+    return foldl(Base.checked_mul, type.size; init = Int(C.jitc_dtype_size(dtype_code(type.eltype))))
+end
 
 function Base.show(io::IO, type::ArrayType)
-    name = unsafe_string(C.jitc_dtype_name(dtype_code(type.eltype)))
+    name = type.eltype in ELEMENT_TYPES ? unsafe_string(C.jitc_dtype_name(dtype_code(type.eltype))) : type.eltype
     return print(io, name, "(", join((something(dim, "?") for dim in type.size), "×"), ")")
 end
 
 "The dimensions in jitc's order."
 shape(type::ArrayType) = Int64[something(dim, C.JITC_UNKNOWN_DIM) for dim in reverse(type.size)]
 
-allocate(type::ArrayType) = Array{type.eltype}(undef, type.size)
+bytes_to_align(address::Ptr, alignment::Int) = Int(-UInt(address) % alignment)
+
+function allocate(type::ArrayType, alignment::Int = 1)
+    T = type.eltype
+    alignment <= Base.datatype_alignment(T) && return Array{T}(undef, type.size)
+    memory = Memory{T}(undef, prod(type.size) + alignment ÷ sizeof(T) + 1)
+    skipped = bytes_to_align(pointer(memory), alignment) ÷ sizeof(T)
+    return Base.wrap(Array, memoryref(memory, skipped + 1), type.size)
+end
 
 "`x` as an `Array`: itself, if it is one."
 dense(x::Array) = x
@@ -52,5 +64,5 @@ dense(x::Number) = fill(x)
 
 "The types that `handle` lists through a pair of C functions."
 function types_of(handle, count, type_at)
-    return GC.@preserve handle [ArrayType(type_at(handle, i - 1)) for i in 1:count(handle)]
+    return keeping(() -> ArrayType[ArrayType(type_at(handle, i - 1)) for i in 1:count(handle)], (handle,))
 end

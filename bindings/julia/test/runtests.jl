@@ -3,7 +3,9 @@ using Test
 
 @testset "Jitc" begin
     include("tracing.jl")
+    include("like_base.jl")
     include("api.jl")
+    include("safety.jl")
 
     @testset "the example runs" begin
         @test Base.include(Module(), joinpath(@__DIR__, "..", "examples", "nbody.jl"))

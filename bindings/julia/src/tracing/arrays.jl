@@ -38,43 +38,82 @@ elements(x::Broadcast.Broadcasted) = x.f(map(elements, x.args)...)
 elements(x) = x
 
 function Base.copy(broadcast::Broadcast.Broadcasted{TracedStyle})
-    value = value_of(elements(broadcast))
+    value = Base.ScopedValues.with(() -> value_of(elements(broadcast)), BROADCAST => gensym())
     dims, rank = reverse(size(broadcast)), length(size(ArrayType(value)))
     return traced(Ops.broadcast_in_dim(value, dims, (length(dims) - rank):(length(dims) - 1)))
 end
 
-Base.map(f, x::TracedArray, others::TracedArray...) = f.(x, others...)
+function Base.map(f, x::TracedArray, others::TracedArray...)
+    allequal(size, (x, others...)) || throw(DimensionMismatch("traced arrays of different sizes cannot be mapped together"))
+    return f.(x, others...)
+end
+
+# Base takes an array of `Real`s to be its own conjugate.
+for f in (:conj, :real, :imag)
+    @eval Base.$f(x::TracedArray{<:Complex}) = $f.(x)
+end
+Base.isreal(x::TracedArray{<:Complex}) = all(isreal, x)
 Base.zero(x::TracedArray) = traced(Ops.full_like(x.value, 0))
 
 # Reductions.
 
-# As in Base, sums and products of small integers are as wide as an Int.
-widened(x::TracedArray{T}) where {T} = Ops.convert(x.value, Base.promote_op(Base.add_sum, T, T))
+"`x` in the type that Base accumulates it in, which for small integers is as wide as an `Int`."
+accumulated(op, x::TracedArray{T}) where {T} = Ops.convert(x.value, typeof(op(one(T), one(T))))
+summands(x) = accumulated(Base.add_sum, x)
+factors(x) = accumulated(Base.mul_prod, x)
+ordered(x::TracedArray{T}) where {T} = T <: Complex ? throw(ArgumentError("complex numbers have no order")) : x.value
+conditions(x::TracedArray{T}) where {T} = T === Bool ? x.value : throw(ArgumentError("an array of $T is no condition"))
+
+function reduced_dims(x, dims)
+    dims isa Colon && return 1:ndims(x)
+    all(>=(1), dims) || throw(ArgumentError("dimensions are counted from 1, but were given as $dims"))
+    return intersect(1:ndims(x), dims)
+end
+
+function check_not_empty(f, x, dims)
+    any(dim -> size(x, dim) == 0, dims) && throw(ArgumentError("an empty array has no $f"))
+    return nothing
+end
+
 for (f, op, operand) in (
-        (:sum, :sum, widened), (:prod, :product, widened), (:maximum, :max, value_of),
-        (:minimum, :min, value_of), (:any, :max, value_of), (:all, :min, value_of),
+        (:sum, :sum, summands), (:prod, :product, factors), (:maximum, :max, ordered),
+        (:minimum, :min, ordered), (:any, :max, conditions), (:all, :min, conditions),
     )
     @eval function Base.$f(x::TracedArray; dims = :)
-        axes = dims isa Colon ? (0:(ndims(x) - 1)) : [axis(x, dim) for dim in dims if dim <= ndims(x)]
-        return traced(Ops.$op($operand(x), axes, !(dims isa Colon)))
+        reduced = reduced_dims(x, dims)
+        $(operand === ordered) && check_not_empty($f, x, reduced)
+        return traced(Ops.$op($operand(x), sort([axis(x, dim) for dim in reduced]), !(dims isa Colon)))
     end
     @eval Base.$f(f::Function, x::TracedArray; dims = :) = $f(f.(x); dims)
 end
 
 function Base.cumsum(x::TracedArray; dims::Integer = only(1:ndims(x)))
-    return traced(Ops.cumsum(widened(x), axis(x, dims), false))
+    return traced(isempty(reduced_dims(x, dims)) ? summands(x) : Ops.cumsum(summands(x), axis(x, dims), false))
 end
-for f in (:argmax, :argmin)
-    @eval Base.$f(x::TracedArray{T, 1}) where {T} = traced(Ops.$f(x.value, 0, false, Int)) + 1
+
+"Integers that are ordered as Base orders the floats `x`: -0.0 below 0.0. NaNs become `nan_key(I)`."
+function order_keys(x::TracedArray{T}, nan_key) where {T <: AbstractFloat}
+    I = signed(Base.uinttype(T))
+    bits = traced(Ops.bitcast(x.value, I))
+    return ifelse.(isnan.(x), nan_key(I), ifelse.(bits .< 0, xor.(bits, typemax(I)), bits))
+end
+order_keys(x::TracedArray, _) = x
+
+for (f, nan_key) in (:argmax => typemax, :argmin => typemin)
+    @eval function Base.$f(x::TracedArray{T, 1}) where {T}
+        check_not_empty($f, x, 1)
+        return traced(Ops.$f(ordered(order_keys(x, $nan_key)), 0, false, Int)) + 1
+    end
 end
 
 # Shapes.
 
 Base.reshape(x::TracedArray, size::Dims) = traced(Ops.reshape(x.value, reverse(size)))
 Base.permutedims(x::TracedArray, order) = traced(Ops.transpose(x.value, [axis(x, dim) for dim in reverse(order)]))
-for f in (:adjoint, :transpose)
-    @eval Base.$f(x::TracedArray{T, 1}) where {T} = reshape(x, 1, length(x))
-    @eval Base.$f(x::TracedArray{T, 2}) where {T} = permutedims(x, (2, 1))
+Base.transpose(x::TracedArray{T, 1}) where {T} = reshape(x, 1, length(x))
+Base.transpose(x::TracedArray{T, 2}) where {T} = permutedims(x, (2, 1))
+for N in 1:2
+    @eval Base.adjoint(x::TracedArray{T, $N}) where {T} = conj(transpose(x))
 end
 
 function Base.cat(x::TracedArray, others::AbstractArray...; dims::Integer)
@@ -102,6 +141,9 @@ end
 function product(a, b)
     ndims(a) == 1 && return product(reshape(a, :, 1), b)
     left, right = promoted(a, b)
+    if eltype(ArrayType(left)) === Bool
+        left, right = Ops.convert(left, Int), Ops.convert(right, Int)
+    end
     return traced(Ops.matmul(right, left))
 end
 for (A, B) in ((TracedArray, TracedArray), (TracedArray, Array), (Array, TracedArray)), M in 1:2, N in 1:2

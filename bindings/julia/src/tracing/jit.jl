@@ -16,9 +16,10 @@ return an array, a number or a tuple of those. It cannot mutate arrays or branch
 use `ifelse`.
 
 Arrays and numbers are the compiled code's parameters, and an `Array` is not copied. Any other
-argument, such as a `Val` or a function, is passed to `f` as it is, and is specialised on.
+argument, such as a `Val` or a function, is passed to `f` as it is, and is specialised on: `f`
+is traced again when its contents change.
 """
-jit(f; device = default_device(), options...) = Jitted(f, device, Options(; options...), Dict{Any, Tuple{Executable, Bool}}(), ReentrantLock())
+jit(f; device::Device = default_device(), options...) = Jitted(f, device, Options(; options...), Dict{Any, Tuple{Executable, Bool}}(), ReentrantLock())
 
 is_traced(argument) = argument isa Union{AbstractArray, Number}
 
@@ -32,8 +33,24 @@ function trace(f, arguments...)
     end
 end
 
+"Equal to another only if `x` had the same type and contents, which may be changed later."
+function snapshot(x, seen = Base.IdSet{Any}())
+    (isbits(x) || x isa Union{String, Symbol, Type, Module}) && return (typeof(x), x)
+    x isa Array && isbitstype(eltype(x)) && return (typeof(x), copy(x))
+    if ismutable(x)
+        x in seen && return objectid(x)
+        push!(seen, x)
+    end
+    parts = if x isa Union{Array, Memory}
+        Any[isassigned(x, i) ? snapshot(x[i], seen) : nothing for i in CartesianIndices(x)]
+    else
+        Any[isdefined(x, i) ? snapshot(getfield(x, i), seen) : nothing for i in 1:nfields(x)]
+    end
+    return (typeof(x), parts)
+end
+
 function compiled(jitted::Jitted, arguments)
-    key = map(x -> is_traced(x) ? ArrayType(x) : x, arguments)
+    key = map(x -> is_traced(x) ? ArrayType(x) : snapshot(x), arguments)
     return @lock jitted.lock get!(jitted.compiled, key) do
         graph, returns_tuple = trace(jitted.f, arguments...)
         Executable(graph, jitted.device; jitted.options), returns_tuple

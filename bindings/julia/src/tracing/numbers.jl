@@ -1,17 +1,33 @@
+const TRACED_GRAPH = Base.ScopedValues.ScopedValue{Graph}()
+
+"The identity of the innermost broadcast that is being traced."
+const BROADCAST = Base.ScopedValues.ScopedValue{Union{Symbol, Nothing}}(nothing)
+
 """
 Stands for a number while a function is traced. Within a broadcast it stands for every element of an
 array at once, so that any scalar function without branches can be broadcast.
 """
 struct TracedNumber{T} <: Real
     value::Value
+    broadcast::Union{Symbol, Nothing}  # Whose axes the value has, if any.
+    TracedNumber{T}(value::Value) where {T} = new(value, isempty(size(ArrayType(value))) ? nothing : BROADCAST[])
 end
 
-const TRACED_GRAPH = Base.ScopedValues.ScopedValue{Graph}()
+# Every use reads `value`. Another broadcast would take the value's axes for its own.
+function Base.getproperty(x::TracedNumber, name::Symbol)
+    if getfield(x, :broadcast) ∉ (nothing, BROADCAST[])
+        throw(ArgumentError("an element of one broadcast cannot be used in another, or after it"))
+    end
+    return getfield(x, name)
+end
 
 traced_number(value::Value) = TracedNumber{eltype(ArrayType(value))}(value)
 
 TracedNumber{T}(x::TracedNumber{T}) where {T} = x
-TracedNumber{T}(x::TracedNumber) where {T} = TracedNumber{T}(Ops.convert(x.value, T))
+function TracedNumber{T}(x::TracedNumber{S}) where {T, S}
+    S <: Complex && T <: Real && throw(ArgumentError("a traced $S cannot be converted to $T: use `real`"))
+    return TracedNumber{T}(Ops.convert(x.value, T))
+end
 Base.convert(::Type{TracedNumber{T}}, x::TracedNumber) where {T} = TracedNumber{T}(x)
 function Base.convert(::Type{TracedNumber{T}}, x::Number) where {T}
     return TracedNumber{T}(Ops.constant(TRACED_GRAPH[], convert(T, x)))
@@ -35,50 +51,28 @@ for T in (Float16, Float32, Float64, Int8, Int16, Int32, Int64, UInt8, UInt16, U
     @eval (::Type{$T})(x::TracedNumber) = TracedNumber{$T}(x)
 end
 
-for (f, op) in (:- => :negate, :~ => :not, :! => :not, :isfinite => :is_finite, :isinf => :is_inf)
-    @eval Base.$f(x::TracedNumber) = traced_number(Ops.$op(x.value))
-end
-Base.abs(x::TracedNumber{T}) where {T} = T <: Union{Unsigned, Bool} ? x : traced_number(Ops.abs(x.value))
-Base.sign(x::TracedNumber{<:Union{Signed, AbstractFloat}}) = traced_number(Ops.sign(x.value))
-Base.isnan(x::TracedNumber) = x != x
-for (f, op) in (:floor => :floor, :ceil => :ceil, :round => :round_even)
-    @eval Base.$f(x::TracedNumber{T}) where {T} = T <: Integer ? x : traced_number(Ops.$op(x.value))
-end
-for f in (
-        :acos, :acosh, :asin, :asinh, :atan, :atanh, :cbrt, :cos, :cosh, :exp, :expm1, :log, :log1p,
-        :sin, :sinh, :sqrt, :tan, :tanh,
-    )
-    @eval Base.$f(x::TracedNumber) = traced_number(Ops.$f(float(x).value))
-end
+"A number of the type that `x` stands for, or `x` itself, on which to try one of Base's functions."
+sample(::TracedNumber{T}) where {T} = one(T)
+sample(x::Number) = x
 
-# Base promotes mixed operands, and then calls these.
-for (f, op) in (:max => :maximum, :min => :minimum, :rem => :remainder)
-    @eval Base.$f(a::T, b::T) where {T <: TracedNumber} = traced_number(Ops.$op(a.value, b.value))
-end
-countable(x::TracedNumber{T}) where {T} = T === Bool ? TracedNumber{Int}(x) : x
-for (f, op) in (:+ => :add, :- => :subtract)
-    @eval function Base.$f(a::T, b::T) where {T <: TracedNumber}
-        return traced_number(Ops.$op(countable(a).value, countable(b).value))
-    end
-end
-Base.:*(a::T, b::T) where {T <: TracedNumber} = traced_number(Ops.multiply(a.value, b.value))
-Base.:/(a::T, b::T) where {T <: TracedNumber} = traced_number(Ops.divide(float(a).value, float(b).value))
-Base.:^(a::T, b::T) where {T <: TracedNumber} = traced_number(Ops.power(a.value, b.value))
-Base.:^(a::TracedNumber{T}, n::Integer) where {T} = a^convert(TracedNumber{T}, n)
-for (f, comparison) in (:(==) => :eq, :< => :lt, :<= => :le)
-    @eval function Base.$f(a::T, b::T) where {T <: TracedNumber}
-        return traced_number(Ops.compare($(QuoteNode(comparison)), a.value, b.value))
-    end
-end
+"""
+The type that Base gives for `f` of such numbers. It throws if Base has no such method.
+`BFloat16` has no methods at all, and keeps its type.
+"""
+result_type(f, operands::Number...) = typeof(f(map(sample, operands)...))
+result_type(f, ::TracedNumber{BFloat16}, ::TracedNumber{BFloat16}...) = BFloat16
 
-# Base does not promote for these, or does more than that.
-for (f, op, prepare) in (
-            (:&, :and, identity), (:|, :or, identity), (:xor, :xor, identity),
-            (:atan, :atan2, float), (:hypot, :hypot, float),
-        ),
-        (A, B) in ((TracedNumber, TracedNumber), (TracedNumber, Real), (Real, TracedNumber))
-    @eval Base.$f(a::$A, b::$B) = traced_number(Ops.$op(($prepare(x).value for x in promote(a, b))...))
-end
+"`x` as a value of type `T`. Integers wrap, as they do in Base's arithmetic."
+value_as(T::Type, x::TracedNumber) = TracedNumber{T}(x).value
+value_as(T::Type, x::Number) = Ops.constant(TRACED_GRAPH[], T <: Signed || T <: Unsigned ? x % T : convert(T, x))
+
+# Naming these kinds, and not `Real`, keeps methods from being ambiguous with Base's.
+const PLAIN_KINDS = (AbstractFloat, Integer, Rational, AbstractIrrational, Complex{<:Union{AbstractFloat, Integer}}, Complex{Bool})
+const OPERAND_PAIRS = (
+    (TracedNumber, TracedNumber),
+    ((TracedNumber, P) for P in PLAIN_KINDS)...,
+    ((P, TracedNumber) for P in PLAIN_KINDS)...,
+)
 
 function Base.ifelse(condition::TracedNumber{Bool}, a::Real, b::Real)
     T = TracedNumber{promote_type(plain_type(typeof(a)), plain_type(typeof(b)))}
