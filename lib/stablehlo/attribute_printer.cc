@@ -106,6 +106,9 @@ std::string ValueText(const Node& node, const AttrSpelling& spelling) {
       return LiteralText(node.attrs.literal());
     case Encoding::kText:
       return Quoted(node.attrs.Text(attr));
+    case Encoding::kPrecision:
+      if (!node.attrs.Flag(attr)) break;
+      return "[#stablehlo<precision HIGHEST>, #stablehlo<precision HIGHEST>]";
     case Encoding::kPairSeconds:
     case Encoding::kLayout:
     case Encoding::kResultType:
@@ -178,8 +181,7 @@ std::vector<std::string> AttributeEntries(const Node& node) {
     if (spelling.presence == Presence::kField) {
       if (spelling.encoding == Encoding::kInts && node.attrs.Ints(attr).empty()) continue;
       fields.push_back(fmt::format("{} = {}", spelling.name, KeywordValue(node, attr)));
-    } else if ((attr == Attr::kComplexArrays && node.attrs.Ints(attr).empty()) ||
-               (attr == Attr::kFullPrecision && !node.attrs.Flag(attr))) {
+    } else if (attr == Attr::kComplexArrays && node.attrs.Ints(attr).empty()) {
       continue;
     } else if (const std::string value = ValueText(node, spelling); !value.empty()) {
       entries.push_back(fmt::format("{} = {}", spelling.name, value));

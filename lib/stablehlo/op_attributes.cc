@@ -39,7 +39,7 @@ constexpr AttrSpelling kSpellings[] = {
     {Attr::kExponentBits, "exponent_bits", kInt32},
     {Attr::kFeatureGroups, "feature_group_count", kInt64},
     {Attr::kFftType, "fft_type", kEnum, kRequired, {}, {"fft_type", kFftTypes}},
-    {Attr::kFullPrecision, "jitc.full_precision", kBool, kOptional},
+    {Attr::kFullPrecision, "precision_config", kPrecision, kOptional},
     {Attr::kIndexVectorDim, "index_vector_dim", kInt64, kField},
     {Attr::kK, "k", kInt64},
     {Attr::kLeftSide, "left_side", kBool},
@@ -224,6 +224,7 @@ absl::StatusOr<Attributes> TranslateAttributes(Op op, AttrDictionary attrs,
   Attributes translated;
   for (Attr attr : Info(op).attributes) {
     const AttrSpelling& spelling = SpellingOf(op, attr);
+    if (spelling.encoding == kPrecision) continue;
     std::optional<Attribute> entry;
     if (spelling.encoding == kResultType) {
       entry = attr == Attr::kShape ? Attribute(attr, result.dims) : Attribute(attr, result.dtype);

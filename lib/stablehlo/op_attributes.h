@@ -26,6 +26,7 @@ enum class Encoding : uint8_t {
   kLayout,       // Three fields of a convolution's dimension numbers.
   kElements,
   kText,
+  kPrecision,   // A flag, as a level for each factor. AddProduct reads it.
   kResultType,  // No attribute: the last result's shape or element type.
 };
 

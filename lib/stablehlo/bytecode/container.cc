@@ -28,10 +28,10 @@ class ContainerReader {
 
   Container Read() {
     container_.version = file_.Unsigned();
-    const std::string_view producer = file_.TextUntilNul();
+    container_.producer = file_.TextUntilNul();
     if (container_.version > kLatestVersion) {
       file_.Fail(Unimplemented("its format has version {}, and jitc knows those up to {} ({:.40})",
-                               container_.version, +kLatestVersion, producer));
+                               container_.version, +kLatestVersion, container_.producer));
     }
     FindSections();
     ReadStrings(Required(Section::kStrings));
@@ -103,7 +103,7 @@ class ContainerReader {
           const auto [size, is_binary] = sizes.WithFlag();
           const auto dialect =
               static_cast<Dialect>(absl::c_find(kDialectNames, name) - kDialectNames);
-          entries.push_back({is_binary ? dialect : Dialect::kOther, data.Take(size)});
+          entries.push_back({is_binary ? dialect : Dialect::kText, data.Take(size)});
         });
       }
     };

@@ -18,7 +18,7 @@ struct OpName {
 
 // An attribute or a type.
 struct Entry {
-  Dialect dialect;  // kOther also for one that is stored as text.
+  Dialect dialect;
   Cursor bytes;
 };
 
@@ -28,6 +28,7 @@ struct Container {
   std::string_view StringAt(Cursor& in, uint64_t index);
 
   uint64_t version = 0;
+  std::string_view producer;  // "StableHLO_v1.4.0"
   std::vector<std::string_view> strings;
   std::vector<OpName> op_names;
   std::vector<Entry> attributes;

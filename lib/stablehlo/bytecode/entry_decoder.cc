@@ -6,6 +6,7 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "stablehlo/attribute_parser.h"
 #include "stablehlo/bytecode/vhlo.h"
 #include "stablehlo/reader.h"
 
@@ -22,10 +23,24 @@ int32_t LineOrColumn(Cursor& in) {
       std::min<uint64_t>(in.Unsigned(), std::numeric_limits<int32_t>::max()));
 }
 
+MlirAttr Enumerator(Cursor& in, Dialect dialect, uint64_t code) {
+  if (in.remaining() == 0) return {};
+  const std::optional<std::string_view> name = EnumeratorName(dialect, code, in.Unsigned());
+  return name ? MlirAttr{*name} : MlirAttr();
+}
+
+MlirAttr FromBlob(Cursor& in, const TensorType& type, std::string_view blob) {
+  const auto* first = reinterpret_cast<const std::byte*>(blob.data());
+  absl::StatusOr<Literal> literal = LiteralFromBlob(type, {first, first + blob.size()});
+  in.Fail(literal.status());
+  return literal.ok() ? MlirAttr{*std::move(literal)} : MlirAttr();
+}
+
 }  // namespace
 
 size_t CopiedBytes(const MlirAttr& attr) {
   if (const auto* text = attr.As<std::string_view>()) return text->size();
+  if (const auto* list = attr.As<Dims>()) return list->size() * sizeof(int64_t);
   const auto* function = attr.As<FunctionType>();
   return function ? (function->inputs.size() + function->results.size()) * sizeof(void*) : 0;
 }
@@ -53,15 +68,41 @@ const T* EntryDecoder::Decoded(Cursor& in, uint64_t index, std::vector<Entry>& e
   return in.ok() ? &*cache[index] : nullptr;
 }
 
-MlirAttr EntryDecoder::Attribute(Cursor& in) {
-  const MlirAttr* attr = Decoded(in, in.Unsigned(), container_.attributes, attributes_,
-                                 &EntryDecoder::DecodeAttribute);
+MlirAttr EntryDecoder::AttributeAt(Cursor& in, uint64_t index) {
+  const MlirAttr* attr =
+      Decoded(in, index, container_.attributes, attributes_, &EntryDecoder::DecodeAttribute);
   return attr != nullptr && in.Charge(CopiedBytes(*attr)) ? *attr : MlirAttr();
 }
 
+bool EntryDecoder::IsNone(Cursor& in, uint64_t attribute) {
+  const Entry* found = in.Pick(container_.attributes, attribute, "attribute");
+  if (found == nullptr || found->dialect != Dialect::kVhlo) return false;
+  Cursor bytes = found->bytes;
+  return AsCode<VhloAttr>(bytes.Unsigned()) == VhloAttr::kType && Type(bytes)->spelling == "none";
+}
+
 MlirAttr EntryDecoder::DecodeAttribute(Entry entry) {
-  if (entry.dialect == Dialect::kBuiltin) return DecodeBuiltinAttribute(entry.bytes);
-  return entry.dialect == Dialect::kVhlo ? DecodeVhloAttribute(entry.bytes) : MlirAttr();
+  switch (entry.dialect) {
+    case Dialect::kBuiltin:
+      return DecodeBuiltinAttribute(entry.bytes);
+    case Dialect::kVhlo:
+      return DecodeVhloAttribute(entry.bytes);
+    case Dialect::kChlo:
+      return Enumerator(entry.bytes, Dialect::kChlo, entry.bytes.Unsigned());
+    case Dialect::kText:
+      return DecodeTextAttribute(entry.bytes);
+    case Dialect::kOther:
+      break;
+  }
+  return {};
+}
+
+// MLIR falls back on text for what a dialect has no encoding for.
+MlirAttr EntryDecoder::DecodeTextAttribute(Cursor& in) {
+  Scanner scanner(in.TextUntilNul(), module_);
+  TypeParser types(scanner, module_);
+  MlirAttr attr = AttributeParser(scanner, types, module_).Value();
+  return scanner.ok() ? attr : MlirAttr();
 }
 
 MlirAttr EntryDecoder::DecodeBuiltinAttribute(Cursor& in) {
@@ -73,7 +114,12 @@ MlirAttr EntryDecoder::DecodeBuiltinAttribute(Cursor& in) {
     case BuiltinAttr::kString:
       return {container_.String(in)};
     case BuiltinAttr::kInteger:
+    case BuiltinAttr::kFloat:
       return Number(in);
+    case BuiltinAttr::kDenseArray:
+      return DenseArray(in);
+    case BuiltinAttr::kElements:
+      return Elements(in);
     default:
       return {};
   }
@@ -96,13 +142,13 @@ MlirAttr EntryDecoder::DecodeVhloAttribute(Cursor& in) {
     case VhloAttr::kTensor:
       return Elements(in);
     case VhloAttr::kType: {
-      const std::optional<FunctionType>& function = AnyType(in, in.Unsigned()).function;
-      return function ? MlirAttr{*function} : MlirAttr();
+      const DecodedType& type = AnyType(in, in.Unsigned());
+      return type.function ? MlirAttr{*type.function} : MlirAttr{type.type->spelling};
     }
+    case VhloAttr::kResultAccuracy:
+      return ResultAccuracy(in);
     default:
-      if (in.remaining() == 0) return {};
-      const std::optional<std::string_view> enumerator = EnumeratorName(code, in.Unsigned());
-      return enumerator ? MlirAttr{*enumerator} : MlirAttr();
+      return Enumerator(in, Dialect::kVhlo, code);
   }
 }
 
@@ -142,10 +188,25 @@ MlirAttr EntryDecoder::Elements(Cursor& in) {
     in.Fail("a constant must have a static shape");
     return {};
   }
-  const auto* first = reinterpret_cast<const std::byte*>(blob.data());
-  absl::StatusOr<Literal> literal = LiteralFromBlob(type->tensor, {first, first + blob.size()});
-  in.Fail(literal.status());
-  return literal.ok() ? MlirAttr{*std::move(literal)} : MlirAttr();
+  return FromBlob(in, type->tensor, blob);
+}
+
+MlirAttr EntryDecoder::DenseArray(Cursor& in) {
+  const std::optional<DType> dtype = AnyType(in, in.Unsigned()).element;
+  const auto count = static_cast<int64_t>(in.Count());
+  const std::string_view blob = in.Bytes(in.Unsigned());
+  return dtype && in.ok() ? FromBlob(in, {*dtype, {count}}, blob) : MlirAttr();
+}
+
+MlirAttr EntryDecoder::ResultAccuracy(Cursor& in) {
+  const auto tolerance = [&] {
+    const int64_t bits = in.Signed();
+    return MlirAttr{Literal::Copy({DType::kF64, {}}, &bits)};
+  };
+  return {module_.Keep(std::vector<NamedAttr>{{"atol", tolerance()},
+                                              {"rtol", tolerance()},
+                                              {"ulps", {in.Signed()}},
+                                              {"mode", Attribute(in)}})};
 }
 
 const EntryDecoder::DecodedType& EntryDecoder::AnyType(Cursor& in, uint64_t index) {
@@ -157,6 +218,7 @@ const MlirType* EntryDecoder::TypeAt(Cursor& in, uint64_t index) { return AnyTyp
 
 EntryDecoder::DecodedType EntryDecoder::DecodeType(Entry entry) {
   if (entry.dialect == Dialect::kBuiltin) return DecodeBuiltinType(entry.bytes);
+  if (entry.dialect == Dialect::kText) return Named(entry.bytes.TextUntilNul());
   return entry.dialect == Dialect::kVhlo ? DecodeVhloType(entry.bytes) : unknown_type_;
 }
 
@@ -198,6 +260,7 @@ EntryDecoder::DecodedType EntryDecoder::DecodeVhloType(Cursor& in) {
     case VhloType::kEncodedTensor:
       return EncodedTensor(in);
     case VhloType::kTuple:
+    case VhloType::kFuture:  // On one device, what it promises is there already.
       return Tuple(in);
     default:
       return SimpleTypeName(code).empty() ? unknown_type_ : Named(SimpleTypeName(code));

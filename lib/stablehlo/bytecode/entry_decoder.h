@@ -26,7 +26,10 @@ class EntryDecoder {
 
   EntryDecoder(Container& container, MlirModule& module);
 
-  MlirAttr Attribute(Cursor& in);
+  MlirAttr Attribute(Cursor& in) { return AttributeAt(in, in.Unsigned()); }
+  MlirAttr AttributeAt(Cursor& in, uint64_t index);
+  // VHLO has no optional properties, and stores the type `none` for one that is left out.
+  bool IsNone(Cursor& in, uint64_t attribute);
   const MlirType* Type(Cursor& in) { return TypeAt(in, in.Unsigned()); }
   const MlirType* TypeAt(Cursor& in, uint64_t index);
   Origin Location(Cursor& in);
@@ -47,10 +50,13 @@ class EntryDecoder {
   MlirAttr DecodeAttribute(Entry entry);
   MlirAttr DecodeBuiltinAttribute(Cursor& in);
   MlirAttr DecodeVhloAttribute(Cursor& in);
+  MlirAttr DecodeTextAttribute(Cursor& in);
   MlirAttr Array(Cursor& in);
   MlirAttr Dictionary(Cursor& in);
   MlirAttr Number(Cursor& in);
   MlirAttr Elements(Cursor& in);
+  MlirAttr DenseArray(Cursor& in);
+  MlirAttr ResultAccuracy(Cursor& in);
 
   DecodedType DecodeType(Entry entry);
   DecodedType DecodeBuiltinType(Cursor& in);

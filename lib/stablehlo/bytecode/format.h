@@ -42,8 +42,9 @@ enum OpPart : uint8_t {
   kHasProperties = 1 << 6,
 };
 
-enum class Dialect : uint8_t { kBuiltin, kVhlo, kOther };
-inline constexpr std::string_view kDialectNames[] = {"builtin", "vhlo"};
+// How an attribute or a type is encoded.
+enum class Dialect : uint8_t { kBuiltin, kVhlo, kChlo, kOther, kText };
+inline constexpr std::string_view kDialectNames[] = {"builtin", "vhlo", "chlo"};
 
 inline constexpr int64_t kDynamicExtent = std::numeric_limits<int64_t>::min();
 
@@ -53,12 +54,15 @@ enum class BuiltinAttr : uint8_t {
   kDictionary = 1,
   kString = 2,
   kInteger = 8,
+  kFloat = 9,
   kCallSiteLocation = 10,
   kPointLocation = 11,
   kFusedLocation = 12,
   kFusedLocationWithMetadata = 13,
   kNameLocation = 14,
   kUnknownLocation = 15,
+  kDenseArray = 17,
+  kElements = 18,
   kRangeLocation = 22,
 };
 
@@ -85,6 +89,7 @@ enum class VhloAttr : uint8_t {
   kTensor = 15,
   kType = 17,
   kBounds = 18,
+  kResultAccuracy = 20,
 };
 
 enum class VhloType : uint8_t {
@@ -93,6 +98,7 @@ enum class VhloType : uint8_t {
   kTensor = 20,
   kEncodedTensor = 21,
   kTuple = 23,
+  kFuture = 42,
 };
 
 }  // namespace jitc::stablehlo::bytecode

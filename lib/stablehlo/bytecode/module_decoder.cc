@@ -23,11 +23,25 @@ struct Places {
   size_t end;
 };
 
-// A VhloOp whose name the module keeps.
+// A StoredOp whose name the module keeps.
 struct Known {
   std::string_view name;
-  std::optional<std::vector<std::string_view>> properties;
+  std::optional<Properties> properties;
 };
+
+// The sizes of an op's two groups of operands or results: either both, or those that are not 0,
+// each with its place in the low bits.
+Dims SegmentSizes(Cursor& in) {
+  Dims sizes(2);
+  const auto [count, is_sparse] = in.WithFlag();
+  const uint64_t place_bits = is_sparse && count > 0 ? in.Unsigned() : 0;
+  if (count > sizes.size() || place_bits > 1) in.Fail("an op has too many groups of values");
+  for (size_t i = 0; i < count && in.ok(); ++i) {
+    const uint64_t bits = in.Unsigned();
+    sizes[is_sparse ? bits & place_bits : i] = static_cast<int32_t>(bits >> place_bits);
+  }
+  return sizes;
+}
 
 class ModuleDecoder {
  public:
@@ -60,22 +74,32 @@ class ModuleDecoder {
     const uint64_t index = in.Unsigned();
     const OpName* name = in.Pick(container_.op_names, index, "op name");
     if (name == nullptr) return nullptr;
-    if (name->dialect == "func" || name->dialect == "stablehlo") {
+    if (name->dialect == "func" || name->dialect == "stablehlo" || name->dialect == "mhlo") {
       in.Fail(
           Unimplemented("it has the op {}.{}, so it is not a portable artifact; export it with "
                         "jax.export or serialize_portable_artifact",
                         name->dialect, name->name));
     }
     if (!ops_[index] && in.Charge(name->dialect.size() + name->name.size())) {
-      VhloOp op = name->dialect == "vhlo" ? DescribeVhloOp(name->name)
-                                          : VhloOp{fmt::format("{}.{}", name->dialect, name->name)};
-      ops_[index] = {module_.Keep(op.text_name), std::move(op.properties)};
+      if (std::optional<StoredOp> op = DescribeOp(name->dialect, name->name)) {
+        ops_[index] = {module_.Keep(op->text_name), std::move(op->properties)};
+      } else {
+        in.Fail(TooNew(*name));
+      }
     }
     return in.ok() ? &*ops_[index] : nullptr;
   }
 
-  void ReadAttributes(Cursor& in, MlirOp& op) {
-    const MlirAttr attr = entries_.Attribute(in);
+  absl::Status TooNew(OpName op) const {
+    return Unimplemented(
+        "{0}.{1} is not supported: jitc knows the ops of StableHLO up to {2}, and this file is "
+        "from {3:.40}. Update jitc, or export for the older version with jaxlib's "
+        "stablehlo.serialize_portable_artifact(module, \"{2}\", allow_other_dialects=True)",
+        op.dialect, op.name, kNewestRelease, container_.producer);
+  }
+
+  // Lists the entries of `attr` among the op's attributes.
+  static void AddEntries(Cursor& in, const MlirAttr& attr, MlirOp& op) {
     const auto* dictionary = attr.As<AttrDictionary>();
     if (dictionary == nullptr) return in.Fail("the attributes of {} are no dictionary", op.name);
     for (const NamedAttr& entry : *dictionary) {
@@ -88,10 +112,23 @@ class ModuleDecoder {
     const Cursor* found = in.Pick(container_.properties, in.Unsigned(), "set of properties");
     if (found == nullptr || !kind.properties) return;
     Cursor values = *found;
-    for (const std::string_view name : *kind.properties) {
-      op.attrs.push_back({name, entries_.Attribute(values)});
+    if (kind.properties->empty() && values.remaining() > 0) {
+      in.Fail(Unimplemented("jitc reads the attributes of {} only from text", op.name));
     }
+    for (const Property& property : *kind.properties) ReadProperty(values, property, op);
     values.ExpectEnd(op.name);
+  }
+
+  void ReadProperty(Cursor& in, Property property, MlirOp& op) {
+    if (property.kind == Property::kSegmentSizes) {
+      return op.attrs.push_back({property.name, {SegmentSizes(in)}});
+    }
+    const auto [index, is_present] =
+        property.kind == Property::kOptional ? in.WithFlag() : Flagged{in.Unsigned(), true};
+    if (!is_present || entries_.IsNone(in, index)) return;
+    const MlirAttr attr = entries_.AttributeAt(in, index);
+    op.attrs.push_back({property.name, attr});
+    if (property.name.ends_with("dimension_numbers")) AddEntries(in, attr, op);
   }
 
   static ValueId Operand(Cursor& in, Scope& scope) {
@@ -121,7 +158,7 @@ class ModuleDecoder {
     if (kind == nullptr) return {};
     const uint8_t parts = in.Byte();
     MlirOp op{kind->name, entries_.Location(in).position.value_or(here)};
-    if ((parts & kHasAttributes) != 0) ReadAttributes(in, op);
+    if ((parts & kHasAttributes) != 0) AddEntries(in, entries_.Attribute(in), op);
     if ((parts & kHasProperties) != 0) ReadProperties(in, *kind, op);
     MlirTypes result_types((parts & kHasResults) != 0 ? in.Count() : 0);
     for (const MlirType*& type : result_types) type = entries_.Type(in);

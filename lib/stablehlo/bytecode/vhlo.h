@@ -1,5 +1,5 @@
-// VHLO, the versioned form of StableHLO: what it adds to the op table and the attributes'
-// spellings.
+// VHLO, the versioned form of StableHLO, and the dialects that may stand beside it: how their ops
+// store attributes, and the numbers of their types and enumerations.
 #pragma once
 
 #include <cstdint>
@@ -9,21 +9,31 @@
 #include <vector>
 
 #include "graph/types.h"
+#include "stablehlo/bytecode/format.h"
 
 namespace jitc::stablehlo::bytecode {
 
 // The release whose ops are written: the oldest that has all of ours.
 inline constexpr std::string_view kWrittenRelease = "1.4.0";
+// The newest release of which every op is read, or refused for a reason.
+inline constexpr std::string_view kNewestRelease = "1.27.0";
 
-struct VhloOp {
+struct Property {
+  enum Kind : uint8_t { kRequired, kOptional, kSegmentSizes };
+
+  std::string_view name;
+  Kind kind = kRequired;
+};
+using Properties = std::vector<Property>;
+
+struct StoredOp {
   std::string text_name;  // "stablehlo.gather", "func.call"
-  // The attributes that every such op has, in the order in which they are stored. Unknown for an
-  // op, or a version of one, that jitc does not support.
-  std::optional<std::vector<std::string_view>> properties;
+  // In the order in which they are stored. Nothing if they are of no use to jitc.
+  std::optional<Properties> properties;
 };
 
-// `name` lacks its dialect: "gather_v2".
-VhloOp DescribeVhloOp(std::string_view name);
+// Nothing for an op, or a version of one, that jitc has never heard of.
+std::optional<StoredOp> DescribeOp(std::string_view dialect, std::string_view name);
 // "gather_v2" for "gather".
 std::string WrittenVhloName(std::string_view stem);
 
@@ -32,7 +42,7 @@ std::string_view SimpleTypeName(uint64_t code);
 uint64_t SimpleTypeCode(DType real);
 
 // Nothing if the attribute with this code is no enumeration that an op of ours reads.
-std::optional<std::string_view> EnumeratorName(uint64_t code, uint64_t value);
+std::optional<std::string_view> EnumeratorName(Dialect dialect, uint64_t code, uint64_t value);
 
 struct EncodedEnumerator {
   uint64_t code;

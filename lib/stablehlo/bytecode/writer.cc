@@ -85,7 +85,6 @@ class ModuleWriter {
       case Encoding::kInt64:
         return add(encoder_.Integer(DType::kI64, node.attrs.Int(attr)));
       case Encoding::kBool:
-        if (attr == Attr::kFullPrecision && !node.attrs.Flag(attr)) return;
         return add(encoder_.Bool(node.attrs.Flag(attr)));
       case Encoding::kEnum: {
         const auto [code, value] =
@@ -105,6 +104,11 @@ class ModuleWriter {
         return add(encoder_.Elements(node.attrs.literal()));
       case Encoding::kText:
         return add(encoder_.Text(node.attrs.Text(attr)));
+      case Encoding::kPrecision: {
+        if (!node.attrs.Flag(attr)) return;
+        const auto [code, value] = EncodeEnumerator("precision", "HIGHEST");
+        return add(encoder_.Array(Indices(2, encoder_.Enumerator(code, value))));
+      }
       case Encoding::kPairSeconds:
       case Encoding::kResultType:
         return;
@@ -145,11 +149,14 @@ class ModuleWriter {
   void Write(Operation op, Output& out) {
     const std::string name = WrittenVhloName(op.stem);
     const auto [known, is_new] = properties_.try_emplace(name);
-    if (is_new) known->second = DescribeVhloOp(name).properties.value_or(known->second);
+    if (is_new) {
+      known->second =
+          DescribeOp("vhlo", name).value_or(StoredOp()).properties.value_or(known->second);
+    }
     Output properties;
-    for (const std::string_view property : known->second) {
-      const auto given = std::ranges::find(op.attrs, property, &Entries::value_type::first);
-      properties.Unsigned(given == op.attrs.end() ? Default(property) : given->second);
+    for (const Property& property : known->second) {
+      const auto given = std::ranges::find(op.attrs, property.name, &Entries::value_type::first);
+      properties.Unsigned(given == op.attrs.end() ? Default(property.name) : given->second);
       if (given != op.attrs.end()) op.attrs.erase(given);
     }
     const auto part = [](const auto& list, OpPart flag) { return list.empty() ? 0 : flag; };
@@ -296,7 +303,7 @@ class ModuleWriter {
   PrintOptions options_;
   Encoder encoder_;
   FunctionTable functions_;
-  absl::flat_hash_map<std::string, std::vector<std::string_view>> properties_;  // By op name.
+  absl::flat_hash_map<std::string, Properties> properties_;  // By op name.
   absl::Status status_;
 };
 
