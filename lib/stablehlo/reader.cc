@@ -1,12 +1,14 @@
 #include "stablehlo/reader.h"
 
 #include <string>
+#include <utility>
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/ConvertUTF.h"
 
 #include "stablehlo/bytecode/format.h"
 #include "stablehlo/bytecode/module_decoder.h"
+#include "stablehlo/jax_export.h"
 #include "stablehlo/mlir.h"
 #include "stablehlo/module_parser.h"
 #include "stablehlo/module_translator.h"
@@ -16,29 +18,23 @@ namespace {
 
 constexpr std::string_view kUtf8ByteOrderMark = "\xEF\xBB\xBF";
 
-// The other things that JAX can save of a function.
-absl::Status RefuseLookalikes(std::string_view text) {
-  if (text.starts_with("HloModule")) {
-    return InvalidArgument("this is HLO, not StableHLO; save mlir_module() of jax.export's result");
-  }
-  // A flatbuffer starts with a small 32-bit offset.
-  if (text.substr(0, 4).ends_with('\0') &&
-      text.find(stablehlo::bytecode::kMagic) != std::string_view::npos) {
-    return InvalidArgument(
-        "this is a container with a module inside, as from Exported.serialize(); save "
-        "mlir_module_serialized instead");
-  }
-  return absl::OkStatus();
+absl::StatusOr<Module> ReadBytecode(std::string_view bytes, stablehlo::MlirModule& module) {
+  JITC_RETURN_IF_ERROR(stablehlo::bytecode::DecodeModule(bytes, module));
+  return stablehlo::TranslateModule(module);
+}
+
+absl::StatusOr<Module> ReadJaxExport(std::string_view bytes, stablehlo::MlirModule& module) {
+  JITC_ASSIGN_OR_RETURN(const stablehlo::JaxExport exported, stablehlo::DecodeJaxExport(bytes));
+  JITC_ASSIGN_OR_RETURN(Module inner, ReadBytecode(exported.bytecode, module));
+  return stablehlo::WithExportedSignature(std::move(inner), exported);
 }
 
 absl::StatusOr<Module> Read(std::string_view text, stablehlo::MlirModule& module) {
   if (text.size() > kMaxModuleTextBytes) {
     return ResourceExhausted("the module is longer than {} bytes", kMaxModuleTextBytes);
   }
-  if (text.starts_with(stablehlo::bytecode::kMagic)) {
-    JITC_RETURN_IF_ERROR(stablehlo::bytecode::DecodeModule(text, module));
-    return stablehlo::TranslateModule(module);
-  }
+  if (text.starts_with(stablehlo::bytecode::kMagic)) return ReadBytecode(text, module);
+  if (stablehlo::LooksLikeJaxExport(text)) return ReadJaxExport(text, module);
   // PowerShell saves redirected output as UTF-16.
   if (const llvm::ArrayRef bytes(text.data(), text.size()); llvm::hasUTF16ByteOrderMark(bytes)) {
     std::string utf8;
@@ -48,7 +44,9 @@ absl::StatusOr<Module> Read(std::string_view text, stablehlo::MlirModule& module
     return Read(module.Keep(std::move(utf8)), module);
   }
   if (text.starts_with(kUtf8ByteOrderMark)) text.remove_prefix(kUtf8ByteOrderMark.size());
-  JITC_RETURN_IF_ERROR(RefuseLookalikes(text));
+  if (text.starts_with("HloModule")) {
+    return InvalidArgument("this is HLO, not StableHLO; save mlir_module() of jax.export's result");
+  }
   JITC_RETURN_IF_ERROR(stablehlo::ParseModule(text, module));
   return stablehlo::TranslateModule(module);
 }

@@ -1,4 +1,4 @@
-// StableHLO, as text or as a portable artifact, to a graph.
+// StableHLO to a graph: as text, as a portable artifact, or within JAX's Exported.serialize().
 #pragma once
 
 #include <cstddef>
