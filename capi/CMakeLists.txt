@@ -15,3 +15,19 @@ target_link_options(jitc PRIVATE
   ${JITC_SELF_CONTAINED} LINKER:--version-script=${exports} LINKER:--as-needed LINKER:-Bsymbolic)
 set_target_properties(jitc PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+
+# What stands between the library and the C library.
+add_library(jitc_library_hooks OBJECT library/unloading.cc)
+target_link_libraries(jitc_library_hooks PRIVATE jitc_internal)
+target_link_libraries(jitc PRIVATE jitc_library_hooks)
+target_link_options(jitc PRIVATE LINKER:--wrap=__cxa_atexit)
+if(JITC_SELF_CONTAINED)  # A shared C++ runtime would give the reserve's blocks to the wrong `free`.
+  target_sources(jitc_library_hooks PRIVATE library/allocation.cc library/thread_storage.cc)
+  target_compile_definitions(jitc_library_hooks PRIVATE JITC_OWNS_CXX_RUNTIME)
+  target_link_options(jitc PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=free)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)  # AArch64 uses descriptors unasked.
+    set_source_files_properties(library/thread_storage.cc PROPERTIES
+      COMPILE_OPTIONS -mtls-dialect=gnu2)
+  endif()
+endif()

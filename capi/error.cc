@@ -20,7 +20,8 @@ namespace {
 // Never freed. The message is short enough to need no allocation.
 jitc_error out_of_memory = {JITC_RESOURCE_EXHAUSTED, "out of memory"};
 
-// LLVM's containers would abort where the standard ones throw. This copy of LLVM is private.
+// Past the reserve, LLVM's containers would abort where the standard ones throw. This copy of LLVM
+// is private.
 [[gnu::constructor]] void ThrowWhenLlvmLacksMemory() {
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
 }

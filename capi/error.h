@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "jitc/error.h"
+#include "support/memory_reserve.h"
 #include "support/status.h"
 
 namespace jitc::capi {
@@ -29,6 +30,7 @@ jitc_error* Create(Handle** out, const Make& make) noexcept {
   return Guard([&]() -> absl::Status {
     if (out == nullptr) return InvalidArgument("the pointer that receives the handle is null");
     *out = nullptr;
+    JITC_RETURN_IF_ERROR(CheckMemory());
     JITC_ASSIGN_OR_RETURN(*out, absl::StatusOr<Handle*>(make()));
     return absl::OkStatus();
   });

@@ -9,6 +9,7 @@
 #include "passes/decompose.h"
 #include "passes/pipeline.h"
 #include "runtime/ieee_mode.h"
+#include "support/memory_reserve.h"
 
 namespace jitc {
 namespace {
@@ -148,7 +149,9 @@ absl::StatusOr<BackendRequest> Context::MakeRequest(const GraphPtr& specialized,
                             .log = log_,
                             .threads = threads_.get()};
   JITC_ASSIGN_OR_RETURN(request.signature, MakeSignature(*specialized, options));
+  JITC_RETURN_IF_ERROR(CheckMemory());
   JITC_ASSIGN_OR_RETURN(request.graph, Optimize(specialized));
+  JITC_RETURN_IF_ERROR(CheckMemory());
   return request;
 }
 

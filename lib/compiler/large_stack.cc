@@ -13,6 +13,7 @@
 
 #include "runtime/ieee_mode.h"
 #include "runtime/thread.h"
+#include "support/memory_reserve.h"
 
 namespace jitc {
 namespace {
@@ -114,35 +115,32 @@ void RunOnOwnStack(Task task) {
 }
 
 absl::Status RunOnLargeStack(absl::FunctionRef<absl::Status()> work, StackOf owner) {
+  JITC_RETURN_IF_ERROR(CheckMemory());
   absl::Status status;
-  std::exception_ptr exception;
   const auto run = [&] {
     try {
       status = work();
     } catch (...) {
-      exception = std::current_exception();
+      status = CurrentExceptionStatus();
     }
   };
   // The temporary's destructor waits for the thread.
   const bool ran = owner == StackOf::kNewThread && Thread::Start(kStackSize, run) != nullptr;
   if (!ran && !RunOnNewStack(run)) return ResourceExhausted("out of memory: cannot map a stack");
-  try {
-    if (exception) std::rethrow_exception(exception);
-  } catch (...) {
-    return CurrentExceptionStatus();
-  }
   return status;
 }
 
-absl::Status CurrentExceptionStatus() {
+absl::Status CurrentExceptionStatus() noexcept {
   try {
     throw;
   } catch (const std::bad_alloc&) {
-    return ResourceExhausted("out of memory");
+    return OutOfMemory();
   } catch (const std::length_error&) {
-    return ResourceExhausted("out of memory");
+    return OutOfMemory();
   } catch (const std::exception& exception) {
     return Internal("unexpected exception: {}", exception.what());
+  } catch (...) {
+    return Internal("unexpected exception");
   }
 }
 

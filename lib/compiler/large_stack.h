@@ -31,7 +31,7 @@ std::invoke_result_t<Work> ComputeOnLargeStack(const Work& work,
 // runtimes, such as Go's, cannot be called back on any other.
 void RunOnOwnStack(absl::FunctionRef<void()> task);
 
-// Describes the exception that is being handled.
-absl::Status CurrentExceptionStatus();
+// Describes the exception that is being handled, even when memory has run out.
+absl::Status CurrentExceptionStatus() noexcept;
 
 }  // namespace jitc

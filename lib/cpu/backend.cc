@@ -12,12 +12,14 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 
+#include "codegen/llvm_memory.h"
 #include "cpu/code_generator.h"
 #include "cpu/device.h"
 #include "cpu/kernel_emitter.h"
 #include "cpu/native_loops.h"
 #include "cpu/policy.h"
 #include "lower/memory_plan.h"
+#include "support/memory_reserve.h"
 
 namespace jitc::cpu {
 namespace {
@@ -39,6 +41,7 @@ class Compilation {
       : request_(request), target_(target), program_(std::move(program)), last_(last) {}
 
   absl::StatusOr<Artifact> Run() {
+    JITC_RETURN_IF_ERROR(CheckMemory());
     loops_ = ExtractNativeLoops(program_, request_.signature);
     NumberLaunchedUnits();
     PlanMemory(program_, request_.signature);
@@ -89,13 +92,14 @@ class Compilation {
     try {
       units_[i] = Compile(sources_[i]);
     } catch (const std::bad_alloc&) {
-      units_[i] = absl::ResourceExhaustedError("out of memory");
+      units_[i] = OutOfMemory();
     } catch (const std::exception& error) {
       units_[i] = absl::InternalError(error.what());
     }
   }
 
   absl::StatusOr<Unit> Compile(size_t source) const {
+    JITC_RETURN_IF_ERROR(CheckMemory());
     const std::vector<Kernel>& kernels = program_.kernels;
     const NativeLoop* loop = source < kernels.size() ? nullptr : &loops_[source - kernels.size()];
     Unit unit{.symbol = loop != nullptr ? fmt::format("loop_{}", source - kernels.size())
@@ -121,13 +125,19 @@ class Compilation {
   }
 
   absl::StatusOr<Unit> Generate(Unit unit, size_t source, const NativeLoop* loop) const {
+    JITC_RETURN_IF_ERROR(
+        RunWithReserve(kReserveForEmitting, [&] { return RunLlvm(unit, source, loop); }));
+    return unit;
+  }
+
+  absl::Status RunLlvm(Unit& unit, size_t source, const NativeLoop* loop) const {
     const std::vector<Kernel>& kernels = program_.kernels;
     const bool keeps_ir = last_ == Stage::kLlvm || (!last_ && request_.options.embed_ir);
-    llvm::LLVMContext context;
-    context.setDiscardValueNames(!keeps_ir && last_ != Stage::kLlvmOptimized);
-    llvm::Module module(unit.symbol, context);
+    const LlvmPtr<llvm::LLVMContext> context(new llvm::LLVMContext);
+    context->setDiscardValueNames(!keeps_ir && last_ != Stage::kLlvmOptimized);
+    llvm::Module& module = *new llvm::Module(unit.symbol, *context);  // Its context deletes it.
     Configure(module, target_);
-    IrBuilder builder(context);
+    IrBuilder builder(*context);
     const Frame frame =
         BeginFunction(module, builder, target_, unit.symbol,
                       loop != nullptr ? loop->argument_count : kernels[source].argument_count());
@@ -135,14 +145,14 @@ class Compilation {
                                                       : EmitKernel(kernels[source], frame));
     EndFunction(builder);
     if (keeps_ir) llvm::raw_string_ostream(unit.llvm_ir) << module;
-    if (last_ == Stage::kLlvm) return unit;
+    if (last_ == Stage::kLlvm) return absl::OkStatus();
 
     if (loop != nullptr) PromoteArrays(*module.getFunction(unit.symbol));
     const CodeFormat format = last_ ? CodeFormat::kAssembly : CodeFormat::kObject;
     JITC_ASSIGN_OR_RETURN(unit.code, GenerateCode(module, target_, format));
     // The code generator's own passes have changed the module in place.
     if (last_ == Stage::kLlvmOptimized) llvm::raw_string_ostream(unit.llvm_ir) << module;
-    return unit;
+    return absl::OkStatus();
   }
 
   const BackendRequest& request_;

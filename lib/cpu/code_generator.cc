@@ -12,7 +12,9 @@
 #include "llvm/Target/TargetMachine.h"
 
 #include "codegen/lean_pass_manager.h"
+#include "codegen/llvm_memory.h"
 #include "codegen/llvm_targets.h"
+#include "support/memory_reserve.h"
 
 namespace jitc::cpu {
 namespace {
@@ -66,23 +68,23 @@ class Pipeline {
 // A pipeline serves one thread at a time.
 class IdlePipelines {
  public:
-  std::unique_ptr<Pipeline> Take(const Target& target) {
+  LlvmPtr<Pipeline> Take(const Target& target) {
     const std::lock_guard lock(mutex_);
     auto& idle = idle_[{target.name, target.fast_compile}];
     if (idle.empty()) return nullptr;
-    std::unique_ptr<Pipeline> pipeline = std::move(idle.back());
+    LlvmPtr<Pipeline> pipeline = std::move(idle.back());
     idle.pop_back();
     return pipeline;
   }
 
-  void Add(const Target& target, std::unique_ptr<Pipeline> pipeline) {
+  void Add(const Target& target, LlvmPtr<Pipeline> pipeline) {
     const std::lock_guard lock(mutex_);
     idle_[{target.name, target.fast_compile}].push_back(std::move(pipeline));
   }
 
  private:
   std::mutex mutex_;
-  std::map<std::tuple<std::string_view, bool>, std::vector<std::unique_ptr<Pipeline>>> idle_;
+  std::map<std::tuple<std::string_view, bool>, std::vector<LlvmPtr<Pipeline>>> idle_;
 };
 
 }  // namespace
@@ -94,17 +96,21 @@ void Configure(llvm::Module& module, const Target& target) {
 
 absl::StatusOr<std::string> GenerateCode(llvm::Module& module, const Target& target,
                                          CodeFormat format) {
-  std::string faults;
-  llvm::raw_string_ostream stream(faults);
-  // LLVM would abort on invalid IR.
-  if (llvm::verifyModule(module, &stream)) return Internal("invalid LLVM IR: {}", faults);
-  if (format == CodeFormat::kAssembly) return Pipeline(target, format).Run(module);
-
-  static auto* const idle = new IdlePipelines;  // Never destroyed: other threads may outlive main.
-  std::unique_ptr<Pipeline> pipeline = idle->Take(target);
-  if (pipeline == nullptr) pipeline = std::make_unique<Pipeline>(target, format);
-  absl::StatusOr<std::string> code = pipeline->Run(module);
-  idle->Add(target, std::move(pipeline));
+  static IdlePipelines idle;
+  const bool is_reused = format == CodeFormat::kObject;
+  LlvmPtr<Pipeline> pipeline;
+  std::string code;
+  JITC_RETURN_IF_ERROR(RunWithReserve(ReserveForPasses(module), [&]() -> absl::Status {
+    std::string faults;
+    llvm::raw_string_ostream stream(faults);
+    // LLVM would abort on invalid IR.
+    if (llvm::verifyModule(module, &stream)) return Internal("invalid LLVM IR: {}", faults);
+    if (is_reused) pipeline = idle.Take(target);
+    if (pipeline == nullptr) pipeline.reset(new Pipeline(target, format));
+    JITC_ASSIGN_OR_RETURN(code, pipeline->Run(module));
+    return absl::OkStatus();
+  }));
+  if (is_reused) idle.Add(target, std::move(pipeline));
   return code;
 }
 

@@ -1,6 +1,8 @@
 #include "cpu/linker.h"
 
 #include <atomic>
+#include <system_error>
+#include <utility>
 
 #include "llvm/ExecutionEngine/JITLink/JITLinkMemoryManager.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -10,14 +12,29 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include "cpu/abi.h"
+#include "support/memory_reserve.h"
 
 namespace jitc::cpu {
 namespace {
 
 namespace orc = llvm::orc;
 
+// ORC links on the thread that looks a symbol up. The lookup's error says only that it failed, and
+// the cause goes to the session's reporter, which by default prints it.
+thread_local bool mapping_was_refused = false;
+
+void NoteCause(llvm::Error error) {
+  llvm::consumeError(llvm::handleErrors(std::move(error), [](const llvm::ECError& cause) {
+    mapping_was_refused |= cause.convertToErrorCode() == std::errc::not_enough_memory;
+  }));
+}
+
 absl::Status LinkError(llvm::Error error) {
   if (!error) return absl::OkStatus();
+  if (std::exchange(mapping_was_refused, false)) {
+    llvm::consumeError(std::move(error));
+    return ResourceExhausted("out of memory: cannot map compiled code");
+  }
   return Unavailable("cannot load compiled code: {}", llvm::toString(std::move(error)));
 }
 
@@ -53,8 +70,7 @@ struct Linker::Session {
       : orc(std::move(process)),
         layer(orc, std::move(memory)),
         runtime(orc.createBareJITDylib("runtime")) {
-    // The default reporter prints. The lookup that met the error fails too, and says so.
-    orc.setErrorReporter([](llvm::Error error) { llvm::consumeError(std::move(error)); });
+    orc.setErrorReporter(NoteCause);
     layer.addPlugin(std::make_shared<ConstantsBesideCode>());
   }
   ~Session() { llvm::consumeError(orc.endSession()); }
@@ -92,6 +108,7 @@ absl::StatusOr<std::unique_ptr<Linker::Library>> Linker::Link(
   dylib.addToLinkOrder(session_->runtime);
   auto library = std::make_unique<Library>(*session_, dylib);
   for (const std::string& object : objects) {
+    JITC_RETURN_IF_ERROR(CheckMemory());
     JITC_RETURN_IF_ERROR(
         LinkError(session_->layer.add(dylib, llvm::MemoryBuffer::getMemBuffer(object))));
   }
@@ -107,6 +124,7 @@ absl::StatusOr<std::vector<void*>> Linker::Library::Find(
     absl::Span<const std::string> symbols) const {
   std::vector<void*> addresses;
   for (const std::string& symbol : symbols) {
+    JITC_RETURN_IF_ERROR(CheckMemory());
     auto found = session_.orc.lookup({&dylib_}, symbol);
     if (!found) return LinkError(found.takeError());
     addresses.push_back(found->getAddress().toPtr<void*>());

@@ -14,6 +14,7 @@
 #include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Target/TargetMachine.h"
 
+#include "codegen/llvm_memory.h"
 #include "codegen/slow_math.h"
 #include "cuda/driver/device.h"
 #include "cuda/driver/gpu.h"
@@ -24,6 +25,7 @@
 #include "cuda/target.h"
 #include "cuda/toolkit.h"
 #include "lower/memory_plan.h"
+#include "support/memory_reserve.h"
 
 namespace jitc::cuda {
 namespace {
@@ -63,11 +65,12 @@ class Compilation {
       : request_(request),
         target_(target),
         toolkit_(std::move(toolkit)),
-        machine_(CreateMachine(target)),
+        machine_(CreateMachine(target).release()),
         emitter_target_{.features = kNvidiaGpu, .emit_rare = CallSlowMath},
-        module_("jitc", context_) {
+        context_(new llvm::LLVMContext),
+        module_(*new llvm::Module("jitc", *context_)) {
     if (!toolkit_.libdevice.empty()) emitter_target_.call_library = CallLibdevice;
-    context_.setDiagnosticHandlerCallBack(KeepErrors, &llvm_errors_);
+    context_->setDiagnosticHandlerCallBack(KeepErrors, &llvm_errors_);
     module_.setTargetTriple(machine_->getTargetTriple());
     module_.setDataLayout(machine_->createDataLayout());
   }
@@ -76,7 +79,9 @@ class Compilation {
   absl::StatusOr<Artifact> Run(Program program, Stage last) {
     const std::vector<std::vector<bool>> aligned = AlignedArguments(program);
     for (size_t k = 0; k < program.kernels.size(); ++k) {
-      JITC_RETURN_IF_ERROR(AddKernel(std::move(program.kernels[k]), aligned[k]));
+      JITC_RETURN_IF_ERROR(RunWithReserve(kReserveForEmitting, [&] {
+        return AddKernel(std::move(program.kernels[k]), aligned[k]);
+      }));
     }
     program.steps = Expanded(std::move(program.steps), program);
     PlanMemory(program);
@@ -89,7 +94,9 @@ class Compilation {
     if (last == Stage::kLlvm || request_.options.embed_ir)
       artifact_.llvm_ir = llvm::to_string(module_);
     if (last == Stage::kLlvm) return std::move(artifact_);
-    JITC_RETURN_IF_ERROR(LinkLibdevice(module_, toolkit_.libdevice, target_));
+    JITC_RETURN_IF_ERROR(RunWithReserve(ReserveForPasses(module_), [&] {
+      return LinkLibdevice(module_, toolkit_.libdevice, target_);
+    }));
     JITC_RETURN_IF_ERROR(GenerateCode());
     // The code generator's own passes have changed the module in place.
     if (last == Stage::kLlvmOptimized) artifact_.llvm_ir = llvm::to_string(module_);
@@ -181,7 +188,11 @@ class Compilation {
   }
 
   absl::Status GenerateCode() {
-    JITC_ASSIGN_OR_RETURN(std::string ptx, GeneratePtx(module_, *machine_));
+    std::string ptx;
+    JITC_RETURN_IF_ERROR(RunWithReserve(ReserveForPasses(module_), [&]() -> absl::Status {
+      JITC_ASSIGN_OR_RETURN(ptx, GeneratePtx(module_, *machine_));
+      return absl::OkStatus();
+    }));
     if (!llvm_errors_.empty()) return Internal("LLVM cannot generate PTX: {}", llvm_errors_);
     if (!toolkit_.ptxas.empty())
       JITC_RETURN_IF_ERROR(LogResources(toolkit_, target_, ptx, request_.log));
@@ -192,11 +203,11 @@ class Compilation {
   const BackendRequest& request_;
   const Target target_;
   const Toolkit toolkit_;
-  const std::unique_ptr<llvm::TargetMachine> machine_;
+  const LlvmPtr<llvm::TargetMachine> machine_;
   EmitterTarget emitter_target_;
   std::string llvm_errors_;
-  llvm::LLVMContext context_;
-  llvm::Module module_;
+  const LlvmPtr<llvm::LLVMContext> context_;
+  llvm::Module& module_;  // Its context deletes it.
   std::vector<Expansion> expansions_;
   Artifact artifact_;
 };
@@ -210,6 +221,7 @@ absl::StatusOr<Artifact> CompileUpTo(const BackendRequest& request, Stage last) 
   JITC_ASSIGN_OR_RETURN(const Target target, ParseTarget(request.architecture));
   JITC_ASSIGN_OR_RETURN(Toolkit toolkit, FindToolkit(request.options));
   JITC_ASSIGN_OR_RETURN(Program program, LowerRequest(request));
+  JITC_RETURN_IF_ERROR(CheckMemory());
   return Compilation(request, target, std::move(toolkit)).Run(std::move(program), last);
 }
 

@@ -9,6 +9,7 @@
 #include "llvm/Target/TargetMachine.h"
 
 #include "codegen/lean_pass_manager.h"
+#include "codegen/llvm_memory.h"
 #include "codegen/llvm_targets.h"
 
 namespace jitc::cuda {
@@ -78,12 +79,12 @@ absl::StatusOr<std::string> GeneratePtx(llvm::Module& module, llvm::TargetMachin
 
   llvm::SmallString<0> ptx;
   llvm::raw_svector_ostream stream(ptx);
-  LeanPassManager passes(kSkippedPasses);
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
+  const LlvmPtr<LeanPassManager> passes(new LeanPassManager(kSkippedPasses));
+  passes->add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  if (machine.addPassesToEmitFile(*passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
     return Internal("LLVM cannot generate PTX");
   }
-  passes.run(module);
+  passes->run(module);
   return std::string(ptx);
 }
 

@@ -5,13 +5,17 @@
 #include <atomic>
 
 namespace jitc {
+namespace {
 
-uint32_t ProcessGeneration() {
-  static std::atomic<uint32_t> generation = 1;
-  // The C library drops the handler when this library is unloaded.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { ++generation; });
-  return generation.load(std::memory_order_relaxed);
+std::atomic<uint32_t> generation = 1;
+
+// Not on first use, when memory may have run out. The C library drops the handler on unloading.
+[[gnu::constructor]] void CountForks() {
+  pthread_atfork(nullptr, nullptr, [] { ++generation; });
 }
+
+}  // namespace
+
+uint32_t ProcessGeneration() { return generation.load(std::memory_order_relaxed); }
 
 }  // namespace jitc

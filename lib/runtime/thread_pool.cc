@@ -25,6 +25,7 @@ namespace {
 constexpr std::chrono::microseconds kSpinTime(200);
 // About how long a sleeping worker takes to arrive. Waking it costs the caller a fifth of that.
 constexpr std::chrono::microseconds kWakingTime(30);
+constexpr std::chrono::milliseconds kTimeBetweenStarts(100);
 constexpr int kSpinsPerClockRead = 32;
 // The finest division of a thread's share. It bounds the imbalance at the end of a loop.
 constexpr int64_t kChunksPerShare = 32;
@@ -140,9 +141,11 @@ class ThreadPool::Crew {
  public:
   explicit Crew(int thread_count) : shares_(thread_count) { threads_.reserve(thread_count); }
 
-  // Starts as many as the system allows.
-  void StartWorkers() {
-    for (int worker = 1; worker < shares_.size(); ++worker) {
+  // Starts as many as the system allows. A shortage may pass, so the rest are tried again later.
+  void StartMissingWorkers() {
+    if (threads_.size() + 1 == shares_.size() || Clock::now() < next_start_) return;
+    next_start_ = Clock::now() + kTimeBetweenStarts;
+    for (int worker = static_cast<int>(threads_.size()) + 1; worker < shares_.size(); ++worker) {
       auto thread = Thread::Start(kWorkerStackSize, [this, worker] { Serve(worker); });
       if (thread == nullptr) break;
       threads_.push_back(std::move(thread));
@@ -249,6 +252,7 @@ class ThreadPool::Crew {
 
   alignas(64) std::vector<Share> shares_;
   std::vector<std::unique_ptr<Thread>> threads_;
+  Clock::time_point next_start_;
   // Of the loops that began while all workers slept.
   Clock::time_point last_end_;
   Clock::duration time_alone_{};
@@ -282,11 +286,12 @@ void ThreadPool::ParallelFor(int64_t count, Body body, void* context, History* h
 
 ThreadPool::Crew* ThreadPool::CrewFor(uint32_t process) {
   AbandonInheritedCrew(process);
-  if (crew_ != nullptr) return crew_.get();
   try {
-    crew_process_ = process;
-    crew_ = std::make_unique<Crew>(thread_count_);
-    crew_->StartWorkers();
+    if (crew_ == nullptr) {
+      crew_process_ = process;
+      crew_ = std::make_unique<Crew>(thread_count_);
+    }
+    crew_->StartMissingWorkers();
   } catch (const std::bad_alloc&) {
     return crew_.get();  // With fewer workers, or null.
   }

@@ -1,20 +1,31 @@
 # Each scenario is a process of its own, which loads the library with dlopen as a plug-in host does.
-add_executable(guest_host host.cc scenarios.cc)
-target_include_directories(guest_host PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(guest_host PRIVATE jitc_flags Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_options(guest_host PRIVATE -O0)
-target_compile_definitions(guest_host PRIVATE
+add_library(guest_main OBJECT host.cc)
+target_include_directories(guest_main PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(guest_main PUBLIC jitc_flags Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(guest_main PUBLIC -O0)
+target_compile_definitions(guest_main PUBLIC
   JITC_LIBRARY="$<TARGET_FILE:jitc>" OTHER_LLVM="${LLVM_LIBRARY_DIR}/libLLVM.so")
-set_target_properties(guest_host PROPERTIES ENABLE_EXPORTS ON)  # It stands in for pthread_create.
-add_dependencies(guest_host jitc)
 
-foreach(scenario affinity cached_start calling_thread float_mode fork idle locale no_threads
-    other_llvm perf_map reload signals small_stack)
-  add_test(NAME guest_${scenario} COMMAND guest_host ${scenario})
-  set_tests_properties(guest_${scenario} PROPERTIES TIMEOUT 120)
-endforeach()
+# The remaining arguments are the scenarios that `source` defines.
+function(jitc_add_host host source)
+  add_executable(${host} ${source})
+  target_link_libraries(${host} PRIVATE guest_main)
+  set_target_properties(${host} PROPERTIES ENABLE_EXPORTS ON)  # It stands in for C functions.
+  add_dependencies(${host} jitc)
+  foreach(scenario IN LISTS ARGN)
+    add_test(NAME guest_${scenario} COMMAND ${host} ${scenario})
+    set_tests_properties(guest_${scenario} PROPERTIES TIMEOUT 120)
+  endforeach()
+endfunction()
 
-# A forked child leaves its parent's workers' records, and unloading leaves LLVM's tables.
+jitc_add_host(guest_host scenarios.cc affinity cached_start calling_thread exit float_mode fork idle
+  locale no_threads other_llvm perf_map reload signals small_stack)
+if(NOT JITC_SANITIZERS)  # They replace malloc too.
+  jitc_add_host(starved_host starvation.cc
+    address_limit address_limit_threads no_heap no_heap_threads one_refusal)
+endif()
+
+# A forked child leaves its parent's workers' records.
 set_tests_properties(guest_fork guest_locale guest_reload PROPERTIES
   ENVIRONMENT_MODIFICATION LSAN_OPTIONS=set:detect_leaks=0)
 

@@ -1,4 +1,5 @@
 // What a host may do to jitc, and what jitc must not do to its host.
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/wait.h>
@@ -8,6 +9,7 @@
 #include <chrono>
 #include <clocale>
 #include <csignal>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -60,10 +62,38 @@ void CachedStart() {
   EXPECT(thread_requests == requests);
 }
 
+// The workers are started once threads can be had again.
 void NoThreads() {
   refuse_threads = true;
-  Program().Run();
-  EXPECT(thread_requests > 0);
+  const Program program;
+  program.Run();
+  const int requests = thread_requests;
+  EXPECT(requests > 0);
+  refuse_threads = false;
+  while (thread_requests == requests) program.Run();
+}
+
+// A thread goes on compiling through all of exit, whose last act is to flush the streams.
+void Exit() {
+  static std::atomic<int> rounds = 0;
+  static constexpr auto kAwaitWholeRound = [] {
+    const int goal = rounds + 2;
+    while (rounds < goal) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  };
+  std::thread([] {
+    for (;; ++rounds) {
+      const Program program;
+      program.Run();
+      EXPECT(!program.Export(JITC_STAGE_PTX, "cuda:sm_80").empty());
+    }
+  }).detach();
+  kAwaitWholeRound();
+  const auto flush = [](void*, const char*, size_t) -> ssize_t {
+    kAwaitWholeRound();
+    _exit(0);
+  };
+  std::fputc('x', fopencookie(nullptr, "w", {.write = flush}));
+  std::exit(1);
 }
 
 auto FloatMode() {
@@ -188,19 +218,36 @@ void PerfMap() {
 }
 
 // Nothing may be left to call into the library: no thread, fork handler or thread's destructor.
+void LoadAndUnload() {
+  std::thread([] {
+    Program().Run();
+    {
+      const Program program(JITC(context_options_set_calling_thread_only));
+      program.Run();
+      for (const char* target : {"cpu:x86-64-v2", "cpu:aarch64"}) {
+        EXPECT(!program.Export(JITC_STAGE_ASM, target).empty());
+      }
+      EXPECT(!program.Export(JITC_STAGE_PTX, "cuda:sm_80").empty());
+    }
+    Unload();
+  }).join();
+  EXPECT(dlopen(JITC_LIBRARY, RTLD_NOW | RTLD_NOLOAD) == nullptr);
+  const pid_t child = fork();
+  if (child == 0) std::exit(0);
+  int status = -1;
+  EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
 void Reload() {
-  for (int i = 0; i < 3; ++i) {
-    std::thread([] {
-      Program().Run();
-      Program(JITC(context_options_set_calling_thread_only)).Run();
-      Unload();
-    }).join();
-    EXPECT(dlopen(JITC_LIBRARY, RTLD_NOW | RTLD_NOLOAD) == nullptr);
-    const pid_t child = fork();
-    if (child == 0) std::exit(0);
-    int status = -1;
-    EXPECT(waitpid(child, &status, 0) == child && status == 0);
-  }
+  constexpr int kCycles = 8;
+  constexpr long kMostBytesPerCycle = 64 << 10;
+  const auto heap = [] { return static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+  for (int i = 0; i < 3; ++i) LoadAndUnload();  // The C library's own caches fill.
+  const long before = heap();
+  for (int i = 0; i < kCycles; ++i) LoadAndUnload();
+  const long growth = (heap() - before) / kCycles;
+  std::printf("the heap grows by %ld bytes in a cycle\n", growth);
+  EXPECT(growth <= kMostBytesPerCycle);
 }
 
 auto SignalState() {
@@ -302,6 +349,7 @@ bool RunScenario(std::string_view name) {
   const std::map<std::string_view, void (*)()> scenarios = {{"affinity", Affinity},
                                                             {"cached_start", CachedStart},
                                                             {"calling_thread", CallingThread},
+                                                            {"exit", Exit},
                                                             {"float_mode", UnusualFloatMode},
                                                             {"fork", Fork},
                                                             {"gdb", UnderGdb},

@@ -78,17 +78,19 @@ absl::StatusOr<MemoryCache::Value> MemoryCache::GetOrMakeValue(
     return entry->value;
   }
   if (const auto found = pending_.find(key);
-      found != pending_.end() && found->second.process == ProcessGeneration()) {
+      found != pending_.end() && found->second->process == ProcessGeneration()) {
     ++statistics_.hits;
-    const auto result = found->second.result;
-    lock.unlock();
-    return result.get();
+    const std::shared_ptr<Pending> pending = found->second;
+    pending->has_result.wait(lock, [&] { return pending->result.has_value(); });
+    return *pending->result;
   }
   ++statistics_.misses;
-  std::promise<absl::StatusOr<Value>> promise;
-  pending_[key] = {ProcessGeneration(), promise.get_future()};
+  const auto pending = std::make_shared<Pending>();
+  pending->process = ProcessGeneration();
+  const auto place = pending_.insert_or_assign(std::string(key), pending).first;
   lock.unlock();
 
+  // From here on nothing may throw, or the key's other callers would wait for ever.
   absl::StatusOr<Value> result;
   try {
     const absl::StatusOr<Item> item = make();
@@ -99,9 +101,10 @@ absl::StatusOr<MemoryCache::Value> MemoryCache::GetOrMakeValue(
     result = CurrentExceptionStatus();
   }
   lock.lock();
-  pending_.erase(key);
+  pending->result = result;
+  pending_.erase(place);
   lock.unlock();
-  promise.set_value(result);
+  pending->has_result.notify_all();
   FreeRetired();
   return result;
 }
@@ -117,7 +120,7 @@ void MemoryCache::EraseKeysWithPrefix(std::string_view prefix) {
     const std::lock_guard lock(mutex_);
     for (auto next = queue_.begin(); next != queue_.end();) {
       const auto place = next++;
-      if (place->second->key.starts_with(prefix)) Retire(std::move(queue_.extract(place).mapped()));
+      if (place->second->key.starts_with(prefix)) Retire(queue_.extract(place));
     }
   }
   FreeRetired();
@@ -132,12 +135,12 @@ CacheStatistics MemoryCache::statistics() {
 }
 
 void MemoryCache::FreeRetired() {
-  Retired unread;
+  Queue unread;
   const std::lock_guard lock(mutex_);
   for (auto next = retired_.begin(); next != retired_.end();) {
     const auto place = next++;
-    const auto reads = [&](const Reader& reader) { return reader.entry.load() == place->get(); };
-    if (std::ranges::none_of(readers_, reads)) unread.splice(unread.end(), retired_, place);
+    const auto reads = [&](const Reader& reader) { return reader.entry == place->second.get(); };
+    if (std::ranges::none_of(readers_, reads)) unread.insert(retired_.extract(place));
   }
 }
 
@@ -173,14 +176,15 @@ void MemoryCache::EvictOne() {
     oldest = queue_.extract(queue_.begin());
   }
   ++statistics_.evictions;
-  Retire(std::move(oldest.mapped()));
+  Retire(std::move(oldest));
 }
 
-void MemoryCache::Retire(std::unique_ptr<Entry> entry) {
-  RemoveFromTable(*entry);
-  statistics_.bytes -= entry->bytes;
-  entry->is_retired = true;
-  retired_.push_back(std::move(entry));
+void MemoryCache::Retire(Queue::node_type node) {
+  Entry& entry = *node.mapped();
+  RemoveFromTable(entry);
+  statistics_.bytes -= entry.bytes;
+  entry.is_retired = true;
+  retired_.insert(std::move(node));
 }
 
 void MemoryCache::GrowTable() {

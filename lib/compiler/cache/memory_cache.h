@@ -3,17 +3,16 @@
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
-#include <future>
-#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 
 #include "compiler/cache/statistics.h"
@@ -85,7 +84,8 @@ class MemoryCache {
     std::atomic<uint64_t> last_use;
     std::atomic<bool> is_retired = false;
   };
-  using Retired = std::list<std::unique_ptr<Entry>>;
+  // Entries move between queues in their nodes, so that removing one allocates nothing.
+  using Queue = std::multimap<uint64_t, std::unique_ptr<Entry>>;
 
   // A hazard pointer: an entry that a reader names here is not freed.
   struct alignas(64) Reader {
@@ -100,9 +100,11 @@ class MemoryCache {
   };
   using Table = std::vector<Slot>;
 
+  // Not a std::promise: it works inside pthread_once, which our own unwinder cannot pass.
   struct Pending {
     uint32_t process;  // A forked child must not wait for its parent's threads.
-    std::shared_future<absl::StatusOr<Value>> result;
+    std::optional<absl::StatusOr<Value>> result;
+    std::condition_variable has_result;
   };
 
   absl::StatusOr<Value> GetOrMakeValue(std::string_view key,
@@ -116,7 +118,7 @@ class MemoryCache {
   Entry* Lookup(std::string_view key) const;
   void Insert(std::string_view key, const Item& item);
   void EvictOne();
-  void Retire(std::unique_ptr<Entry> entry);
+  void Retire(Queue::node_type node);
   void GrowTable();
   void RemoveFromTable(const Entry& entry);
   static void AddToTable(Table& table, Entry& entry);
@@ -130,9 +132,9 @@ class MemoryCache {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Table>> tables_;  // Readers may still be in those before the last.
-  std::multimap<uint64_t, std::unique_ptr<Entry>> queue_;  // By last use, as it was when queued.
-  Retired retired_;  // Out of the table, and freed once no reader names them.
-  absl::flat_hash_map<std::string, Pending> pending_;
+  Queue queue_;                                 // By last use, as it was when queued.
+  Queue retired_;  // Out of the table, and freed once no reader names them.
+  std::map<std::string, std::shared_ptr<Pending>, std::less<>> pending_;
   CacheStatistics statistics_;
 };
 
