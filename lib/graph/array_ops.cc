@@ -116,8 +116,6 @@ Value ReduceWith(Builder& b, std::string_view name, Op op, Value x, DimSpan axes
   return RestoreAxes(b, reduced, dimensions, keep_dims);
 }
 
-}
-
 Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType index_type) {
   const std::string_view name = op == Op::kMaximum ? "argmax" : "argmin";
   const Dims axes = NormalizeAxes(b, name, x, {axis});
