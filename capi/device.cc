@@ -7,6 +7,11 @@
 using namespace jitc;
 using namespace jitc::capi;
 
+struct jitc_event {
+  std::shared_ptr<Device> device;
+  std::unique_ptr<Event> event;  // Null if there was no work to wait for.
+};
+
 absl::Status capi::CheckSameDevice(const jitc_stream* stream, const Device& device) {
   if (stream == nullptr || stream->device.get() == &device) return absl::OkStatus();
   return InvalidArgument("the stream belongs to another device handle");
@@ -94,3 +99,25 @@ jitc_error* jitc_stream_synchronize(const jitc_stream* stream) {
     return stream->device->Synchronize(stream->stream.get());
   });
 }
+
+jitc_error* jitc_event_record(const jitc_device* device, const jitc_stream* stream,
+                              jitc_event** out_event) {
+  return Create(out_event, [&]() -> absl::StatusOr<jitc_event*> {
+    JITC_REQUIRE(device);
+    JITC_RETURN_IF_ERROR(CheckSameDevice(stream, *device->device));
+    JITC_ASSIGN_OR_RETURN(std::unique_ptr<Event> event,
+                          device->device->RecordEvent(stream ? stream->stream.get() : nullptr));
+    return new jitc_event{device->device, std::move(event)};
+  });
+}
+
+jitc_error* jitc_event_order_before(const jitc_event* event, const jitc_stream* stream) {
+  return Guard([&] {
+    JITC_REQUIRE(event);
+    JITC_RETURN_IF_ERROR(CheckSameDevice(stream, *event->device));
+    if (event->event == nullptr) return absl::OkStatus();
+    return event->event->OrderBefore(stream ? stream->stream.get() : nullptr);
+  });
+}
+
+void jitc_event_release(jitc_event* event) { delete event; }

@@ -89,15 +89,43 @@ absl::StatusOr<Arrays> Unpack(std::string_view noun, const jitc_dl_tensor* const
   return arrays;
 }
 
+// `Managed` is either of DLPack's two owning structs.
+template <typename Managed>
 struct SharedTensor {
-  jitc_dl_managed_tensor managed;
+  static void Delete(Managed* self) {
+    if (self != nullptr) delete static_cast<SharedTensor*>(self->manager_context);
+  }
+
+  Managed managed;
   Dims shape;
   Dims strides;
   std::shared_ptr<void> memory;
 };
 
-void DeleteTensor(jitc_dl_managed_tensor* self) {
-  if (self != nullptr) delete static_cast<SharedTensor*>(self->manager_context);
+template <typename Managed>
+absl::StatusOr<Managed*> Share(const jitc_buffer* buffer, jitc_dtype dtype, const int64_t* dims,
+                               size_t rank, const Managed& header) {
+  JITC_REQUIRE(buffer);
+  JITC_ASSIGN_OR_RETURN(const TensorType type, ToTensorType(dtype, dims, rank));
+  if (!type.is_static() || type.byte_size() > buffer->size) {
+    return InvalidArgument("a {} does not fit in a buffer of {} bytes", ToString(type),
+                           buffer->size);
+  }
+  auto* shared =
+      new SharedTensor<Managed>{header, type.dims, RowMajorStrides(type.dims), buffer->memory};
+  shared->managed.manager_context = shared;
+  shared->managed.deleter = SharedTensor<Managed>::Delete;
+  shared->managed.tensor = {
+      .data = buffer->data,
+      .device_type = buffer->device->uses_host_memory() ? JITC_DL_CPU : JITC_DL_CUDA,
+      .device_id = buffer->device->ordinal(),
+      .ndim = type.rank(),
+      .dtype_code = CodeOf(type.dtype),
+      .dtype_bits = static_cast<uint8_t>(8 * SizeOf(type.dtype)),
+      .dtype_lanes = 1,
+      .shape = shared->shape.data(),
+      .strides = shared->strides.data()};
+  return &shared->managed;
 }
 
 }  // namespace
@@ -131,27 +159,14 @@ jitc_error* jitc_executable_launch_dlpack(const jitc_executable* executable,
 
 jitc_error* jitc_buffer_to_dlpack(const jitc_buffer* buffer, jitc_dtype dtype, const int64_t* dims,
                                   size_t rank, jitc_dl_managed_tensor** out_tensor) {
-  return Create(out_tensor, [&]() -> absl::StatusOr<jitc_dl_managed_tensor*> {
-    JITC_REQUIRE(buffer);
-    JITC_ASSIGN_OR_RETURN(const TensorType type, ToTensorType(dtype, dims, rank));
-    if (!type.is_static() || type.byte_size() > buffer->size) {
-      return InvalidArgument("a {} does not fit in a buffer of {} bytes", ToString(type),
-                             buffer->size);
-    }
-    auto* shared = new SharedTensor{{}, type.dims, RowMajorStrides(type.dims), buffer->memory};
-    shared->managed = {
-        .major_version = 1,
-        .manager_context = shared,
-        .deleter = DeleteTensor,
-        .tensor = {.data = buffer->data,
-                   .device_type = buffer->device->uses_host_memory() ? JITC_DL_CPU : JITC_DL_CUDA,
-                   .device_id = buffer->device->ordinal(),
-                   .ndim = type.rank(),
-                   .dtype_code = CodeOf(type.dtype),
-                   .dtype_bits = static_cast<uint8_t>(8 * SizeOf(type.dtype)),
-                   .dtype_lanes = 1,
-                   .shape = shared->shape.data(),
-                   .strides = shared->strides.data()}};
-    return &shared->managed;
+  return Create(out_tensor, [&] {
+    return Share(buffer, dtype, dims, rank, jitc_dl_managed_tensor{.major_version = 1});
   });
+}
+
+jitc_error* jitc_buffer_to_dlpack_unversioned(const jitc_buffer* buffer, jitc_dtype dtype,
+                                              const int64_t* dims, size_t rank,
+                                              jitc_dl_unversioned_tensor** out_tensor) {
+  return Create(out_tensor,
+                [&] { return Share(buffer, dtype, dims, rank, jitc_dl_unversioned_tensor{}); });
 }

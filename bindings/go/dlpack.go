@@ -17,7 +17,21 @@ func DLPackDType(tensor DLTensor) DType {
 // It also gives the DLTensor within that.
 func (b *Buffer) DLPack() (managed unsafe.Pointer, tensor DLTensor, err error) {
 	var c *C.jitc_dl_managed_tensor
-	err = check(C.jitc_buffer_to_dlpack(b.c, C.jitc_dtype(b.t.DType), ints(b.t.Dims), C.size_t(len(b.t.Dims)), &c), b)
+	err = invoke(func() *C.jitc_error {
+		return C.jitc_buffer_to_dlpack(b.c, C.jitc_dtype(b.t.DType), ints(b.t.Dims), C.size_t(len(b.t.Dims)), &c)
+	}, b)
+	if err != nil {
+		return nil, nil, err
+	}
+	return unsafe.Pointer(c), DLTensor(&c.tensor), nil
+}
+
+// UnversionedDLPack is DLPack as a DLManagedTensor, for a consumer that predates DLPack 1.
+func (b *Buffer) UnversionedDLPack() (managed unsafe.Pointer, tensor DLTensor, err error) {
+	var c *C.jitc_dl_unversioned_tensor
+	err = invoke(func() *C.jitc_error {
+		return C.jitc_buffer_to_dlpack_unversioned(b.c, C.jitc_dtype(b.t.DType), ints(b.t.Dims), C.size_t(len(b.t.Dims)), &c)
+	}, b)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -29,6 +43,29 @@ func (e *Executable) LaunchDLPack(state *LaunchState, outputs []DLTensor, inputs
 	list := func(tensors []DLTensor) **C.jitc_dl_tensor {
 		return (**C.jitc_dl_tensor)(unsafe.Pointer(first(tensors)))
 	}
-	return check(C.jitc_executable_launch_dlpack(e.c, state.pointer(),
-		list(inputs), C.size_t(len(inputs)), list(outputs), C.size_t(len(outputs))), e, state)
+	// The library checks the tensors, so there are no arrays to list.
+	return expectations{}.launch(e, state, nil, nil, func(c *C.jitc_launch_state, _, _ arrayLists) *C.jitc_error {
+		return C.jitc_executable_launch_dlpack(e.c, c,
+			list(inputs), C.size_t(len(inputs)), list(outputs), C.size_t(len(outputs)))
+	})
 }
+
+// Event is the work that a stream had been given at one moment. A tensor names no stream, so
+// events order the work of the libraries that share it.
+type Event struct{ handle[*C.jitc_event] }
+
+// RecordEvent stands for the work that has been queued on the stream so far.
+func (d *Device) RecordEvent(stream *Stream) (*Event, error) {
+	event := &Event{}
+	return owned(event, invoke(func() *C.jitc_error {
+		return C.jitc_event_record(d.c, stream.pointer(), &event.c)
+	}, d, orNull(stream)))
+}
+
+// OrderBefore makes the stream's later work wait for the event's. The caller does not wait.
+func (e *Event) OrderBefore(stream *Stream) error {
+	return invoke(func() *C.jitc_error { return C.jitc_event_order_before(e.c, stream.pointer()) }, e, orNull(stream))
+}
+
+// Close releases the event. Streams that wait for it still do.
+func (e *Event) Close() { e.close() }

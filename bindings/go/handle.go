@@ -29,6 +29,8 @@ func kind(pointer any) (name string, free func()) {
 		return "context", func() { C.jitc_context_release(c) }
 	case *C.jitc_device:
 		return "device", func() { C.jitc_device_release(c) }
+	case *C.jitc_event:
+		return "event", func() { C.jitc_event_release(c) }
 	case *C.jitc_executable:
 		return "executable", func() { C.jitc_executable_release(c) }
 	case *C.jitc_function:

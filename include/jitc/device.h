@@ -1,8 +1,8 @@
 /// Devices, with their memory and their queues of work.
 ///
-/// Buffers, streams, launch states and executables belong to the device handle that they were made
-/// from, and work only with each other. Buffers and streams are optional: a launch takes plain
-/// pointers, to ordinary memory on the CPU and to any library's device memory on CUDA.
+/// Buffers, streams, events, launch states and executables belong to the device handle that they
+/// were made from, and work only with each other. Buffers and streams are optional: a launch takes
+/// plain pointers, to ordinary memory on the CPU and to any library's device memory on CUDA.
 #ifndef JITC_DEVICE_H_
 #define JITC_DEVICE_H_
 
@@ -12,6 +12,7 @@
 
 typedef struct jitc_device jitc_device;
 typedef struct jitc_stream jitc_stream;
+typedef struct jitc_event jitc_event;
 typedef struct jitc_buffer jitc_buffer;
 
 /// Counts the devices of `kind`: "cpu", "cuda" or "reference". A missing driver is an error that
@@ -55,6 +56,19 @@ JITC_API void jitc_stream_release(jitc_stream* stream);
 JITC_API void* jitc_stream_native(const jitc_stream* stream);
 /// Waits for the stream's work, and returns any error that it met.
 JITC_API jitc_error* jitc_stream_synchronize(const jitc_stream* stream);
+
+/// An event stands for the work that has been queued so far on `stream`, or on the default stream
+/// if that is NULL. It may outlive the stream, and threads may share it.
+///
+/// A stream that is being captured into a CUDA graph queues no work, so its event stands for none,
+/// and it waits for no event. Order the launch of that graph instead.
+JITC_API jitc_error* jitc_event_record(const jitc_device* device, const jitc_stream* stream,
+                                       jitc_event** out_event);
+/// Makes later work on `stream`, or on the default stream if that is NULL, wait for the event's.
+/// The calling thread does not wait.
+JITC_API jitc_error* jitc_event_order_before(const jitc_event* event, const jitc_stream* stream);
+/// Streams that wait for it still do.
+JITC_API void jitc_event_release(jitc_event* event);
 
 /// Allocates `size` uninitialised bytes of the device's memory, aligned to 64.
 JITC_API jitc_error* jitc_buffer_create(const jitc_device* device, size_t size,

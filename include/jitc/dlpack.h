@@ -1,6 +1,7 @@
 /// Arrays as DLPack tensors, which NumPy, PyTorch, JAX and others exchange without a copy.
-/// These structs have the layout of DLPack 1's, so cast a pointer to or from its DLTensor and
-/// DLManagedTensorVersioned.
+/// These structs have the layout of DLPack 1's, so cast a pointer to or from its DLTensor,
+/// DLManagedTensorVersioned and DLManagedTensor. A tensor names no stream: order the work on it
+/// with jitc_event_record() and jitc_event_order_before().
 #ifndef JITC_DLPACK_H_
 #define JITC_DLPACK_H_
 
@@ -43,6 +44,12 @@ typedef struct jitc_dl_managed_tensor {
   jitc_dl_tensor tensor;
 } jitc_dl_managed_tensor;
 
+typedef struct jitc_dl_unversioned_tensor {
+  jitc_dl_tensor tensor;
+  void* manager_context;
+  void (*deleter)(struct jitc_dl_unversioned_tensor* self);
+} jitc_dl_unversioned_tensor;
+
 /// The tensor's element type, or 0 if jitc has none like it.
 JITC_API jitc_dtype jitc_dl_tensor_dtype(const jitc_dl_tensor* tensor);
 
@@ -61,5 +68,9 @@ JITC_API jitc_error* jitc_executable_launch_dlpack(const jitc_executable* execut
 JITC_API jitc_error* jitc_buffer_to_dlpack(const jitc_buffer* buffer, jitc_dtype dtype,
                                            const int64_t* dims, size_t rank,
                                            jitc_dl_managed_tensor** out_tensor);
+/// The same as a DLManagedTensor, for a consumer that predates DLPack 1.
+JITC_API jitc_error* jitc_buffer_to_dlpack_unversioned(const jitc_buffer* buffer, jitc_dtype dtype,
+                                                       const int64_t* dims, size_t rank,
+                                                       jitc_dl_unversioned_tensor** out_tensor);
 
 #endif  // JITC_DLPACK_H_

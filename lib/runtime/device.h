@@ -41,6 +41,14 @@ class Stream {
   virtual void* native_handle() const { return nullptr; }
 };
 
+// The work that a stream had been given at one moment.
+class Event {
+ public:
+  virtual ~Event() = default;
+  // Makes the stream's later work wait for it. The caller does not wait.
+  virtual absl::Status OrderBefore(Stream* stream) const = 0;
+};
+
 // Counts the bytes of buffers, workspaces and constants that a device holds.
 class MemoryCounter {
  public:
@@ -86,6 +94,8 @@ class Device {
   virtual absl::StatusOr<std::unique_ptr<Stream>> WrapStream(void* native_handle) = 0;
   // Waits for the stream's work, and reports its errors.
   virtual absl::Status Synchronize(Stream* stream) = 0;
+  // Null if the stream queues no work, as on a device that finishes it in the call.
+  virtual absl::StatusOr<std::unique_ptr<Event>> RecordEvent(Stream* /*stream*/) { return nullptr; }
 
   virtual MemoryCounter& memory() = 0;
   LaunchStatePool& launch_states() { return launch_states_; }

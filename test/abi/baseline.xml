@@ -10,6 +10,7 @@
     <elf-symbol name='jitc_buffer_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_buffer_size' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_buffer_to_dlpack' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_buffer_to_dlpack_unversioned' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_buffer_write' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_bytes_data' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_bytes_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -60,6 +61,9 @@
     <elf-symbol name='jitc_error_line' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_error_message' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_error_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_event_order_before' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_event_record' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_event_release' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_executable_deserialize' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_executable_donor' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_executable_embedded_ir' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -216,6 +220,7 @@
       <enumerator name='VALUE_OF_JITC_ATTR_EXPONENT_BITS' value='6'/>
       <enumerator name='VALUE_OF_JITC_ATTR_FEATURE_GROUPS' value='7'/>
       <enumerator name='VALUE_OF_JITC_ATTR_FFT_TYPE' value='8'/>
+      <enumerator name='VALUE_OF_JITC_ATTR_FULL_PRECISION' value='19'/>
       <enumerator name='VALUE_OF_JITC_ATTR_INDEX_MAP' value='1004'/>
       <enumerator name='VALUE_OF_JITC_ATTR_INDEX_VECTOR_DIM' value='9'/>
       <enumerator name='VALUE_OF_JITC_ATTR_INDICES_BATCHING_DIMS' value='1005'/>
@@ -318,6 +323,7 @@
       <enumerator name='VALUE_OF_JITC_OP_ERFC_INV' value='18'/>
       <enumerator name='VALUE_OF_JITC_OP_ERF_INV' value='19'/>
       <enumerator name='VALUE_OF_JITC_OP_EXP' value='20'/>
+      <enumerator name='VALUE_OF_JITC_OP_EXP2' value='46'/>
       <enumerator name='VALUE_OF_JITC_OP_EXPM1' value='21'/>
       <enumerator name='VALUE_OF_JITC_OP_FLOOR' value='22'/>
       <enumerator name='VALUE_OF_JITC_OP_HYPOT' value='1006'/>
@@ -329,6 +335,7 @@
       <enumerator name='VALUE_OF_JITC_OP_LGAMMA' value='28'/>
       <enumerator name='VALUE_OF_JITC_OP_LOG' value='29'/>
       <enumerator name='VALUE_OF_JITC_OP_LOG1P' value='30'/>
+      <enumerator name='VALUE_OF_JITC_OP_LOG2' value='47'/>
       <enumerator name='VALUE_OF_JITC_OP_LOGISTIC' value='31'/>
       <enumerator name='VALUE_OF_JITC_OP_MAXIMUM' value='1007'/>
       <enumerator name='VALUE_OF_JITC_OP_MINIMUM' value='1008'/>
@@ -440,6 +447,17 @@
         <var-decl name='byte_offset' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='jitc_dl_unversioned_tensor' size-in-bits='512' is-struct='yes' visibility='default' id='bc84d8ef'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='tensor' type-id='fd5d78fb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='manager_context' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='deleter' type-id='3c1de6e2' visibility='default'/>
+      </data-member>
+    </class-decl>
     <typedef-decl name='__int32_t' type-id='95e97e5e' id='33f57a65'/>
     <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
     <typedef-decl name='__uint16_t' type-id='f0981eeb' id='253c2d2a'/>
@@ -465,8 +483,10 @@
     <typedef-decl name='jitc_device' type-id='eb17a644' id='3388900f'/>
     <typedef-decl name='jitc_dl_managed_tensor' type-id='69d422d8' id='f6e87cf9'/>
     <typedef-decl name='jitc_dl_tensor' type-id='48585f66' id='fd5d78fb'/>
+    <typedef-decl name='jitc_dl_unversioned_tensor' type-id='bc84d8ef' id='239bc3f6'/>
     <typedef-decl name='jitc_dtype' type-id='3ff5601b' id='ab57c787'/>
     <typedef-decl name='jitc_error' type-id='93d2fdc4' id='8fe2bee5'/>
+    <typedef-decl name='jitc_event' type-id='5731073e' id='8634d9db'/>
     <typedef-decl name='jitc_executable' type-id='419b4272' id='cfd73259'/>
     <typedef-decl name='jitc_fft_type' type-id='3ff5601b' id='cb616770'/>
     <typedef-decl name='jitc_format' type-id='3ff5601b' id='c12e7d7e'/>
@@ -524,6 +544,8 @@
     <pointer-type-def type-id='eb306977' size-in-bits='64' id='9a35dd67'/>
     <qualified-type-def type-id='8fe2bee5' const='yes' id='a7674555'/>
     <pointer-type-def type-id='a7674555' size-in-bits='64' id='069266ed'/>
+    <qualified-type-def type-id='8634d9db' const='yes' id='5479eaab'/>
+    <pointer-type-def type-id='5479eaab' size-in-bits='64' id='7cec2913'/>
     <qualified-type-def type-id='cfd73259' const='yes' id='4152e7e9'/>
     <pointer-type-def type-id='4152e7e9' size-in-bits='64' id='9882d7f9'/>
     <qualified-type-def type-id='bcbf6f85' const='yes' id='474674f5'/>
@@ -559,8 +581,13 @@
     <pointer-type-def type-id='69d422d8' size-in-bits='64' id='0925cb0e'/>
     <pointer-type-def type-id='f6e87cf9' size-in-bits='64' id='0925cb0f'/>
     <pointer-type-def type-id='0925cb0f' size-in-bits='64' id='8a7ec9ac'/>
+    <pointer-type-def type-id='bc84d8ef' size-in-bits='64' id='9a8e4f17'/>
+    <pointer-type-def type-id='239bc3f6' size-in-bits='64' id='9a8e4f18'/>
+    <pointer-type-def type-id='9a8e4f18' size-in-bits='64' id='8b06bd07'/>
     <pointer-type-def type-id='8fe2bee5' size-in-bits='64' id='d338d4a2'/>
     <pointer-type-def type-id='db5d24d5' size-in-bits='64' id='9dd9ef91'/>
+    <pointer-type-def type-id='8634d9db' size-in-bits='64' id='a0e32234'/>
+    <pointer-type-def type-id='a0e32234' size-in-bits='64' id='638eb53a'/>
     <pointer-type-def type-id='cfd73259' size-in-bits='64' id='6f6931e0'/>
     <pointer-type-def type-id='6f6931e0' size-in-bits='64' id='2c9960fe'/>
     <pointer-type-def type-id='bcbf6f85' size-in-bits='64' id='2b1cf96c'/>
@@ -581,6 +608,7 @@
     <pointer-type-def type-id='2544902b' size-in-bits='64' id='abeeb193'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='784cd093' size-in-bits='64' id='8752316f'/>
+    <pointer-type-def type-id='ab93f828' size-in-bits='64' id='3c1de6e2'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='60d93f92' size-in-bits='64' id='03e976a4'/>
     <pointer-type-def type-id='609191f2' size-in-bits='64' id='76794904'/>
@@ -598,6 +626,7 @@
     <class-decl name='jitc_context_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='d0d70638'/>
     <class-decl name='jitc_device' is-struct='yes' visibility='default' is-declaration-only='yes' id='eb17a644'/>
     <class-decl name='jitc_error' is-struct='yes' visibility='default' is-declaration-only='yes' id='93d2fdc4'/>
+    <class-decl name='jitc_event' is-struct='yes' visibility='default' is-declaration-only='yes' id='5731073e'/>
     <class-decl name='jitc_executable' is-struct='yes' visibility='default' is-declaration-only='yes' id='419b4272'/>
     <class-decl name='jitc_function' is-struct='yes' visibility='default' is-declaration-only='yes' id='c34812f6'/>
     <class-decl name='jitc_graph' is-struct='yes' visibility='default' is-declaration-only='yes' id='9760bcda'/>
@@ -1057,6 +1086,21 @@
       <parameter type-id='43af9679'/>
       <return type-id='d338d4a2'/>
     </function-decl>
+    <function-decl name='jitc_event_record' mangled-name='jitc_event_record' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_event_record@@JITC_0.2'>
+      <parameter type-id='2f89d2af'/>
+      <parameter type-id='43af9679'/>
+      <parameter type-id='638eb53a'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_event_order_before' mangled-name='jitc_event_order_before' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_event_order_before@@JITC_0.2'>
+      <parameter type-id='7cec2913'/>
+      <parameter type-id='43af9679'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_event_release' mangled-name='jitc_event_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_event_release@@JITC_0.2'>
+      <parameter type-id='a0e32234'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='jitc_buffer_create' mangled-name='jitc_buffer_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_buffer_create@@JITC_0.1'>
       <parameter type-id='2f89d2af'/>
       <parameter type-id='b59d7dce'/>
@@ -1314,6 +1358,14 @@
       <parameter type-id='505bed1a'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='8a7ec9ac'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_buffer_to_dlpack_unversioned' mangled-name='jitc_buffer_to_dlpack_unversioned' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_buffer_to_dlpack_unversioned@@JITC_0.2'>
+      <parameter type-id='eeed8757'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='8b06bd07'/>
       <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_op_unary' mangled-name='jitc_op_unary' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_unary@@JITC_0.1'>
@@ -1829,6 +1881,10 @@
     </function-type>
     <function-type size-in-bits='64' id='784cd093'>
       <parameter type-id='0925cb0e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='ab93f828'>
+      <parameter type-id='9a8e4f17'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='c5c76c9c'>

@@ -1,5 +1,6 @@
 #include <cstddef>
 
+#include "cudasim/cudasim.h"
 #include "test/embedding/fixture.h"
 
 namespace jitc {
@@ -8,6 +9,8 @@ namespace {
 // Where DLPack 1 has these fields, on a 64-bit machine.
 static_assert(offsetof(jitc_dl_tensor, ndim) == 16 && offsetof(jitc_dl_tensor, shape) == 24 &&
               sizeof(jitc_dl_tensor) == 48 && offsetof(jitc_dl_managed_tensor, tensor) == 32);
+static_assert(offsetof(jitc_dl_unversioned_tensor, tensor) == 0 &&
+              offsetof(jitc_dl_unversioned_tensor, deleter) == 56);
 
 Graph Doubling() {
   return GraphOf({JITC_F32, {2, 1, 3}}, [](Graph&, Value x) { return x * 2; });
@@ -58,6 +61,54 @@ TEST_CASE("a buffer shared as a DLPack tensor lasts until both have gone") {
   const size_t before = device.memory_in_use();
   in.reset();
   CHECK(device.memory_in_use() == before - 24);
+}
+
+TEST_CASE("an unversioned tensor keeps its buffer's memory too") {
+  const Device device(Context(), GENERATE("cpu", "cuda"));
+  UnversionedTensor shared = Buffer(device, 24).ToDlpackUnversioned(JITC_F32, {2, 3});
+  CHECK(DTypeOf(shared->tensor) == JITC_F32);
+  CHECK(shared->tensor.shape[1] == 3);
+  CHECK(device.memory_in_use() == 24);
+  shared.reset();
+  CHECK(device.memory_in_use() == 0);
+}
+
+TEST_CASE("an event orders one stream after another, and the host does not wait") {
+  const Device device(Context(), GENERATE("cpu", "cuda"));
+  const auto open = [&](bool is_default) { return is_default ? Stream() : Stream(device); };
+  const int default_side = GENERATE(0, 1, 2);
+  const Stream consumer = open(default_side == 1);
+  const Floats x = {1, 2, 3};
+  Floats y(3);
+  const Buffer buffer(device, 12);
+  buffer.Write(0, y.data(), 12);
+  const Executable copy(GraphOf({JITC_F32, {3}}, [](Graph&, Value v) { return v; }), device);
+  const Buffer source(device, 12);
+  source.Write(0, x.data(), 12);
+  LaunchState state(device);
+
+  cudasim_clear_counters();
+  {
+    const Stream producer = open(default_side == 2);
+    state.SetStream(producer);
+    copy.Launch({source}, {buffer}, state);
+    Event(device, producer).OrderBefore(consumer);
+    state.SetStream({});
+  }
+  cudasim_totals totals;
+  cudasim_get_totals(&totals);
+  CHECK(totals.host_synchronizations == 0);
+
+  buffer.Read(0, y.data(), 12, consumer);
+  if (consumer.get() != nullptr) consumer.Synchronize();
+  CHECK(y == x);
+}
+
+TEST_CASE("an event refuses the stream of another device") {
+  const Device device(Context(), "cuda");
+  const Stream other(Device(Context(), "cpu"));
+  CHECK_THAT(Thrown([&] { Event(device, other).get(); }).what(), Contains("another device"));
+  CHECK_THAT(Thrown([&] { Event(device).OrderBefore(other); }).what(), Contains("another device"));
 }
 
 TEST_CASE("every element type has one DLPack form") {

@@ -1,18 +1,46 @@
 # DLPack tensors are passed as pointers, which is how other packages hand them over.
 
-"A `DLManagedTensorVersioned` that shares the buffer's memory. Its consumer calls the deleter."
-function to_dlpack(buffer::Buffer)
+# `tensor_offset` is where the `DLTensor`, which starts with its address, lies in what `share` gives.
+function shared_tensor(share, buffer::Buffer, tensor_offset::Int)
     dims = shape(buffer.type)
-    return created(C.jitc_buffer_to_dlpack, buffer.memory, dtype_code(eltype(buffer.type)), dims, length(dims))
+    managed = created(share, buffer.memory, dtype_code(eltype(buffer.type)), dims, length(dims))
+    data = Ptr{Ptr{Cvoid}}(managed + tensor_offset)
+    unsafe_store!(data, unsafe_load(data) + buffer.offset)
+    return managed
 end
+
+"A `DLManagedTensorVersioned` that shares the buffer's memory. Its consumer calls the deleter."
+to_dlpack(buffer::Buffer) = shared_tensor(C.jitc_buffer_to_dlpack, buffer, 32)
+
+"As `to_dlpack`, but a `DLManagedTensor`, for a consumer that predates DLPack 1."
+to_unversioned_dlpack(buffer::Buffer) = shared_tensor(C.jitc_buffer_to_dlpack_unversioned, buffer, 0)
 
 "The element type of a `DLTensor`, or `nothing` if jitc has no such type."
 unsafe_dlpack_eltype(tensor::Ptr) = get(ELEMENT_TYPES, C.jitc_dl_tensor_dtype(tensor), nothing)
 
 "As `launch!`, on pointers to `DLTensor`s."
 function unsafe_launch_dlpack!(outputs, executable::Executable, inputs::Ptr...; state = nothing)
-    return C.jitc_executable_launch_dlpack(
-        executable.code, something(state, C_NULL),
-        collect(Ptr{Cvoid}, inputs), length(inputs), collect(Ptr{Cvoid}, outputs), length(outputs),
-    )
+    return with_state(state) do raw_state
+        with_handles(
+            C.jitc_executable_launch_dlpack, executable.code, raw_state,
+            collect(Ptr{Cvoid}, inputs), length(inputs), collect(Ptr{Cvoid}, outputs), length(outputs),
+        )
+    end
+end
+
+"""
+    Event(device, stream = nothing)
+
+The work that has been queued so far on `stream`, or on the default stream. A tensor names no
+stream, so events order the work of the packages that share it.
+"""
+@handle Event C.jitc_event_release
+
+function Event(device::Device, stream::Union{Stream, Nothing} = nothing)
+    return Event(created(C.jitc_event_record, device, something(stream, C_NULL)))
+end
+
+"Makes later work on `stream`, or on the default stream, wait for the event's. The caller does not wait."
+function order_before(event::Event, stream::Union{Stream, Nothing} = nothing)
+    return with_handles(C.jitc_event_order_before, event, something(stream, C_NULL))
 end

@@ -6,6 +6,7 @@ using Test
     include("like_base.jl")
     include("api.jl")
     include("safety.jl")
+    include("dlpack.jl")
 
     @testset "the example runs" begin
         @test Base.include(Module(), joinpath(@__DIR__, "..", "examples", "nbody.jl"))

@@ -19,6 +19,7 @@ jitc_log_callback = c.CFUNCTYPE(None, c.c_void_p, c.c_int32, c.c_char_p)
 jitc_release_callback = c.CFUNCTYPE(None, c.c_void_p)
 jitc_custom_call_callback = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_void_p)
 jitc_dl_managed_tensor_deleter = c.CFUNCTYPE(None, c.c_void_p)
+jitc_dl_unversioned_tensor_deleter = c.CFUNCTYPE(None, c.c_void_p)
 jitc_task_callback = c.CFUNCTYPE(None, c.c_void_p, c.c_size_t)
 jitc_parallel_for_callback = c.CFUNCTYPE(
     None, c.c_void_p, c.c_size_t, jitc_task_callback, c.c_void_p
@@ -50,6 +51,14 @@ class jitc_dl_managed_tensor(c.Structure):
         ("deleter", jitc_dl_managed_tensor_deleter),
         ("flags", c.c_uint64),
         ("tensor", jitc_dl_tensor),
+    )
+
+
+class jitc_dl_unversioned_tensor(c.Structure):
+    _fields_ = (
+        ("tensor", jitc_dl_tensor),
+        ("manager_context", c.c_void_p),
+        ("deleter", jitc_dl_unversioned_tensor_deleter),
     )
 
 
@@ -148,6 +157,9 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_stream_release": [None, c.c_void_p],
     "jitc_stream_native": [c.c_void_p, c.c_void_p],
     "jitc_stream_synchronize": [c.c_void_p, c.c_void_p],
+    "jitc_event_record": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p],
+    "jitc_event_order_before": [c.c_void_p, c.c_void_p, c.c_void_p],
+    "jitc_event_release": [None, c.c_void_p],
     "jitc_buffer_create": [c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p],
     "jitc_buffer_release": [None, c.c_void_p],
     "jitc_buffer_data": [c.c_void_p, c.c_void_p],
@@ -174,6 +186,14 @@ SIGNATURES: dict[str, list[Any]] = {
         c.c_size_t,
     ],
     "jitc_buffer_to_dlpack": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int32,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_void_p,
+    ],
+    "jitc_buffer_to_dlpack_unversioned": [
         c.c_void_p,
         c.c_void_p,
         c.c_int32,
@@ -584,12 +604,15 @@ FALLIBLE = {
     "jitc_stream_create",
     "jitc_stream_wrap",
     "jitc_stream_synchronize",
+    "jitc_event_record",
+    "jitc_event_order_before",
     "jitc_buffer_create",
     "jitc_buffer_write",
     "jitc_buffer_read",
     "jitc_buffer_copy",
     "jitc_executable_launch_dlpack",
     "jitc_buffer_to_dlpack",
+    "jitc_buffer_to_dlpack_unversioned",
     "jitc_graph_compile",
     "jitc_graph_compile_for_target",
     "jitc_executable_serialize",

@@ -2,8 +2,9 @@ use std::mem::ManuallyDrop;
 use std::ptr;
 
 use crate::error::check;
+use crate::ffi::Handle;
 use crate::launch::raw_state;
-use crate::{Buffer, DType, Element, Executable, LaunchState, Result, sys};
+use crate::{Buffer, DType, Device, Element, Executable, LaunchState, Result, Stream, sys};
 
 /// An owned DLPack tensor: a `DLManagedTensorVersioned`. Dropping it calls its deleter.
 #[derive(Debug)]
@@ -58,6 +59,21 @@ impl<T: Element> Buffer<T> {
         }?;
         Ok(DlPackTensor(raw))
     }
+
+    /// The same as a `DLManagedTensor`, for a consumer that predates DLPack 1. That consumer must
+    /// call its deleter.
+    pub fn into_unversioned_dlpack(
+        self,
+        dims: &[i64],
+    ) -> Result<*mut sys::jitc_dl_unversioned_tensor> {
+        let (buffer, dtype, mut raw) = (self.handle.get(), T::DTYPE as i32, ptr::null_mut());
+        let (rank, dims) = (dims.len(), dims.as_ptr());
+        // SAFETY: the arguments are live, and the tensor keeps the memory alive.
+        unsafe {
+            check(sys::jitc_buffer_to_dlpack_unversioned(buffer, dtype, dims, rank, &mut raw))
+        }?;
+        Ok(raw)
+    }
 }
 
 impl Executable {
@@ -84,5 +100,33 @@ impl Executable {
                 outputs.len(),
             ))
         }
+    }
+}
+
+/// The work that a stream had been given at one moment. A tensor names no stream, so events order
+/// the work of the libraries that share it. `None` is the device's default stream.
+#[derive(Debug)]
+pub struct Event(Handle<sys::jitc_event>);
+
+fn raw_stream(stream: Option<&Stream>) -> *const sys::jitc_stream {
+    stream.map_or(ptr::null(), |stream| stream.0.get())
+}
+
+impl Event {
+    /// Stands for the work that has been queued on `stream` so far.
+    pub fn record(device: &Device, stream: Option<&Stream>) -> Result<Self> {
+        // SAFETY: the arguments are live.
+        let handle = unsafe {
+            Handle::create(sys::jitc_event_release, |out| {
+                sys::jitc_event_record(device.raw(), raw_stream(stream), out)
+            })
+        }?;
+        Ok(Self(handle))
+    }
+
+    /// Makes later work on `stream` wait for the event's. The caller does not wait.
+    pub fn order_before(&self, stream: Option<&Stream>) -> Result<()> {
+        // SAFETY: the arguments are live.
+        unsafe { check(sys::jitc_event_order_before(self.0.get(), raw_stream(stream))) }
     }
 }

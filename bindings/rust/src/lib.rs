@@ -29,7 +29,7 @@ pub use builder::{Attributes, Builder};
 pub use context::{Context, ContextOptions};
 pub use custom_call::Call;
 pub use device::{Device, Stream};
-pub use dlpack::DlPackTensor;
+pub use dlpack::{DlPackTensor, Event};
 pub use error::{Error, Location, Result};
 pub use executable::{Executable, KernelProfile};
 pub use function::Function;

@@ -184,10 +184,25 @@ class Stream : public Handle<jitc_stream, jitc_stream_release> {
   void Synchronize() const { Check(jitc_stream_synchronize(get())); }
 };
 
+/// The work that has been queued on a stream so far.
+class Event : public Handle<jitc_event, jitc_event_release> {
+ public:
+  explicit Event(const Device& device, const Stream& stream = {})
+      : Handle(Make(jitc_event_record, device.get(), stream.get())) {}
+
+  void OrderBefore(const Stream& stream) const {
+    Check(jitc_event_order_before(get(), stream.get()));
+  }
+};
+
 struct DeleteTensor {
-  void operator()(jitc_dl_managed_tensor* tensor) const { tensor->deleter(tensor); }
+  template <typename Tensor>
+  void operator()(Tensor* tensor) const {
+    tensor->deleter(tensor);
+  }
 };
 using ManagedTensor = std::unique_ptr<jitc_dl_managed_tensor, DeleteTensor>;
+using UnversionedTensor = std::unique_ptr<jitc_dl_unversioned_tensor, DeleteTensor>;
 
 class Buffer : public Handle<jitc_buffer, jitc_buffer_release> {
  public:
@@ -210,6 +225,11 @@ class Buffer : public Handle<jitc_buffer, jitc_buffer_release> {
     jitc_dl_managed_tensor* tensor = nullptr;
     Check(jitc_buffer_to_dlpack(get(), dtype, dims.data(), dims.size(), &tensor));
     return ManagedTensor(tensor);
+  }
+  UnversionedTensor ToDlpackUnversioned(jitc_dtype dtype, Dims dims) const {
+    jitc_dl_unversioned_tensor* tensor = nullptr;
+    Check(jitc_buffer_to_dlpack_unversioned(get(), dtype, dims.data(), dims.size(), &tensor));
+    return UnversionedTensor(tensor);
   }
 };
 

@@ -37,6 +37,35 @@ class OwnedStream final : public BorrowedStream {
   std::shared_ptr<Gpu> gpu_;
 };
 
+class CudaEvent final : public Event {
+ public:
+  explicit CudaEvent(std::shared_ptr<Gpu> gpu) : gpu_(std::move(gpu)), driver_(gpu_->driver()) {}
+  ~CudaEvent() override {
+    if (handle_ != nullptr) gpu_->CleanUp([&] { driver_.EventDestroy(handle_); });
+  }
+
+  absl::Status Record(StreamHandle stream) {
+    JITC_RETURN_IF_ERROR(
+        driver_.Check(driver_.EventCreate(&handle_, kEventDisableTiming), "create an event"));
+    return driver_.Check(driver_.EventRecord(handle_, stream), "record an event");
+  }
+
+  absl::Status OrderBefore(Stream* stream) const override {
+    return gpu_->Enter([&]() -> absl::Status {
+      // A wait for work outside of a capture would invalidate that capture.
+      JITC_ASSIGN_OR_RETURN(const bool capturing, gpu_->IsCapturing(HandleOf(stream)));
+      if (capturing) return absl::OkStatus();
+      return driver_.Check(driver_.StreamWaitEvent(HandleOf(stream), handle_, 0),
+                           "wait for an event");
+    });
+  }
+
+ private:
+  std::shared_ptr<Gpu> gpu_;
+  const Driver& driver_;
+  EventHandle handle_ = nullptr;
+};
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(std::shared_ptr<Gpu> gpu, int capability, const DeviceEnvironment& environment)
@@ -103,6 +132,17 @@ class CudaDevice final : public Device {
     return gpu_->Enter([&] {
       return driver_.Check(driver_.StreamSynchronize(HandleOf(stream)), "finish the GPU's work");
     });
+  }
+
+  absl::StatusOr<std::unique_ptr<Event>> RecordEvent(Stream* stream) override {
+    std::unique_ptr<CudaEvent> event;
+    JITC_RETURN_IF_ERROR(gpu_->Enter([&]() -> absl::Status {
+      JITC_ASSIGN_OR_RETURN(const bool capturing, gpu_->IsCapturing(HandleOf(stream)));
+      if (capturing) return absl::OkStatus();
+      event = std::make_unique<CudaEvent>(gpu_);
+      return event->Record(HandleOf(stream));
+    }));
+    return event;
   }
 
  private:

@@ -411,6 +411,15 @@ jitc_stream_native(stream) =
 jitc_stream_synchronize(stream) =
     check(@ccall gc_safe = true library.jitc_stream_synchronize(stream::Ptr{Cvoid})::Ptr{Cvoid})
 
+jitc_event_record(device, stream, out_event) =
+    check(@ccall gc_safe = true library.jitc_event_record(device::Ptr{Cvoid}, stream::Ptr{Cvoid}, out_event::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_event_order_before(event, stream) =
+    check(@ccall gc_safe = true library.jitc_event_order_before(event::Ptr{Cvoid}, stream::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_event_release(event) =
+    @ccall library.jitc_event_release(event::Ptr{Cvoid})::Cvoid
+
 jitc_buffer_create(device, size, out_buffer) =
     check(@ccall gc_safe = true library.jitc_buffer_create(device::Ptr{Cvoid}, size::Csize_t, out_buffer::Ptr{Cvoid})::Ptr{Cvoid})
 
@@ -440,6 +449,9 @@ jitc_executable_launch_dlpack(executable, state, inputs, input_count, outputs, o
 
 jitc_buffer_to_dlpack(buffer, dtype, dims, rank, out_tensor) =
     check(@ccall gc_safe = true library.jitc_buffer_to_dlpack(buffer::Ptr{Cvoid}, dtype::Int32, dims::Ptr{Cvoid}, rank::Csize_t, out_tensor::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_buffer_to_dlpack_unversioned(buffer, dtype, dims, rank, out_tensor) =
+    check(@ccall gc_safe = true library.jitc_buffer_to_dlpack_unversioned(buffer::Ptr{Cvoid}, dtype::Int32, dims::Ptr{Cvoid}, rank::Csize_t, out_tensor::Ptr{Cvoid})::Ptr{Cvoid})
 
 jitc_op_unary(graph, op, x) =
     @ccall library.jitc_op_unary(graph::Ptr{Cvoid}, op::Int32, x::Ptr{Cvoid})::Ptr{Cvoid}

@@ -9,6 +9,7 @@ opaque!(jitc_context_options);
 opaque!(jitc_call);
 opaque!(jitc_device);
 opaque!(jitc_stream);
+opaque!(jitc_event);
 opaque!(jitc_buffer);
 opaque!(jitc_error);
 opaque!(jitc_executable);
@@ -44,6 +45,14 @@ pub struct jitc_dl_managed_tensor {
     pub deleter: Option<jitc_dl_managed_tensor_deleter>,
     pub flags: u64,
     pub tensor: jitc_dl_tensor,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct jitc_dl_unversioned_tensor {
+    pub tensor: jitc_dl_tensor,
+    pub manager_context: *mut c_void,
+    pub deleter: Option<jitc_dl_unversioned_tensor_deleter>,
 }
 
 pub const JITC_DL_CPU: i32 = 1;
@@ -265,6 +274,8 @@ pub type jitc_release_callback = unsafe extern "C" fn(user_data: *mut c_void);
 pub type jitc_custom_call_callback =
     unsafe extern "C" fn(user_data: *mut c_void, call: *const jitc_call) -> *mut jitc_error;
 pub type jitc_dl_managed_tensor_deleter = unsafe extern "C" fn(self_: *mut jitc_dl_managed_tensor);
+pub type jitc_dl_unversioned_tensor_deleter =
+    unsafe extern "C" fn(self_: *mut jitc_dl_unversioned_tensor);
 pub type jitc_task_callback = unsafe extern "C" fn(task_data: *mut c_void, index: usize);
 pub type jitc_parallel_for_callback = unsafe extern "C" fn(
     user_data: *mut c_void,
@@ -483,6 +494,16 @@ unsafe extern "C" {
     pub fn jitc_stream_release(stream: *mut jitc_stream);
     pub fn jitc_stream_native(stream: *const jitc_stream) -> *mut c_void;
     pub fn jitc_stream_synchronize(stream: *const jitc_stream) -> *mut jitc_error;
+    pub fn jitc_event_record(
+        device: *const jitc_device,
+        stream: *const jitc_stream,
+        out_event: *mut *mut jitc_event,
+    ) -> *mut jitc_error;
+    pub fn jitc_event_order_before(
+        event: *const jitc_event,
+        stream: *const jitc_stream,
+    ) -> *mut jitc_error;
+    pub fn jitc_event_release(event: *mut jitc_event);
     pub fn jitc_buffer_create(
         device: *const jitc_device,
         size: usize,
@@ -528,6 +549,13 @@ unsafe extern "C" {
         dims: *const i64,
         rank: usize,
         out_tensor: *mut *mut jitc_dl_managed_tensor,
+    ) -> *mut jitc_error;
+    pub fn jitc_buffer_to_dlpack_unversioned(
+        buffer: *const jitc_buffer,
+        dtype: jitc_dtype,
+        dims: *const i64,
+        rank: usize,
+        out_tensor: *mut *mut jitc_dl_unversioned_tensor,
     ) -> *mut jitc_error;
     pub fn jitc_op_unary(
         graph: *mut jitc_graph,

@@ -1,5 +1,6 @@
 //! One program for all the tests, since each takes a while to link.
 
+mod dlpack;
 mod graphs;
 mod host;
 mod options;
