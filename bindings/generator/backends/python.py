@@ -16,10 +16,13 @@ ARGUMENT_TYPES = {
 }
 RETURN_BYTES = {"jitc_bytes_data", "jitc_call_config"}  # As text, ctypes would cut them at a NUL.
 DEFAULTS = {"axes": "None", "keep_dims": "False", "reverse": "False"}
+# numpy's arrays have methods of these names, so Value gives them numpy's meaning.
+NUMPY_METHODS = "argmax argmin conj cumsum max mean min reshape sum transpose"
+RENAMED = {name: "_" + name for name in NUMPY_METHODS.split()} | {"round": "round_away"}
 
 
 def identifier(name: str) -> str:
-    return name + "_" if keyword.iskeyword(name) else name
+    return name + "_" if keyword.iskeyword(name) else RENAMED.get(name, name)
 
 
 def enum_name(name: str) -> str:
@@ -164,8 +167,9 @@ from jitc._library import ints, lib
 from jitc.types import to_dtype
 
 if TYPE_CHECKING:
-    from jitc.builder import AttributeValue, Operand, Value
+    from jitc.builder import AttributeValue
     from jitc.graph import Graph
+    from jitc.value import Operand, Value
 '''
 
 

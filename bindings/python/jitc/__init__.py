@@ -2,15 +2,16 @@
 
 from jitc._library import Error, lib
 from jitc.buffer import Buffer
-from jitc.builder import Builder, Value, trace
+from jitc.builder import Builder, trace
 from jitc.context import Call, Context
-from jitc.device import Device, LaunchState, Stream
+from jitc.device import Device, Event, LaunchState, Stream
 from jitc.enums import Code
 from jitc.executable import Executable, KernelProfile
 from jitc.function import Function, jit, load
 from jitc.graph import Graph
 from jitc.options import Options
 from jitc.types import Type
+from jitc.value import Value
 
 __all__ = [
     "Buffer",
@@ -20,6 +21,7 @@ __all__ = [
     "Context",
     "Device",
     "Error",
+    "Event",
     "Executable",
     "Function",
     "Graph",

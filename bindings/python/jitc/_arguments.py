@@ -11,12 +11,16 @@ from jitc._library import sizes
 from jitc.graph import Graph
 
 if TYPE_CHECKING:
-    from jitc.builder import Builder, Operand, Value
+    from jitc.builder import Builder
+    from jitc.value import Operand, Value
 
 
 class ValueBase(ABC):
     _builder: Builder
-    _as_parameter_: ctypes.c_void_p
+
+    @property
+    @abstractmethod
+    def _as_parameter_(self) -> ctypes.c_void_p: ...
 
     @abstractmethod
     def _operand(self, operand: Operand) -> Value: ...

@@ -1,12 +1,31 @@
-"""The capsules in which Python's array libraries pass DLPack tensors."""
+"""The capsules in which Python's array libraries pass DLPack tensors, by the array API standard."""
 
+import contextlib
 import ctypes as c
 from typing import Any
 
-from jitc._declarations import jitc_dl_managed_tensor
+import numpy as np
 
-VERSIONED, LEGACY = b"dltensor_versioned", b"dltensor"
-READ_ONLY = 1
+from jitc import _declarations as declared
+from jitc._declarations import jitc_dl_managed_tensor, jitc_dl_tensor, jitc_dl_unversioned_tensor
+from jitc.device import Device, Stream, to_device
+from jitc.types import Array, plain, to_dtype
+
+Managed = jitc_dl_managed_tensor | jitc_dl_unversioned_tensor
+
+VERSION = (1, 0)
+VERSIONED, UNVERSIONED = b"dltensor_versioned", b"dltensor"
+READ_ONLY, IS_COPIED = 1, 2
+HOST = (declared.JITC_DL_CPU, 0)
+# What `stream` may be, besides a CUstream.
+NO_ORDERING, DEFAULT_STREAM = -1, 1
+CODES = {
+    "b": declared.JITC_DL_BOOL,
+    "i": declared.JITC_DL_INT,
+    "u": declared.JITC_DL_UINT,
+    "f": declared.JITC_DL_FLOAT,
+    "c": declared.JITC_DL_COMPLEX,
+}
 
 Destructor = c.PYFUNCTYPE(None, c.c_void_p)
 _new = c.PYFUNCTYPE(c.py_object, c.c_void_p, c.c_char_p, Destructor)(("PyCapsule_New", c.pythonapi))
@@ -15,28 +34,98 @@ _is_valid = c.PYFUNCTYPE(c.c_int, c.c_void_p, c.c_char_p)(("PyCapsule_IsValid", 
 _pointer = c.PYFUNCTYPE(c.c_void_p, c.c_void_p, c.c_char_p)(("PyCapsule_GetPointer", c.pythonapi))
 
 
-def _delete_unless_taken(capsule: int) -> None:
+def _contents(capsule: int) -> Managed | None:
+    """None once a consumer has taken the tensor, which it shows by renaming the capsule."""
     if _is_valid(capsule, VERSIONED):
-        address = _pointer(capsule, VERSIONED)
-        jitc_dl_managed_tensor.from_address(address).deleter(address)
+        return jitc_dl_managed_tensor.from_address(_pointer(capsule, VERSIONED))
+    if _is_valid(capsule, UNVERSIONED):
+        return jitc_dl_unversioned_tensor.from_address(_pointer(capsule, UNVERSIONED))
+    return None
+
+
+def _delete_unless_taken(capsule: int) -> None:
+    if (managed := _contents(capsule)) is not None:
+        managed.deleter(c.addressof(managed))
 
 
 _destructor = Destructor(_delete_unless_taken)
+c.pythonapi.Py_IncRef(c.py_object(_destructor))  # At exit, a capsule may outlast this module.
 
 
-def to_capsule(managed: int | None) -> object:
-    return _new(managed, VERSIONED, _destructor)
+def to_capsule(managed: Managed) -> object:
+    name = VERSIONED if isinstance(managed, jitc_dl_managed_tensor) else UNVERSIONED
+    return _new(c.addressof(managed), name, _destructor)
+
+
+def consumer_stream(device: Device, stream: int | None) -> Stream | None:
+    """The stream that `__dlpack__` was given. None is the default one."""
+    if stream is None or stream == DEFAULT_STREAM:
+        return None
+    if stream <= 0:
+        raise ValueError(f"`stream` must be None, -1, 1, 2 or a CUstream, not {stream}")
+    return Stream(device, stream)
 
 
 class BorrowedTensor:
-    """The DLTensor of an array, which lasts as long as this does."""
+    """The DLTensor of an array, ready for work on `stream`. It lasts as long as this does."""
 
-    def __init__(self, array: Any) -> None:
-        self.capsule = array.__dlpack__(max_version=(1, 0))
-        self.is_read_only = False
-        if _is_valid(id(self.capsule), LEGACY):
-            self.address: int = _pointer(id(self.capsule), LEGACY)
+    def __init__(self, array: Any, device: Device, stream: int) -> None:
+        self.array, self.flags = array, 0
+        if isinstance(array, np.ndarray):
+            self._describe(plain(array))
         else:
-            managed = jitc_dl_managed_tensor.from_address(_pointer(id(self.capsule), VERSIONED))
-            self.address = c.addressof(managed.tensor)
-            self.is_read_only = bool(managed.flags & READ_ONLY)
+            self._request(device, stream)
+        self.address = c.addressof(self.tensor)
+
+    @property
+    def is_writable(self) -> bool:
+        # Not every producer sets the flag, and an unversioned tensor has none.
+        with contextlib.suppress(TypeError, ValueError, BufferError):
+            if memoryview(self.array).readonly:
+                return False
+        with contextlib.suppress(AttributeError, TypeError, KeyError, RuntimeError):
+            if self.array.__cuda_array_interface__["data"][1]:
+                return False
+        return not self.flags & (READ_ONLY | IS_COPIED)
+
+    def _describe(self, array: Array) -> None:
+        """numpy exports no bf16, and its older releases no bools and nothing that is read-only."""
+        to_dtype(array.dtype)
+        self.dims = np.array([array.shape, array.strides], np.int64)
+        # A stride that is not a number of elements must not round to the dense one.
+        self.dims[1] = np.where(self.dims[1] % array.itemsize, 0, self.dims[1] // array.itemsize)
+        is_bf16 = array.dtype.name == "bfloat16"
+        self.flags = 0 if array.flags.writeable else READ_ONLY
+        self.tensor = jitc_dl_tensor(
+            data=array.ctypes.data,
+            device_type=declared.JITC_DL_CPU,
+            ndim=array.ndim,
+            dtype_code=declared.JITC_DL_BFLOAT if is_bf16 else CODES[array.dtype.kind],
+            dtype_bits=8 * array.itemsize,
+            dtype_lanes=1,
+            shape=self.dims[0].ctypes.data,
+            strides=self.dims[1].ctypes.data,
+        )
+
+    def _request(self, device: Device, stream: int) -> None:
+        if not hasattr(self.array, "__dlpack__"):
+            raise TypeError(f"expected an array with __dlpack__, not {type(self.array).__name__}")
+        place = getattr(self.array, "__dlpack_device__", lambda: (declared.JITC_DL_CUDA, 0))
+        kind, number = place()
+        has_streams = kind in (declared.JITC_DL_CUDA, declared.JITC_DL_CUDA_MANAGED)
+        order = {"stream": stream} if has_streams and not device.uses_host_memory else {}
+        try:
+            self.capsule = self.array.__dlpack__(**order, max_version=VERSION, copy=False)
+        except TypeError:  # The standard had neither keyword before 2023.
+            self.capsule = self.array.__dlpack__(**order)
+        if kind == declared.JITC_DL_CUDA_MANAGED and device.uses_host_memory:
+            to_device(f"cuda:{number}").synchronize()  # It is ready only on the default stream.
+
+        managed = _contents(id(self.capsule))
+        if managed is None:
+            raise BufferError("__dlpack__ gave no unused DLPack capsule")
+        if isinstance(managed, jitc_dl_managed_tensor):
+            if managed.major_version != VERSION[0]:
+                raise BufferError(f"jitc reads DLPack 1, not {managed.major_version}")
+            self.flags = managed.flags
+        self.tensor = managed.tensor

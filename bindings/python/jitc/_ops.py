@@ -23,8 +23,9 @@ from jitc._library import ints, lib
 from jitc.types import to_dtype
 
 if TYPE_CHECKING:
-    from jitc.builder import AttributeValue, Operand, Value
+    from jitc.builder import AttributeValue
     from jitc.graph import Graph
+    from jitc.value import Operand, Value
 
 
 class ValueOps(ValueBase):
@@ -46,7 +47,7 @@ class ValueOps(ValueBase):
         builder = self._builder
         return builder._value(lib.jitc_op_matmul(builder, self, raw_value(rhs)))
 
-    def sum(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
+    def _sum(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
         """The `sum` op. These reduce the given axes; an empty list reduces none. `keep_dims`
         leaves them with size 1. The result has the type of `x`, so bools cannot be summed."""
         builder = self._builder
@@ -59,25 +60,25 @@ class ValueOps(ValueBase):
         axes = self._axes(axes)
         return builder._value(lib.jitc_op_product(builder, self, ints(axes), len(axes), keep_dims))
 
-    def max(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
+    def _max(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
         """The `max` op."""
         builder = self._builder
         axes = self._axes(axes)
         return builder._value(lib.jitc_op_max(builder, self, ints(axes), len(axes), keep_dims))
 
-    def min(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
+    def _min(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
         """The `min` op."""
         builder = self._builder
         axes = self._axes(axes)
         return builder._value(lib.jitc_op_min(builder, self, ints(axes), len(axes), keep_dims))
 
-    def mean(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
+    def _mean(self, axes: int | Sequence[int] | None = None, keep_dims: bool = False) -> Value:
         """The `mean` op. Of floats or complex numbers."""
         builder = self._builder
         axes = self._axes(axes)
         return builder._value(lib.jitc_op_mean(builder, self, ints(axes), len(axes), keep_dims))
 
-    def argmax(self, axis: int, keep_dims: bool, index_type: DTypeLike) -> Value:
+    def _argmax(self, axis: int, keep_dims: bool, index_type: DTypeLike) -> Value:
         """The `argmax` op. The index of the first extreme element along `axis`, or of the first
         NaN."""
         builder = self._builder
@@ -85,14 +86,14 @@ class ValueOps(ValueBase):
             lib.jitc_op_argmax(builder, self, axis, keep_dims, to_dtype(index_type))
         )
 
-    def argmin(self, axis: int, keep_dims: bool, index_type: DTypeLike) -> Value:
+    def _argmin(self, axis: int, keep_dims: bool, index_type: DTypeLike) -> Value:
         """The `argmin` op."""
         builder = self._builder
         return builder._value(
             lib.jitc_op_argmin(builder, self, axis, keep_dims, to_dtype(index_type))
         )
 
-    def cumsum(self, axis: int, reverse: bool = False) -> Value:
+    def _cumsum(self, axis: int, reverse: bool = False) -> Value:
         """The `cumsum` op. Inclusive sums along `axis`, from its end if `reverse`."""
         builder = self._builder
         return builder._value(lib.jitc_op_cumsum(builder, self, axis, reverse))
@@ -170,7 +171,7 @@ class ValueOps(ValueBase):
         builder = self._builder
         return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.CEIL, self))
 
-    def conj(self) -> Value:
+    def _conj(self) -> Value:
         """The elementwise `conj` op."""
         builder = self._builder
         return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.CONJ, self))
@@ -295,7 +296,7 @@ class ValueOps(ValueBase):
         builder = self._builder
         return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.REAL, self))
 
-    def round(self) -> Value:
+    def round_away(self) -> Value:
         """The elementwise `round` op. Halves go away from zero, as in C."""
         builder = self._builder
         return builder._value(lib.jitc_op_unary(builder, enums.UnaryOp.ROUND, self))
@@ -624,7 +625,7 @@ class ValueOps(ValueBase):
             )
         )
 
-    def reshape(self, dims: Sequence[int]) -> Value:
+    def _reshape(self, dims: Sequence[int]) -> Value:
         """The `reshape` op. One of `dims` may be -1, for whatever is left."""
         builder = self._builder
         return builder._value(lib.jitc_op_reshape(builder, self, ints(dims), len(dims)))
@@ -650,7 +651,7 @@ class ValueOps(ValueBase):
             )
         )
 
-    def transpose(self, permutation: Sequence[int]) -> Value:
+    def _transpose(self, permutation: Sequence[int]) -> Value:
         """The `transpose` op. Dimension i of the result is dimension `permutation[i]` of
         `x`."""
         builder = self._builder

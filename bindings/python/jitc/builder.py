@@ -2,97 +2,22 @@
 
 from __future__ import annotations
 
-import ctypes
 import numbers
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from jitc._arguments import Results, raw_graphs, raw_values
 from jitc._library import ints, lib, text
-from jitc._ops import BuilderOps, ValueOps
+from jitc._numbers import Numbers
+from jitc._ops import BuilderOps
 from jitc.enums import Attribute, Comparison, FftType, RngAlgorithm, Transpose
 from jitc.graph import Graph
-from jitc.types import Array, Typed, dense, read_type, to_dtype, type_arguments, type_list_arguments
+from jitc.types import Typed, dense, to_dtype, type_arguments, type_list_arguments
+from jitc.value import Value
 
-Operator = Callable[["Value", "Operand"], "Value"]
-
-
-def operators(op: Callable[[Value, Value], Value]) -> tuple[Operator, Operator]:
-    """An operator's method, and its reflection."""
-    return (lambda a, b: op(a, a._operand(b))), (lambda a, b: op(a._operand(b), a))
-
-
-def comparison(direction: Comparison) -> Callable[[Value, Any], Any]:
-    return lambda a, b: a.compare(direction, b)
-
-
-def true_divide(a: Value, b: Value) -> Value:
-    if a.dtype.kind in "biu":
-        raise TypeError("`/` is for floats: convert the operands, or truncate with divide()")
-    return a.divide(b)
-
-
-def shift_right(a: Value, b: Value) -> Value:
-    return a.shift_right_logical(b) if a.dtype.kind == "u" else a.shift_right_arithmetic(b)
-
-
-class Value(ValueOps):
-    """An array that a graph computes. Operators broadcast, and never convert element types."""
-
-    def __init__(self, builder: Builder, pointer: int) -> None:
-        self._builder = builder
-        self._as_parameter_ = ctypes.c_void_p(pointer)
-        self.type = read_type(lib.jitc_value_type(self))
-        self.dtype, self.shape = self.type.dtype, self.type.shape
-
-    @property
-    def builder(self) -> Builder:
-        return self._builder
-
-    def name_dimension(self, axis: int, name: str) -> Value:
-        """Dimensions with one name must be of one size when the graph is compiled."""
-        lib.jitc_graph_name_dimension(self._builder, self, axis, text(name))
-        lib.jitc_graph_check(self._builder)
-        return self
-
-    def _operand(self, operand: Operand) -> Value:
-        if isinstance(operand, Value):
-            return operand
-        return self._builder.constant(dense(operand, self.dtype))
-
-    def _axes(self, axes: int | Sequence[int] | None) -> Sequence[int]:
-        if axes is None:
-            return range(len(self.shape))
-        return axes if isinstance(axes, Sequence) else [axes]
-
-    def __repr__(self) -> str:
-        return f"Value({self.type})"
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a Value is not known while it is traced: use select(), or builder.if_()")
-
-    __array_ufunc__ = None  # Makes `array + value` call __radd__.
-    __add__, __radd__ = operators(ValueOps.add)
-    __sub__, __rsub__ = operators(ValueOps.subtract)
-    __mul__, __rmul__ = operators(ValueOps.multiply)
-    __truediv__, __rtruediv__ = operators(true_divide)
-    __pow__, __rpow__ = operators(ValueOps.power)
-    __matmul__, __rmatmul__ = operators(ValueOps.matmul)
-    __and__, __rand__ = operators(ValueOps.and_)
-    __or__, __ror__ = operators(ValueOps.or_)
-    __xor__, __rxor__ = operators(ValueOps.xor)
-    __lshift__, __rlshift__ = operators(ValueOps.shift_left)
-    __rshift__, __rrshift__ = operators(shift_right)
-    __neg__, __invert__, __abs__ = ValueOps.negate, ValueOps.not_, ValueOps.abs
-    __eq__, __ne__ = comparison(Comparison.EQ), comparison(Comparison.NE)
-    __lt__, __le__ = comparison(Comparison.LT), comparison(Comparison.LE)
-    __gt__, __ge__ = comparison(Comparison.GT), comparison(Comparison.GE)
-
-
-Operand = Value | complex | Array
 AttributeValue = Sequence[int] | int | DTypeLike
 
 ATTRIBUTE_CODES: dict[Attribute, Callable[[Any], int]] = {
@@ -111,6 +36,7 @@ class Builder(BuilderOps):
         self._graph = Graph(lib.jitc_graph_create(text(name)))
         self._as_parameter_ = self._graph._as_parameter_
         self._builder = self
+        self._numbers = Numbers()
 
     def parameter(self, like: Typed, name: str = "") -> Value:
         return self._value(lib.jitc_graph_add_parameter(self, text(name), *type_arguments(like)))
@@ -182,6 +108,17 @@ class Builder(BuilderOps):
 
 def trace(function: Callable[..., Any], *parameters: Typed) -> Graph:
     """The graph of a function that takes Values, and returns one or a sequence of them."""
+    return trace_call(function, parameters, ())[0]
+
+
+def trace_call(
+    function: Callable[..., Any], parameters: Sequence[Typed], positions: Sequence[int]
+) -> tuple[Graph, Numbers]:
+    """The parameters at `positions` act as Python's numbers do."""
     builder = Builder(getattr(function, "__name__", ""))
-    results = function(*(builder.parameter(each) for each in parameters))
-    return builder.finish(*(results if isinstance(results, Sequence) else [results]))
+    arguments = [builder.parameter(each) for each in parameters]
+    for i in positions:
+        arguments[i]._number = builder._numbers.argument(i)
+    results = function(*arguments)
+    graph = builder.finish(*(results if isinstance(results, Sequence) else [results]))
+    return graph, builder._numbers

@@ -53,6 +53,19 @@ class Stream(Handle):
         lib.jitc_stream_synchronize(self)
 
 
+class Event(Handle):
+    """The work that has been queued so far on a stream. None is the device's default stream."""
+
+    def __init__(self, device: Device | str, stream: Stream | None = None) -> None:
+        pointer = created(lib.jitc_event_record, to_device(device), stream)
+        super().__init__(pointer, lib.jitc_event_release)
+        self.native_stream = stream.native if stream else None
+
+    def order_before(self, stream: Stream | None = None) -> None:
+        """Makes the stream's later work wait for this. The caller does not wait."""
+        lib.jitc_event_order_before(self, stream)
+
+
 class LaunchState(Handle):
     """A stream, a workspace and a cancel flag, for one launch at a time."""
 

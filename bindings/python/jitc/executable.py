@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jitc._dlpack import BorrowedTensor
-from jitc._launch import Launch, Outputs, to_arrays
+from jitc._dlpack import DEFAULT_STREAM, NO_ORDERING, BorrowedTensor
+from jitc._launch import Launch, Outputs, buffer_uses, order_after, to_arrays
 from jitc._library import Handle, created, created_bytes, decoded, lib, sizes
-from jitc.buffer import check_type
-from jitc.device import Device, LaunchState, to_device
-from jitc.options import Options
+from jitc.buffer import Buffer, check_type
+from jitc.device import Device, Event, LaunchState, to_device
+from jitc.options import MAX_ALIGNMENT, Options
 from jitc.types import read_types
 
 
@@ -30,9 +30,9 @@ class KernelProfile:
 class Executable(Handle):
     """A graph compiled for one set of shapes and one target."""
 
-    def __init__(self, pointer: int | None, device: Device | None) -> None:
+    def __init__(self, pointer: int | None, device: Device | None, alignment: int = 1) -> None:
         super().__init__(pointer, lib.jitc_executable_release)
-        self.device = device
+        self.device, self._alignment = device, alignment
         self.parameter_types = read_types(
             self, lib.jitc_executable_parameter_count, lib.jitc_executable_parameter_type
         )
@@ -53,21 +53,20 @@ class Executable(Handle):
     ) -> Executable:
         """The bytes are machine code: load only what you would trust as a shared library."""
         device = to_device(device)
-        return cls(
-            created(lib.jitc_executable_deserialize, data, len(data), device, options), device
-        )
+        pointer = created(lib.jitc_executable_deserialize, data, len(data), device, options)
+        return cls(pointer, device, MAX_ALIGNMENT)  # It may have been promised any.
 
     def serialize(self) -> bytes:
         return created_bytes(lib.jitc_executable_serialize, self)
 
     def __call__(self, *inputs: Any, out: Outputs = None, state: LaunchState | None = None) -> Any:
-        launch = self._prepare(inputs, out)
+        launch = self._prepare(inputs, out, state)
         lib.jitc_executable_launch(self, state, *launch.arguments())
-        return launch.finish(state)
+        return launch.finish()
 
     def profile(self, *inputs: Any, state: LaunchState | None = None) -> list[KernelProfile]:
         """Runs on a CPU, and times each kernel. The last entry is for the copies between them."""
-        launch = self._prepare(inputs, None)
+        launch = self._prepare(inputs, None, state)
         pointer = created(lib.jitc_executable_profile, self, state, *launch.arguments())
         profile = Handle(pointer, lib.jitc_profile_release)
         return [
@@ -85,21 +84,43 @@ class Executable(Handle):
     def launch_dlpack(
         self, inputs: Sequence[Any], outputs: Sequence[Any], state: LaunchState | None = None
     ) -> None:
-        """Queues a run on any library's arrays, without a copy. On CUDA it does not wait."""
-        tensors = [[BorrowedTensor(array) for array in arrays] for arrays in (inputs, outputs)]
-        for i, output in enumerate(tensors[1]):
-            if output.is_read_only:
+        """Queues a run on any library's arrays, without a copy, after the work that makes them.
+
+        On CUDA it does not wait. A Buffer's later uses follow the run. Other arrays are in use
+        until the state's stream has run it: keep them, and order their later uses after it.
+        """
+        device, stream = self._launch_device(), state.stream if state else None
+        native = (stream and stream.native) or DEFAULT_STREAM
+        read, written = (
+            [
+                BorrowedTensor(a, device, NO_ORDERING if isinstance(a, Buffer) else native)
+                for a in each
+            ]
+            for each in (inputs, outputs)
+        )
+        for i, output in enumerate(written):
+            if not output.is_writable:
                 raise ValueError(f"output {i} must be writable")
             if not lib.jitc_dl_tensor_dtype(output.address):
                 raise TypeError(f"jitc has no element type like that of output {i}")
-        read, written = (sizes([tensor.address for tensor in each]) for each in tensors)
-        lib.jitc_executable_launch_dlpack(self, state, read, len(inputs), written, len(outputs))
+        sources, targets = (sizes([tensor.address for tensor in each]) for each in (read, written))
+        uses = buffer_uses(device, inputs, outputs)
+        order_after(uses, stream)
+        lib.jitc_executable_launch_dlpack(self, state, sources, len(read), targets, len(written))
+        if uses:
+            event = Event(device, stream)
+            for buffer, writes in uses:
+                buffer._uses.add(event, writes=writes)
 
-    def _prepare(self, inputs: Sequence[Any], out: Outputs) -> Launch:
+    def _launch_device(self) -> Device:
         if self.device is None:
             raise ValueError("the executable was compiled without a device, so it cannot launch")
-        arrays = to_arrays(inputs, self.parameter_types)
+        return self.device
+
+    def _prepare(self, inputs: Sequence[Any], out: Outputs, state: LaunchState | None) -> Launch:
+        device = self._launch_device()
+        arrays = to_arrays(inputs, self.parameter_types, self._alignment)
         for i, (array, expected) in enumerate(zip(arrays, self.parameter_types, strict=True)):
             if array.nbytes or 0 not in expected.shape:  # Any empty array fits a static parameter.
                 check_type(f"input {i}", array, expected)
-        return Launch(self.device, arrays, self.result_types, out)
+        return Launch(device, arrays, self.result_types, out, state, self._alignment)

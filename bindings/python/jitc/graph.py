@@ -42,7 +42,8 @@ class Graph(Handle):
 
     def compile(self, device: Device | str = "cpu", options: Options | None = None) -> Executable:
         device = to_device(device)
-        return Executable(created(lib.jitc_graph_compile, self, device, options), device)
+        pointer = created(lib.jitc_graph_compile, self, device, options)
+        return Executable(pointer, device, options.alignment if options else 1)
 
     def compile_for_target(
         self, target: str, options: Options | None = None, context: Context | None = None

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from jitc._library import Handle, created, lib, text
 from jitc.types import Typed, dense, type_arguments
 
+MAX_ALIGNMENT = 4096
+
 
 class Options(Handle):
     """See options.h. Mappings are keyed by the index of a parameter, or else of a result."""
@@ -40,6 +42,9 @@ class Options(Handle):
         for i, array in zip(values, map(dense, values.values()), strict=True):
             data = (array.ctypes.data, array.nbytes)
             lib.jitc_options_set_parameter_value(self, i, *type_arguments(array), *data)
+        promises = [*parameter_alignments.values(), *result_alignments.values()]
+        #: Meets every promise, so the arrays that a call allocates have it.
+        self.alignment = max([alignment or 1, *promises])
         if alignment is not None:
             lib.jitc_options_set_alignment(self, alignment)
         for setter, pairs in (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -18,6 +19,9 @@ with contextlib.suppress(ImportError):
     import ml_dtypes  # noqa: F401  It teaches numpy the name "bfloat16".
 
 Array = NDArray[Any]
+
+NUMBERS = frozenset({bool, int, float, complex})
+ARITHMETIC_HOOKS = ("__array_ufunc__", "__array_function__", "__add__", "__mul__")
 
 NUMPY_NAMES = {
     DType.BOOL: "bool",
@@ -44,17 +48,55 @@ def from_dtype(dtype: int) -> np.dtype[Any]:
     return np.dtype(name)
 
 
-def dense(given: Any, number_dtype: DTypeLike | None = None) -> Array:
-    """Copies only if the layout is not jitc's. A Python number takes `number_dtype`."""
-    if number_dtype is not None and type(given) in (bool, int, float, complex):
-        converted = np.asarray(given, number_dtype)
-        if converted.dtype.kind in "biu" and converted.item() != given:
-            raise ValueError(f"{given} is not a value of {converted.dtype}")
-        return converted
-    array = np.asarray(given)
-    if array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative:
+def check_plain(given: Any) -> None:
+    """Refuses what np.asarray() would strip of its meaning: a mask, a unit, a matrix's `*`."""
+    kind = type(given)
+    if isinstance(given, list | tuple):
+        if not NUMBERS.issuperset(map(type, given)):
+            for item in given:
+                check_plain(item)
+    elif isinstance(given, np.ndarray) and any(
+        getattr(kind, name) is not getattr(np.ndarray, name) for name in ARITHMETIC_HOOKS
+    ):
+        raise TypeError(
+            f"a {kind.__name__} has arithmetic of its own, which jitc would not follow: "
+            "pass np.asarray() of it, or filled() of a masked array"
+        )
+
+
+def plain(given: Any) -> Array:
+    if type(given) is np.ndarray:
+        return given
+    check_plain(given)
+    return np.asarray(given)
+
+
+def aligned_empty(shape: Sequence[int], dtype: np.dtype[Any], alignment: int) -> Array:
+    if alignment <= dtype.alignment:
+        return np.empty(shape, dtype)
+    memory = np.empty(math.prod(shape) * dtype.itemsize + alignment, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % alignment)
+
+
+def dense(given: Any, number_dtype: DTypeLike | None = None, alignment: int = 1) -> Array:
+    """An array that has jitc's layout is left as it is. Anything else is copied, to a multiple of
+    `alignment`. A Python number takes `number_dtype`."""
+    if number_dtype is not None and type(given) in NUMBERS:
+        array = np.asarray(given, number_dtype)
+        if array.dtype.kind in "biu" and array.item() != given:
+            raise ValueError(f"{given} is not a value of {array.dtype}")
+    else:
+        array = plain(given)
+    is_dense = array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative
+    if is_dense and (
+        alignment == 1 or isinstance(given, np.ndarray) or array.ctypes.data % alignment == 0
+    ):
         return array
-    return np.array(array, array.dtype.newbyteorder("="), order="C")
+    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    to_dtype(dtype)  # Raw memory must not be taken for objects.
+    copy = aligned_empty(array.shape, dtype, alignment)
+    copy[...] = array
+    return copy
 
 
 class Typed(Protocol):

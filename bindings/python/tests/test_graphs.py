@@ -23,7 +23,8 @@ def test_operators_take_numbers_and_arrays_on_either_side(name: str) -> None:
         return [op(x, 2), op(2, x), op(x, X[0]), op(X[0], x)]
 
     for got, expected in zip(jitc.jit(uses)(X), uses(X), strict=True):
-        assert_allclose(got, expected, rtol=1e-6, strict=True)
+        assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+        assert_allclose(got, expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8])
@@ -62,6 +63,27 @@ def test_ops_take_lists_defaults_enums_and_attributes() -> None:
         assert_allclose(got, wanted, rtol=1e-5)
 
 
+def test_methods_that_numpy_has_too_take_the_arguments_of_their_ops() -> None:
+    def ops(x: Value) -> list[Value]:
+        return [
+            x.sum([1], True),
+            x.mean(axes=[0, 1], keep_dims=True),
+            x.argmax(1, True, np.int8),
+            x.argmin(axis=0, keep_dims=False, index_type=np.int8),
+            x.cumsum(1, True),
+            x.cumsum(0, reverse=True),
+            x.reshape(dims=[-1]),
+            x.transpose(permutation=[0, 1]),
+            (x + 1).round_away(),
+        ]
+
+    expected = [X.sum(1, keepdims=True), X.mean(keepdims=True), np.int8([[2], [1]])]
+    expected += [np.int8([0, 0, 1]), X[:, ::-1].cumsum(1)[:, ::-1], X[::-1].cumsum(0)[::-1]]
+    expected += [X.ravel(), X, np.floor(X + 1.5)]
+    for got, wanted in zip(jitc.jit(ops)(X), expected, strict=True):
+        assert_array_equal(got, wanted, strict=True)
+
+
 def test_graphs_are_regions() -> None:
     below, double = jitc.trace(lambda x: x < 100, SCALAR), jitc.trace(lambda x: x * 2, SCALAR)
     negate = jitc.trace(operator.neg, SCALAR)
@@ -76,9 +98,8 @@ def test_graphs_are_regions() -> None:
 @pytest.mark.parametrize(
     ("function", "error", "message"),
     [
-        (lambda x: x + X, jitc.Error, "f32"),
-        (lambda x: x * 0.5, ValueError, "0.5 is not a value of int32"),
-        (lambda x: x / 2, TypeError, "is for floats"),
+        (lambda x: x.add(X), jitc.Error, "f32"),
+        (lambda x: x.multiply(0.5), ValueError, "0.5 is not a value of int32"),
         (lambda x: x if x > 0 else -x, TypeError, "not known"),
         (lambda x: x.slice([0], [1, 1]), ValueError, "one length"),
         (lambda x: (x > 0).select(x, 7), TypeError, "expected a Value, not int"),

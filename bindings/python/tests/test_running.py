@@ -102,15 +102,36 @@ def test_the_disk_cache_is_shared_and_its_faults_are_logged(tmp_path: Path) -> N
     assert jitc.enums.LogLevel.WARNING in levels
 
 
-def test_dlpack_shares_memory_both_ways() -> None:
-    executable, buffer = doubling().compile(), Buffer(X)
-    view = np.from_dlpack(buffer)
-    executable.launch_dlpack([X], [buffer])
-    assert buffer.__dlpack_device__() == (1, 0)
-    del buffer
-    assert_array_equal(view, 2 * X)
-    with pytest.raises(ValueError, match="writable"):
-        executable.launch_dlpack([X], [np.broadcast_to(X.copy(), X.shape)])
+@pytest.mark.parametrize("alignment", [64, 4096])
+def test_arrays_that_a_call_allocates_are_as_aligned_as_was_promised(
+    device: Device, alignment: int
+) -> None:
+    graph = jitc.trace(lambda x, k: (x * k, x + k), X, Type(np.float32))
+    options, x = Options(alignment=alignment), Buffer.of(X, device, alignment)
+    executable, function = graph.compile(device, options), Function(graph, device, options)
+    for call in (
+        executable,
+        jitc.Executable.deserialize(executable.serialize(), device),
+        function,
+        function.specialize(x, 2),
+        graph.compile(device, Options(result_alignments={1: alignment})),
+    ):
+        results = [call(given, 2) for given in (x, np.asfortranarray(X)) * 4]
+        assert_array_equal(results, [(X * 2, X + 2)] * 8)
+        assert {result.ctypes.data % alignment for _, result in results} == {0}
+    assert_array_equal(jitc.jit(lambda x, k: x * k, device, options)(X.T, 2), 2 * X.T)
+
+
+@pytest.mark.parametrize(("home", "other"), [("cpu", "cuda"), ("cuda", "cpu")])
+def test_a_buffer_of_another_device_is_refused(home: str, other: str) -> None:
+    executable, native, foreign = doubling().compile(home), Buffer(X, home), Buffer.of(X, other)
+    for call in (executable, Function(doubling(), home), jitc.jit(lambda x: x + x, home)):
+        for x, out in ((foreign, native), (native, foreign)):
+            with pytest.raises(ValueError, match="another Device"):
+                call(x, out=out)
+    for x, out in ((foreign, native), (native, foreign)):
+        with pytest.raises((ValueError, jitc.Error), match=r"another [Dd]evice"):
+            executable.launch_dlpack([x], [out])
 
 
 def test_a_custom_call_runs_reports_errors_and_is_released() -> None:

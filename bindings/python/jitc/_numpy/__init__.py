@@ -1,0 +1,9 @@
+"""numpy's functions on traced values. Each gives numpy's values, type and shape, or raises.
+
+numpy decides the types, and checks the arguments, by running on small stand-ins. Importing a module
+here enters its functions in the tables of `dispatch`.
+"""
+
+from jitc._numpy import elementwise, indexing, products, reductions, shapes, ufuncs
+
+__all__ = ["elementwise", "indexing", "products", "reductions", "shapes", "ufuncs"]

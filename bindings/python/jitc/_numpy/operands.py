@@ -1,0 +1,137 @@
+"""Brings Values, arrays and numbers to the types that numpy would compute them in."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import jitc
+from jitc._numpy.dispatch import unsupported
+from jitc.types import NUMBERS, Array, dense, to_dtype
+
+if TYPE_CHECKING:
+    from jitc import Builder, Value
+
+Axes = int | Sequence[int] | None
+WIDE_INTEGERS = ("int32", "int64", "uint64")
+
+
+def kind_of(dtype: np.dtype[Any]) -> str:
+    """numpy's letter, which for bf16 does not say that it is a float."""
+    return "f" if dtype.name == "bfloat16" else dtype.kind
+
+
+def builder_of(operands: Iterable[Any]) -> Builder:
+    for operand in operands:
+        if isinstance(operand, jitc.Value):
+            return operand.builder
+    raise unsupported("a function whose arrays are constants and whose other arguments are not")
+
+
+def stand_in(operand: Any) -> Any:
+    """What promotes as `operand` does, and has at most one element."""
+    if isinstance(operand, jitc.Value):
+        operand._check_current()
+        one = np.ones(1, operand.dtype)
+        return one if operand._number is None else one.item()
+    if type(operand) in NUMBERS:
+        return operand
+    array = dense(operand)
+    to_dtype(array.dtype)
+    return array if array.ndim == 0 else np.ones(1, array.dtype)
+
+
+def result_dtype(function: Callable[..., Any], *operands: Any) -> np.dtype[Any]:
+    """Also raises what numpy raises for these types."""
+    stand_ins = [stand_in(operand) for operand in operands]
+    with np.errstate(all="ignore"):
+        return np.asarray(function(*stand_ins)).dtype
+
+
+def common_dtype(*operands: Any) -> np.dtype[Any]:
+    return np.result_type(*map(stand_in, operands))
+
+
+def miniature(x: Value) -> Array:
+    """Has the type and rank of `x`, and its empty dimensions."""
+    return np.ones([0 if size == 0 else 1 for size in x.shape], x.dtype)
+
+
+def cast(x: Value, dtype: DTypeLike) -> Value:
+    target = np.dtype(dtype)
+    if x._number is not None and x.dtype.kind in "iu" and target.kind in "iu":
+        x.builder._numbers.require_fit(x._number, target)
+    if x.dtype == target:
+        return x
+    if target.kind == "b":
+        return x.compare("ne", 0)
+    if x.dtype.kind == "c" and target.kind != "c":
+        return cast(x.real(), target)
+    if x.dtype.kind == "f" and target.kind in "iu" and target.name not in WIDE_INTEGERS:
+        # numpy wraps what a narrow type cannot hold, where convert() saturates.
+        x = x.convert(np.int64 if target == np.uint32 else np.int32)
+    return x.convert(target)
+
+
+def to_value(builder: Builder, operand: Any, dtype: DTypeLike | None = None) -> Value:
+    if isinstance(operand, jitc.Value):
+        return operand if dtype is None else cast(operand, dtype)
+    is_truth = dtype is not None and np.dtype(dtype).kind == "b"
+    array = dense(operand, None if is_truth else dtype)
+    return builder.constant(array if dtype is None else array.astype(dtype, copy=False))
+
+
+def to_values(operands: Sequence[Any], dtype: DTypeLike | None = None) -> list[Value]:
+    builder = builder_of(operands)
+    return [to_value(builder, operand, dtype) for operand in operands]
+
+
+def as_arrays(operands: Sequence[Any]) -> list[Value]:
+    """In their common type, for functions that take a Python number as an array."""
+    values = to_values(operands)
+    dtype = np.result_type(*(value.dtype for value in values))
+    return [cast(value, dtype) for value in values]
+
+
+def size_of(x: Value, axis: int) -> int:
+    size = x.shape[axis]
+    if size is None:
+        raise ValueError(f"this needs the size of dimension {axis} of a {x.type}, which is unknown")
+    return size
+
+
+def axis_of(axis: Any, rank: int) -> int:
+    index = operator.index(axis)
+    if not -rank <= index < rank:
+        raise ValueError(f"axis {index} is out of bounds for an array of {rank} dimensions")
+    return index % rank
+
+
+def axes_of(axes: Any, rank: int) -> list[int]:
+    if axes is None:
+        return list(range(rank))
+    found = [axis_of(axis, rank) for axis in (axes if np.iterable(axes) else [axes])]
+    if len(set(found)) != len(found):
+        raise ValueError(f"an axis is repeated in {axes}")
+    return found
+
+
+def flatten(x: Value) -> Value:
+    return x._reshape([-1 if None in x.shape else x.size])
+
+
+def along(x: Value, axis: int | None) -> tuple[Value, int]:
+    """The array and axis of a function that flattens when it is given no axis."""
+    if axis is None:
+        return flatten(x), 0
+    return x, axis_of(axis, x.ndim)
+
+
+def slice_along(x: Value, axis: int, start: int, limit: int) -> Value:
+    starts, limits = [0] * x.ndim, list(x.type.known_shape)
+    starts[axis], limits[axis] = start, limit
+    return x.slice(starts, limits)

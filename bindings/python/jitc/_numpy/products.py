@@ -1,0 +1,74 @@
+"""Products of matrices and tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jitc._numpy.dispatch import implements
+from jitc._numpy.operands import axes_of, cast, flatten, to_values
+from jitc._numpy.shapes import expand_dims, with_rank
+
+if TYPE_CHECKING:
+    from jitc import Value
+
+
+def factors(function: Callable[..., Any], a: Any, b: Any) -> list[Value]:
+    """In the type that `function` gives, which for bf16 is not always their common one."""
+    values = to_values([a, b])
+    dtype = function(*(np.ones((1, 1), value.dtype) for value in values)).dtype
+    return [cast(value, dtype) for value in values]
+
+
+def contract(a: Value, b: Value, a_axes: Any, b_axes: Any) -> Value:
+    left, right = axes_of(a_axes, a.ndim), axes_of(b_axes, b.ndim)
+    return a.dot_general(b, lhs_contracting=left, rhs_contracting=right)
+
+
+@implements(np.matmul)
+def matmul(x1: Any, x2: Any) -> Value:
+    a, b = factors(np.matmul, x1, x2)
+    return a.matmul(b)
+
+
+@implements(np.dot)
+def dot(a: Any, b: Any) -> Value:
+    x, y = factors(np.dot, a, b)
+    return contract(x, y, -1, max(y.ndim - 2, 0)) if x.ndim and y.ndim else x.multiply(y)
+
+
+@implements(np.inner)
+def inner(a: Any, b: Any) -> Value:
+    x, y = factors(np.inner, a, b)
+    return contract(x, y, -1, -1) if x.ndim and y.ndim else x.multiply(y)
+
+
+@implements(np.vdot)
+def vdot(a: Any, b: Any) -> Value:
+    x, y = map(flatten, factors(np.vdot, a, b))
+    return contract(x.conj(), y, 0, 0) if x.dtype.kind == "c" else contract(x, y, 0, 0)
+
+
+@implements(np.tensordot)
+def tensordot(a: Any, b: Any, axes: Any = 2) -> Value:
+    x, y = factors(np.tensordot, a, b)
+    a_axes, b_axes = axes if np.iterable(axes) else (range(-axes, 0), range(axes))
+    return contract(x, y, a_axes, b_axes)
+
+
+@implements(np.outer)
+def outer(a: Any, b: Any) -> Value:
+    x, y = map(flatten, factors(np.outer, a, b))
+    return expand_dims(x, 1).multiply(y)
+
+
+@implements(np.kron)
+def kron(a: Any, b: Any) -> Value:
+    x, y = factors(np.kron, a, b)
+    rank = max(x.ndim, y.ndim)
+    x, y = with_rank(x, rank), with_rank(y, rank)
+    blocks = expand_dims(x, range(1, 2 * rank, 2)).multiply(expand_dims(y, range(0, 2 * rank, 2)))
+    sizes = zip(x.type.known_shape, y.type.known_shape, strict=True)
+    return blocks._reshape([m * n for m, n in sizes])

@@ -1,0 +1,213 @@
+"""Reductions, scans and sorts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import jitc
+from jitc._numpy.dispatch import implements, unsupported
+from jitc._numpy.operands import Axes, along, axes_of, cast, kind_of, miniature
+from jitc._numpy.ufuncs import is_nan
+
+if TYPE_CHECKING:
+    from jitc import Value
+
+DType = DTypeLike | None
+
+
+def accumulator(a: Value, dtype: DType) -> np.dtype[Any]:
+    """What numpy adds or multiplies in: 64 bits for every integer."""
+    return np.asarray(np.sum(miniature(a), dtype=dtype)).dtype
+
+
+def real_only(name: str, a: Value) -> Value:
+    if a.dtype.kind == "c":
+        raise unsupported(f"numpy.{name} of {a.dtype}")
+    return a
+
+
+def nonempty_axes(name: str, a: Value, axis: Axes) -> list[int]:
+    axes = axes_of(axis, real_only(name, a).ndim)
+    if any(a.shape[i] == 0 for i in axes):
+        raise ValueError(f"{name} of an empty axis has no value")
+    return axes
+
+
+@implements(np.sum)
+def sum_(a: Value, axis: Axes = None, dtype: DType = None, *, keepdims: bool = False) -> Value:
+    terms = cast(a, accumulator(a, dtype))
+    reduce = terms._max if terms.dtype == bool else terms._sum
+    return reduce(axes_of(axis, a.ndim), keepdims)
+
+
+@implements(np.prod)
+def prod(a: Value, axis: Axes = None, dtype: DType = None, *, keepdims: bool = False) -> Value:
+    return cast(a, accumulator(a, dtype)).product(axes_of(axis, a.ndim), keepdims)
+
+
+@implements(np.max, np.amax)
+def max_(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
+    return a._max(nonempty_axes("max", a, axis), keepdims)
+
+
+@implements(np.min, np.amin)
+def min_(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
+    return a._min(nonempty_axes("min", a, axis), keepdims)
+
+
+@implements(np.ptp)
+def ptp(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
+    return max_(a, axis, keepdims=keepdims) - min_(a, axis, keepdims=keepdims)
+
+
+@implements(np.any)
+def any_(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
+    return sum_(a, axis, bool, keepdims=keepdims)
+
+
+@implements(np.all)
+def all_(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
+    return prod(a, axis, bool, keepdims=keepdims)
+
+
+@implements(np.count_nonzero)
+def count_nonzero(a: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
+    return sum_(cast(a, bool), axis, keepdims=keepdims)
+
+
+def inexact(name: str, a: Value, dtype: DType) -> Value:
+    if dtype is None:
+        return cast(a, np.float64) if a.dtype.kind in "biu" else a
+    if np.dtype(dtype).kind in "biu":
+        raise unsupported(f"numpy.{name} in {np.dtype(dtype)}")
+    return cast(a, dtype)
+
+
+@implements(np.mean)
+def mean(a: Value, axis: Axes = None, dtype: DType = None, *, keepdims: bool = False) -> Value:
+    return inexact("mean", a, dtype)._mean(axes_of(axis, a.ndim), keepdims)
+
+
+def squared_magnitude(x: Value) -> Value:
+    return x.real().square().add(x.imag().square()) if x.dtype.kind == "c" else x.square()
+
+
+@implements(np.var)
+def var(
+    a: Value, axis: Axes = None, dtype: DType = None, *, ddof: float = 0, keepdims: bool = False
+) -> Value:
+    x, axes = inexact("var", a, dtype), axes_of(axis, a.ndim)
+    if dtype is not None and "c" in (a.dtype.kind, x.dtype.kind):
+        raise unsupported("numpy.var of complex numbers with a `dtype`")
+    squares = squared_magnitude(x.subtract(x._mean(axes, True)))
+    count = a.builder.scalar(np.float64, 1)
+    for i in axes:
+        count = count * a.get_dimension_size(i)
+    freedom = (count - ddof).maximum(0)
+    wide = np.promote_types(squares.dtype, np.float32)  # f16 cannot count far.
+    return cast(cast(squares, wide)._sum(axes, keepdims) / cast(freedom, wide), squares.dtype)
+
+
+@implements(np.std)
+def std(
+    a: Value, axis: Axes = None, dtype: DType = None, *, ddof: float = 0, keepdims: bool = False
+) -> Value:
+    return var(a, axis, dtype, ddof=ddof, keepdims=keepdims).sqrt()
+
+
+@implements(np.linalg.norm)
+def norm(x: Value, ord: Any = None, axis: Axes = None, keepdims: bool = False) -> Value:
+    axes = axes_of(axis, x.ndim)
+    if ord not in (None, {1: 2, 2: "fro"}.get(len(axes))) or (axis is not None and len(axes) > 2):
+        raise unsupported("numpy.linalg.norm other than the Euclidean one")
+    if x.dtype.name == "bfloat16":
+        x = cast(x, np.float64)
+    return squared_magnitude(inexact("norm", x, None))._sum(axes, keepdims).sqrt()
+
+
+def arg_extreme(op: Callable[..., Value], a: Value, axis: int | None, keepdims: bool) -> Value:
+    x, position = along(real_only("argmax or argmin", a), axis)
+    index = op(x, position, keepdims, np.intp)
+    return index._reshape([1] * a.ndim) if axis is None and keepdims else index
+
+
+@implements(np.argmax)
+def argmax(a: Value, axis: int | None = None, *, keepdims: bool = False) -> Value:
+    return arg_extreme(jitc.Value._argmax, a, axis, keepdims)
+
+
+@implements(np.argmin)
+def argmin(a: Value, axis: int | None = None, *, keepdims: bool = False) -> Value:
+    return arg_extreme(jitc.Value._argmin, a, axis, keepdims)
+
+
+def accumulate(ufunc: np.ufunc, a: Value, axis: int | None, dtype: DType, reverse: bool) -> Value:
+    x, position = along(cast(a, accumulator(a, dtype)), axis)
+    if ufunc is np.add and x.dtype != bool:
+        return x._cumsum(position, reverse)
+    combiner = jitc.trace(ufunc, *[jitc.Type(x.dtype)] * 2)
+    start = x.scalar_like(ufunc.identity)
+    return x.builder.scan([x], [start], position, reverse, combiner)[0]
+
+
+@implements(np.cumsum)
+def cumsum(
+    a: Value, axis: int | None = None, dtype: DType = None, *, reverse: bool = False
+) -> Value:
+    return accumulate(np.add, a, axis, dtype, reverse)
+
+
+@implements(np.cumprod)
+def cumprod(a: Value, axis: int | None = None, dtype: DType = None) -> Value:
+    return accumulate(np.multiply, a, axis, dtype, False)
+
+
+def precedes(a: Value, b: Value) -> Value:
+    """numpy's order, in which NaN comes last."""
+    less = a.compare("lt", b)
+    return less.or_(is_nan(b).and_(is_nan(a).not_())) if kind_of(a.dtype) == "f" else less
+
+
+@implements(np.sort)
+def sort(a: Value, axis: int | None = -1, kind: str | None = None, *, stable: Any = None) -> Value:
+    x, position = along(real_only("sort", a), axis)
+    return x.builder.sort([x], position, jitc.trace(precedes, *[jitc.Type(x.dtype)] * 2))[0]
+
+
+@implements(np.argsort)
+def argsort(
+    a: Value, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None
+) -> Value:
+    if not stable and kind not in ("stable", "mergesort"):
+        raise unsupported("numpy's unstable order of ties: pass argsort() kind='stable'")
+    x, position = along(real_only("argsort", a), axis)
+    indices = x.builder.iota(np.intp, x.type.known_shape, position)
+    types = [jitc.Type(dtype) for dtype in (x.dtype, x.dtype, np.intp, np.intp)]
+    less = jitc.trace(lambda left, right, *_: precedes(left, right), *types)
+    return x.builder.sort([x, indices], position, less)[1]
+
+
+def along_first_axis(function: Callable[..., Value]) -> Callable[..., Value]:
+    """A ufunc's method differs from its function only in the axis that it defaults to."""
+
+    def method(array: Value, axis: Axes = 0, **keywords: Any) -> Value:
+        return function(array, axis, **keywords)
+
+    return method
+
+
+for ufunc_method, equivalent in (
+    (np.add.reduce, sum_),
+    (np.multiply.reduce, prod),
+    (np.maximum.reduce, max_),
+    (np.minimum.reduce, min_),
+    (np.logical_or.reduce, any_),
+    (np.logical_and.reduce, all_),
+    (np.add.accumulate, cumsum),
+    (np.multiply.accumulate, cumprod),
+):
+    implements(ufunc_method)(along_first_axis(equivalent))

@@ -1,0 +1,276 @@
+"""Traced values, which act as numpy's arrays do."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from jitc._library import lib, text
+from jitc._numpy import dispatch, indexing, shapes, ufuncs
+from jitc._numpy.operands import cast, common_dtype, result_dtype, size_of, to_values
+from jitc._ops import ValueOps
+from jitc.types import NUMBERS, Array, dense, read_type
+
+if TYPE_CHECKING:
+    from jitc.builder import Builder
+
+Method = Callable[..., "Value"]
+
+
+def operate(op: Callable[..., Any], ufunc: np.ufunc, *operands: Any) -> Value:
+    if all(x._number is not None if isinstance(x, Value) else type(x) in NUMBERS for x in operands):
+        return operate_on_numbers(op, ufunc, operands)
+    if ufunc is np.power:
+        return ufuncs.power(operands[0], operands[1], op)
+    result: Value = dispatch.call(ufunc, operands, {})
+    return result
+
+
+def operate_on_numbers(op: Callable[..., Any], ufunc: np.ufunc, operands: Sequence[Any]) -> Value:
+    """Python's arithmetic, whose result is again a number that takes an array's type."""
+    dtype = result_dtype(op, *operands)
+    values = to_values(operands, np.promote_types(dtype, common_dtype(*operands)))
+    result = cast(dispatch.call(ufunc, values, {}), dtype)
+    numbers = result.builder._numbers
+    places = [x._number if isinstance(x, Value) else numbers.constant(x) for x in operands]
+    result._number = numbers.result(op, places)  # type: ignore[arg-type]
+    numbers.require_fit(result._number, dtype)
+    return result
+
+
+def forward(op: Callable[..., Any], ufunc: np.ufunc) -> Callable[..., Any]:
+    return lambda *operands: operate(op, ufunc, *operands)
+
+
+def operators(op: Callable[..., Any], ufunc: np.ufunc) -> tuple[Method, Method, Method]:
+    """An operator's method, its reflection, and its form in place."""
+
+    def in_place(a: Value, b: Any) -> Value:
+        result = operate(op, ufunc, a, b)
+        return a._assign(result) if a.ndim else result  # Scalars cannot be changed.
+
+    return forward(op, ufunc), (lambda a, b: operate(op, ufunc, b, a)), in_place
+
+
+def method(function: Callable[..., Any]) -> Method:
+    return lambda *arguments, **keywords: dispatch.call(function, arguments, keywords)
+
+
+def reduction(function: Callable[..., Any]) -> Method:
+    """Takes numpy's arguments, or the op's `axes` and `keep_dims`."""
+
+    def reduce(x: Value, *arguments: Any, **keywords: Any) -> Value:
+        if len(arguments) == 2 and isinstance(arguments[1], bool):
+            return method(function)(x, arguments[0], keepdims=arguments[1], **keywords)
+        names = {"axes": "axis", "keep_dims": "keepdims"}
+        return method(function)(x, *arguments, **{names.get(k, k): v for k, v in keywords.items()})
+
+    return reduce
+
+
+def arg_extreme(function: Callable[..., Any], op: Method) -> Method:
+    """Is the op if it is given an `index_type`."""
+
+    def search(x: Value, *arguments: Any, **keywords: Any) -> Value:
+        is_op = len(arguments) == 3 or "index_type" in keywords
+        return (op if is_op else method(function))(x, *arguments, **keywords)
+
+    return search
+
+
+def not_known(what: str) -> Callable[..., NoReturn]:
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise TypeError(f"a Value is not known while it is traced, so it cannot become {what}")
+
+    return refuse
+
+
+@dataclass
+class Memory:
+    """Stands for the memory that numpy's array would share with its views."""
+
+    updates: int = 0
+
+
+class Value(ValueOps):
+    """An array that a graph computes.
+
+    Its operators and the methods that numpy's arrays have follow numpy. The other methods are ops,
+    which broadcast but never convert element types.
+    """
+
+    def __init__(self, builder: Builder, pointer: int | None) -> None:
+        self._builder, self._pointer = builder, ctypes.c_void_p(pointer)
+        self._memory, self._updates_seen = Memory(), 0
+        # If it stands for a Python number, its place in the builder's Numbers.
+        self._number: int | None = None
+        self.type = read_type(lib.jitc_value_type(self))
+        self.dtype, self.shape = self.type.dtype, self.type.shape
+
+    @property
+    def builder(self) -> Builder:
+        return self._builder
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.type.known_shape)
+
+    @property
+    def T(self) -> Value:
+        return self.transpose()
+
+    def name_dimension(self, axis: int, name: str) -> Value:
+        """Dimensions with one name must be of one size when the graph is compiled."""
+        lib.jitc_graph_name_dimension(self._builder, self, axis, text(name))
+        lib.jitc_graph_check(self._builder)
+        return self
+
+    def copy(self) -> Value:
+        return Value(self._builder, self._as_parameter_.value)
+
+    def astype(self, dtype: DTypeLike) -> Value:
+        return cast(self.copy(), dtype)
+
+    def conj(self) -> Value:
+        return self._conj() if self.dtype.kind == "c" else self
+
+    def flatten(self, order: str = "C") -> Value:
+        return self.ravel(order).copy()
+
+    def reshape(self, dims: Any, *more: int, order: str = "C") -> Value:
+        return method(np.reshape)(self, (dims, *more) if more else dims, order)
+
+    def transpose(self, permutation: Any = None, *more: int) -> Value:
+        return method(np.transpose)(self, (permutation, *more) if more else permutation)
+
+    def cumsum(self, axis: int | None = None, dtype: Any = None, **keywords: Any) -> Value:
+        """Also takes the op's `reverse`, in the place of `dtype`."""
+        if isinstance(dtype, bool):
+            dtype, keywords["reverse"] = None, dtype
+        return method(np.cumsum)(self, axis, dtype, **keywords)
+
+    conjugate = conj
+    sum, mean = reduction(np.sum), reduction(np.mean)
+    max, min = reduction(np.max), reduction(np.min)
+    argmax = arg_extreme(np.argmax, ValueOps._argmax)
+    argmin = arg_extreme(np.argmin, ValueOps._argmin)
+    prod, std, var = method(np.prod), method(np.std), method(np.var)
+    all, any, cumprod = method(np.all), method(np.any), method(np.cumprod)
+    argsort, clip, round = method(np.argsort), method(np.clip), method(np.round)
+    ravel, squeeze, swapaxes = method(np.ravel), method(np.squeeze), method(np.swapaxes)
+    take, repeat, diagonal = method(np.take), method(np.repeat), method(np.diagonal)
+    dot, trace = method(np.dot), method(np.trace)
+
+    def __repr__(self) -> str:
+        return f"Value({self.type})"
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a Value of rank 0 has no length")
+        return size_of(self, 0)
+
+    def __iter__(self) -> Iterator[Value]:
+        return (self[i] for i in range(len(self)))
+
+    def __getitem__(self, key: Any) -> Value:
+        return indexing.index(self, key)
+
+    def __setitem__(self, key: Any, given: Any) -> NoReturn:
+        raise dispatch.unsupported("an assignment to part of a Value: use numpy.where()")
+
+    def __copy__(self) -> Value:
+        return self.copy()
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a Value is not known while it is traced: use select(), or builder.if_()")
+
+    # Without this, numpy would wrap a Value in an array of objects, and compute nonsense.
+    __array__ = not_known("a numpy array")
+    __index__ = __int__ = __float__ = __complex__ = item = tolist = not_known("a Python number")
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        return ufuncs.call(ufunc, method, inputs, keywords)
+
+    def __array_function__(
+        self, function: Any, types: object, arguments: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> Any:
+        return dispatch.call(function, arguments, keywords)
+
+    __add__, __radd__, __iadd__ = operators(operator.add, np.add)
+    __sub__, __rsub__, __isub__ = operators(operator.sub, np.subtract)
+    __mul__, __rmul__, __imul__ = operators(operator.mul, np.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = operators(operator.truediv, np.divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = operators(operator.floordiv, np.floor_divide)
+    __mod__, __rmod__, __imod__ = operators(operator.mod, np.remainder)
+    __pow__, __rpow__, __ipow__ = operators(operator.pow, np.power)
+    __matmul__, __rmatmul__, __imatmul__ = operators(operator.matmul, np.matmul)
+    __and__, __rand__, __iand__ = operators(operator.and_, np.bitwise_and)
+    __or__, __ror__, __ior__ = operators(operator.or_, np.bitwise_or)
+    __xor__, __rxor__, __ixor__ = operators(operator.xor, np.bitwise_xor)
+    __lshift__, __rlshift__, __ilshift__ = operators(operator.lshift, np.left_shift)
+    __rshift__, __rrshift__, __irshift__ = operators(operator.rshift, np.right_shift)
+    __neg__, __pos__ = forward(operator.neg, np.negative), forward(operator.pos, np.positive)
+    __invert__, __abs__ = forward(operator.invert, np.invert), forward(operator.abs, np.absolute)
+    __eq__, __ne__ = forward(operator.eq, np.equal), forward(operator.ne, np.not_equal)
+    __lt__, __le__ = forward(operator.lt, np.less), forward(operator.le, np.less_equal)
+    __gt__, __ge__ = forward(operator.gt, np.greater), forward(operator.ge, np.greater_equal)
+
+    def __divmod__(self, other: Any) -> tuple[Value, Value]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Value, Value]:
+        return other // self, other % self
+
+    @property
+    def _as_parameter_(self) -> ctypes.c_void_p:
+        self._check_current()
+        return self._pointer
+
+    def _check_current(self) -> None:
+        if self._updates_seen != self._memory.updates:
+            raise dispatch.unsupported(
+                "an array whose memory was updated in place through another: "
+                "write `a = a + b` for `a += b`, or copy() the view"
+            )
+
+    def _view_of(self, base: Value) -> Value:
+        view = self.copy()
+        if view.ndim:  # numpy's scalars are copies.
+            view._memory, view._updates_seen = base._memory, base._updates_seen
+        return view
+
+    def _assign(self, result: Value) -> Value:
+        if not np.can_cast(result.dtype, self.dtype, "same_kind"):
+            raise TypeError(f"cannot store {result.dtype} in an array of {self.dtype}")
+        updated = cast(result, self.dtype)
+        if None in self.shape:
+            updated = self._builder.broadcast_together([updated, self])[0]
+        elif updated.shape != self.shape:
+            updated = shapes.broadcast_to(updated, self.shape)
+        self._pointer, self.type, self.shape = updated._pointer, updated.type, updated.shape
+        self._memory.updates = self._updates_seen = self._memory.updates + 1
+        return self
+
+    def _operand(self, operand: Operand) -> Value:
+        if isinstance(operand, Value):
+            return operand
+        return self._builder.constant(dense(operand, self.dtype))
+
+    def _axes(self, axes: int | Sequence[int] | None) -> Sequence[int]:
+        if axes is None:
+            return range(len(self.shape))
+        return axes if isinstance(axes, Sequence) else [axes]
+
+
+Operand = Value | complex | Array
