@@ -23,7 +23,7 @@ export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
 work=build-address/fuzz
 mkdir -p "$work"/{text,bytecode}
 cp test/stablehlo/fixtures/*.mlir test/cache/*.mlir bench/gpu/programs/*.mlir "$work/text"
-cp test/stablehlo/fixtures/*.mlirbc "$work/bytecode"
+cp test/stablehlo/fixtures/*.{mlirbc,jaxexport} "$work/bytecode"
 for module in test/fuzz/corpus/text/ops_*.mlir; do
   build-address/bin/jitc ir "$module" --stage input --format bytecode >"$work/bytecode/${module##*/}bc"
 done

@@ -27,7 +27,7 @@ target_link_libraries(jitc_fuzz_replay PRIVATE jitc_fuzz_support)
 target_precompile_headers(jitc_fuzz_replay REUSE_FROM jitc_pch_base)
 
 jitc_add_fuzzer(text SEEDS ../stablehlo/fixtures/*.mlir)
-jitc_add_fuzzer(bytecode SEEDS ../stablehlo/fixtures/*.mlirbc)
+jitc_add_fuzzer(bytecode SEEDS ../stablehlo/fixtures/*.mlirbc ../stablehlo/fixtures/*.jaxexport)
 jitc_add_fuzzer(executable LIBRARIES jitc_compiler)
 jitc_add_fuzzer(api SOURCES api_builder.cc LIBRARIES jitc)
 jitc_add_fuzzer(npy LIBRARIES jitc)

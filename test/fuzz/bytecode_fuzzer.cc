@@ -1,10 +1,14 @@
-// The reader of portable artifacts.
+// The readers of portable artifacts, and of JAX's serialised exports that hold them.
 #include "stablehlo/bytecode/format.h"
+#include "stablehlo/jax_export.h"
 #include "test/fuzz/fuzzer.h"
 #include "test/fuzz/graph_checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view bytes = jitc::fuzz::AsText(data, size);
-  if (bytes.starts_with(jitc::stablehlo::bytecode::kMagic)) jitc::fuzz::CheckModule(bytes);
+  if (bytes.starts_with(jitc::stablehlo::bytecode::kMagic) ||
+      jitc::stablehlo::LooksLikeJaxExport(bytes)) {
+    jitc::fuzz::CheckModule(bytes);
+  }
   return 0;
 }

@@ -1,6 +1,4 @@
-#include <fstream>
 #include <limits>
-#include <sstream>
 #include <string>
 
 #include "absl/strings/str_replace.h"
@@ -10,6 +8,7 @@
 #include "stablehlo/bytecode/cursor.h"
 #include "stablehlo/bytecode/encoder.h"
 #include "stablehlo/bytecode/writer.h"
+#include "test/stablehlo/fixtures.h"
 #include "test/stablehlo/text.h"
 
 namespace jitc {
@@ -18,12 +17,6 @@ namespace {
 using Catch::Contains;
 using namespace std::string_literals;
 namespace bytecode = stablehlo::bytecode;
-
-std::string Fixture(const std::string& name) {
-  const std::ifstream file("test/stablehlo/fixtures/" + name, std::ios::binary);
-  REQUIRE(file);
-  return (std::ostringstream() << file.rdbuf()).str();
-}
 
 std::string Bytecode(const Graph& graph, const PrintOptions& options = {}) {
   return Unwrap(WriteStableHloBytecode(graph, PlainFormOf, options));
@@ -39,6 +32,10 @@ TEST_CASE("stored modules give the results that JAX does", "[bytecode]") {
   const std::vector<Literal> expected = {
       Literal::Of<float>(F32({2, 2}), {0.77773416, -1, 0.84247231, 0.78895843})};
   CHECK_THAT(Run(Fixture(name), arguments), AllClose(expected, {.relative = 1e-6}));
+}
+
+TEST_CASE("the newest ops, and those of CHLO and Shardy, read as their text does", "[bytecode]") {
+  CHECK(ReadAlike(Fixture("version_1_27.mlirbc"), Fixture("version_1_27.mlir")));
 }
 
 TEST_CASE("JAX's names and source lines are kept", "[bytecode]") {
@@ -96,8 +93,9 @@ TEST_CASE("bytecode that is cut short is refused with an offset", "[bytecode]") 
 }
 
 TEST_CASE("a changed byte gives a graph or a located error", "[bytecode]") {
-  const std::string bytes = Fixture(GENERATE("from_jax.mlirbc", "optimized.mlirbc"));
-  for (size_t at = bytecode::kMagic.size(); at < bytes.size(); ++at) {
+  const std::string bytes = Fixture(
+      GENERATE("from_jax.mlirbc", "optimized.mlirbc", "version_1_27.mlirbc", "model.jaxexport"));
+  for (size_t at = 0; at < bytes.size(); ++at) {
     for (const int value : {0, 0xFF, bytes[at] + 2, bytes[at] ^ 1}) {
       std::string changed = bytes;
       changed[at] = static_cast<char>(value);
@@ -115,7 +113,11 @@ TEST_CASE("what a newer release may write is refused by name", "[bytecode]") {
   };
   CHECK_THAT(refusal("ML\xEFR\x0D", "ML\xEFR\x0F"),
              Contains("UNIMPLEMENTED") && Contains("version 7"));
-  CHECK_THAT(refusal("multiply_v1", "multiply_v9"), Contains("vhlo.multiply_v9 is not supported"));
+  for (const std::string newer : {"multiply_v9", "quantify_v1"}) {
+    CHECK_THAT(refusal("multiply_v1", newer),
+               Contains("UNIMPLEMENTED") && Contains("vhlo." + newer + " is not supported") &&
+                   Contains("from StableHLO_v1.") && Contains("export for the older version"));
+  }
   CHECK_THAT(refusal("vhlo", "func"), Contains("not a portable artifact"));
 }
 

@@ -77,7 +77,6 @@ TEST_CASE("a file reads the same however it was saved", "[reader]") {
 
 TEST_CASE("what JAX saves instead of a module is refused with the remedy", "[reader]") {
   CHECK_THAT(Refusal("HloModule jit_f, entry_computation_layout={}"), Contains("this is HLO"));
-  CHECK_THAT(Refusal(std::string("\x30\0\0\0ML\xEFR", 8)), Contains("mlir_module_serialized"));
 }
 
 TEST_CASE("an elided constant is refused as such", "[reader]") {
