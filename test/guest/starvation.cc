@@ -13,6 +13,7 @@
 #include <fstream>
 #include <functional>
 #include <span>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -271,7 +272,7 @@ Tally Sweep(Famine famine, int thread_count) {
       Check((session.*step.run)());
       tally.allocations = allocations;
     }));
-    const int trials = step.trials * (factor != nullptr ? std::atoi(factor) : 1);
+    const int trials = step.trials * (factor != nullptr ? std::stoi(factor) : 1);
     for (int i = 0; i < trials; ++i) {
       const bool survived = SurvivesInChild([&] {
         const bool failed =

@@ -15,7 +15,7 @@ TEST_CASE("a buddy heap's blocks never overlap, and join again when freed") {
   // Not a power of two, so the last blocks have no buddy.
   alignas(BuddyHeap::kMaxAlignment) static std::byte space[kLargestBlock + 3 * 4096];
   BuddyHeap heap(space, sizeof space);
-  std::mt19937 random(1);
+  std::mt19937 random(GENERATE(1, 2));
   std::vector<std::span<std::byte>> held;
   const auto free_one = [&] {
     std::swap(held[random() % held.size()], held.back());
