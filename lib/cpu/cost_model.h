@@ -19,10 +19,10 @@ int NaturalLanes(const Kernel& kernel, const TargetFeatures& features);
 // The widest vector that a dimension can fill.
 int LanesFor(int64_t extent, int natural_lanes);
 
-// The expressions that a sweep evaluates, with those of its combiners left out.
 // The dimensions that a schedule may make the sweep's innermost.
 DimList InnermostCandidates(const Sweep& sweep);
 
+// The expressions that a sweep evaluates, with those of its combiners left out.
 std::vector<const Expr*> ExprsOf(const Sweep& sweep);
 // How many instructions those of `exprs` that depend on `vars` become.
 int InstructionCount(ExprSpan exprs, VarSet vars = ~VarSet{0});

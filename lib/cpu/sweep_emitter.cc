@@ -82,9 +82,12 @@ class SweepEmitter {
     for (size_t i = 0; i < values.size(); ++i) b_.CreateStore(values[i], variables[i]);
   }
 
-  IrValues Combine(const Reduction& reduction, IrValues left, const IrValues& right) {
+  IrValues Call(const ScalarFunction& combiner, IrValues left, const IrValues& right) {
     left.append(right);
-    return emitter_.Call(reduction.combiner, left);
+    return emitter_.Call(combiner, left);
+  }
+  IrValues Combine(const Reduction& reduction, const IrValues& left, const IrValues& right) {
+    return Call(reduction.combiner, left, right);
   }
 
   IrValues Masked(llvm::Value* mask, IrValues values, const IrValues& otherwise) {
@@ -206,7 +209,7 @@ class SweepEmitter {
         FusesProduct(reduction)
             ? IrValues{b_.CreateIntrinsic(llvm::Intrinsic::fma, {old[0]->getType()},
                                           {operands[0], operands[1], old[0]})}
-            : Combine(reduction, old, operands);
+            : Call(sweep_.StepOf(reduction), old, operands);
     Assign(accumulator, Masked(mask, combined, old));
   }
 

@@ -212,7 +212,7 @@ class SweepEmitter {
       const IrValues factors = e_.Evaluate(input->operands);
       after = {e_.builder().CreateFMA(factors[0], factors[1], before[0])};
     } else {
-      after = e_.Call(reduction.combiner, before, e_.Evaluate(reduction.inputs));
+      after = e_.Call(sweep_.StepOf(reduction), before, e_.Evaluate(reduction.inputs));
     }
     partial.Set(e_.Choose(is_inside, after, before));
   }

@@ -124,16 +124,17 @@ Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType
     return b.Fail(InvalidArgument("{}({}): the operand must be real and the index type an integer",
                                   name, ToString(x.type())));
   }
-  const Value no_index = Identity(b, Op::kMinimum, index_type);
+  const Value last_index = Identity(b, Op::kMinimum, index_type);
   const int64_t size = x.dims()[axes[0]];
-  if (size == 0 || (size > 0 && size - 1 > no_index.node->attrs.literal().FloatAt(0))) {
+  if (size == 0 || (size > 0 && size - 1 > last_index.node->attrs.literal().FloatAt(0))) {
     return b.Fail(InvalidArgument("{}({}): the axis must have elements, and indices that fit in {}",
                                   name, ToString(x.type()), Name(index_type)));
   }
   const Direction better = op == Op::kMaximum ? Direction::kGt : Direction::kLt;
   const Value indices = IotaOf(b, index_type, ExtentsOf(b, x), axes[0]);
-  const Values best = b.Reduce({x, indices}, {Identity(b, op, x.dtype()), no_index}, axes,
-                               OrFail(b, ArgCombiner(better, x.dtype(), index_type)));
+  const Values best =
+      b.Reduce({x, indices}, {Identity(b, op, x.dtype()), b.SplatInt({index_type}, 0)}, axes,
+               OrFail(b, ArgCombiner(better, x.dtype(), index_type)));
   return RestoreAxes(b, best[1], axes, keep_dims);
 }
 

@@ -92,7 +92,10 @@ void MapScalarFunctions(Kernel& kernel, ExprMap map) {
   if (auto* loop = std::get_if<Loop>(&kernel.form)) {
     for (Sweep& sweep : loop->sweeps) {
       for (Reduction& scan : sweep.scans) Map(scan.combiner.results, map);
-      for (Reduction& reduction : sweep.reductions) Map(reduction.combiner.results, map);
+      for (Reduction& reduction : sweep.reductions) {
+        Map(reduction.combiner.results, map);
+        Map(reduction.in_order.results, map);
+      }
     }
   }
 }

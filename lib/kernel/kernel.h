@@ -59,6 +59,8 @@ struct Reduction {
   ExprList inits;
   ExprList inputs;
   ScalarFunction combiner;  // Takes all accumulators, then all inputs.
+  // If not empty, a cheaper combiner for where the inputs come later than all that is accumulated.
+  ScalarFunction in_order;
   // Symbols. Those of a reduction are for later sweeps; those of a scan vary within its own.
   ExprList results;
   // The combiner adds, and the input is a product that need not be rounded first.
@@ -77,6 +79,11 @@ struct Sweep {
 
   // Whether a schedule must leave the dimensions in their order.
   bool keeps_order() const { return std::ranges::any_of(reductions, &Reduction::keeps_order); }
+  // What adds a point to an accumulator that runs forward along the last dimension.
+  const ScalarFunction& StepOf(const Reduction& reduction) const {
+    return dims.size() == 1 && !reduction.in_order.results.empty() ? reduction.in_order
+                                                                   : reduction.combiner;
+  }
 };
 
 // Independent rows, each a sequence of sweeps. An elementwise kernel has one, without dimensions.

@@ -119,6 +119,7 @@ class Printer {
                       reduction.may_fuse_product ? " unrounded" : "",
                       reduction.keeps_order ? " in order" : ""),
           reduction.combiner);
+    if (!reduction.in_order.results.empty()) Print("or, in order", reduction.in_order);
   }
 
   void Print(const std::vector<Store>& stores) {

@@ -5,7 +5,9 @@
 #include "absl/algorithm/container.h"
 
 #include "lower/fuser.h"
+#include "passes/arg_extremes.h"
 #include "passes/decompose/scalar_regions.h"
+#include "passes/folding.h"
 #include "passes/reduction_order.h"
 
 namespace jitc {
@@ -31,6 +33,22 @@ bool ReducesContiguously(const Node& node) {
 bool IsSumOfProducts(const Node& node) {
   return node.op == Op::kReduce && decompose::SoleOp(*node.regions[0]) == Op::kAdd &&
          IsFloat(node.type().dtype) && node.operand(0).DefinedBy(Op::kMultiply) != nullptr;
+}
+
+// A later element replaces the best so far only if it is better, so an argmax or argmin need not
+// compare positions as it goes. Empty for any other node.
+ScalarFunction ArgExtremeStep(ExprPool& pool, const Node& node) {
+  const std::optional<Direction> better = ArgExtremeOf(node);
+  const Literal* first_position = better ? ConstantOf(node.operand(3)) : nullptr;
+  if (first_position == nullptr || first_position->FloatAt(0) > 0) return {};
+  const auto argument = [&](int i) { return pool.Symbol(node.types[i % 2].dtype, i); };
+  const Expr* stays = pool.Compare(better == Direction::kGt ? Direction::kGe : Direction::kLe,
+                                   argument(0), argument(2));
+  if (IsFloat(node.types[0].dtype)) {
+    stays = pool.Apply(Op::kOr, {stays, pool.Compare(Direction::kNe, argument(0), argument(0))});
+  }
+  return {
+      {pool.Select(stays, argument(0), argument(2)), pool.Select(stays, argument(1), argument(3))}};
 }
 
 ContractionShape ShapeOfProduct(const Node& node) {
@@ -182,6 +200,7 @@ void Fuser::VisitReduction(const Node& node) {
   Reduction reduction = Elements(group.pool(), read).ReductionOf(node, site->index, inner);
   reduction.may_fuse_product |= IsSumOfProducts(node) && estimate(node.operand(0)).users == 1;
   reduction.keeps_order = !is_product && DependsOnOrder(node);
+  reduction.in_order = ArgExtremeStep(group.pool(), node);
   for (int i = 0; i < node.result_count(); ++i) {
     const Expr* result = reduction.results.emplace_back(group.NewSymbol(reduction.inits[i]->dtype));
     Keep(node.result(i), *site, group.pool().Convert(result, node.types[i].dtype));

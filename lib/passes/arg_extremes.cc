@@ -3,8 +3,6 @@
 #include <cmath>
 #include <vector>
 
-#include "absl/algorithm/container.h"
-
 #include "graph/array_ops.h"
 #include "passes/combiner_samples.h"
 #include "passes/folding.h"
@@ -28,25 +26,21 @@ bool CountsAlong(Value x, int64_t axis) {
   return false;
 }
 
-// Whether the node reduces floats with their positions, from a value that ties with an element only
-// if it is the same: so neither from a NaN nor from a zero.
-bool ReducesNumberedFloats(const Node& node) {
+// Whether the node reduces elements with their positions, from a value that ties with an element
+// only if it is the same: so neither from a NaN nor from a float's zero.
+bool ReducesNumberedElements(const Node& node) {
   if (node.op != Op::kReduce || node.result_count() != 2) return false;
   const Dims& axes = node.attrs.Ints(Attr::kDimensions);
   const Literal* init = ConstantOf(node.operand(2));
-  return IsFloat(node.operand(0).dtype()) && IsInteger(node.operand(1).dtype()) &&
-         axes.size() == 1 && CountsAlong(node.operand(1), axes[0]) && init != nullptr &&
-         std::abs(init->FloatAt(0)) > 0;
+  return IsInteger(node.operand(1).dtype()) && axes.size() == 1 &&
+         CountsAlong(node.operand(1), axes[0]) && init != nullptr &&
+         (!IsFloat(init->type().dtype) || std::abs(init->FloatAt(0)) > 0);
 }
 
-// The combiners of argmax and argmin for such a node.
-std::vector<GraphPtr> ArgCombinersFor(const Node& node) {
-  std::vector<GraphPtr> combiners;
-  for (const Direction better : {Direction::kGt, Direction::kLt}) {
-    const auto combiner = ArgCombiner(better, node.types[0].dtype, node.types[1].dtype);
-    if (combiner.ok()) combiners.push_back(*combiner);
-  }
-  return combiners;
+constexpr Direction kExtremes[] = {Direction::kGt, Direction::kLt};
+
+absl::StatusOr<GraphPtr> ArgCombinerFor(const Node& node, Direction better) {
+  return ArgCombiner(better, node.types[0].dtype, node.types[1].dtype);
 }
 
 // Whether two combiners of (value, position) agree on pairs that come in order.
@@ -56,10 +50,11 @@ bool Agree(const GraphPtr& combiner, const GraphPtr& model, bool is_value_used) 
   const std::vector<Literal> wanted = ResultsOn(model, samples);
   if (given.empty() || wanted.empty()) return false;
   for (int64_t i = 0; i < samples[0].type().element_count(); ++i) {
-    // Only the initial value, which is neither a NaN nor a zero, can be on the left without coming
-    // earlier.
+    // Only the initial value can be on the left without coming earlier.
     const double left = samples[0].FloatAt(i);
-    if (!(std::abs(left) > 0) && samples[1].IntAt(i) >= samples[3].IntAt(i)) continue;
+    const bool are_zeros =
+        IsFloat(samples[0].type().dtype) && left == 0 && samples[2].FloatAt(i) == 0;
+    if ((std::isnan(left) || are_zeros) && samples[1].IntAt(i) >= samples[3].IntAt(i)) continue;
     const bool is_other_zero = !is_value_used && given[0].FloatAt(i) == wanted[0].FloatAt(i);
     if (given[1].BitsAt(i) != wanted[1].BitsAt(i)) return false;
     if (given[0].BitsAt(i) != wanted[0].BitsAt(i) && !is_other_zero) return false;
@@ -68,14 +63,15 @@ bool Agree(const GraphPtr& combiner, const GraphPtr& model, bool is_value_used) 
 }
 
 absl::StatusOr<GraphPtr> CommuteIn(const GraphPtr& graph, RegionRewriter& regions) {
-  if (!AnyNode(*graph, ReducesNumberedFloats)) return graph;
+  if (!AnyNode(*graph, ReducesNumberedElements)) return graph;
   const std::vector<int> uses = CountUses(*graph);
   Builder b(graph->name());
   const auto visit = [&](const Node& node, ValueSpan operands) {
-    if (!ReducesNumberedFloats(node)) return b.Clone(node, operands, regions.Regions(b, node));
-    for (const GraphPtr& model : ArgCombinersFor(node)) {
-      if (Agree(node.regions[0], model, uses[node.result(0).id()] > 0)) {
-        return b.Clone(node, operands, {model});
+    if (!ReducesNumberedElements(node)) return b.Clone(node, operands, regions.Regions(b, node));
+    for (const Direction better : kExtremes) {
+      const absl::StatusOr<GraphPtr> model = ArgCombinerFor(node, better);
+      if (model.ok() && Agree(node.regions[0], *model, uses[node.result(0).id()] > 0)) {
+        return b.Clone(node, operands, {*model});
       }
     }
     return b.Clone(node, operands);
@@ -90,11 +86,13 @@ absl::StatusOr<GraphPtr> CommuteArgExtremes(const GraphPtr& graph) {
   return CommuteIn(graph, regions);
 }
 
-bool IsArgExtreme(const Node& node) {
-  return ReducesNumberedFloats(node) &&
-         absl::c_any_of(ArgCombinersFor(node), [&](const GraphPtr& model) {
-           return StructurallyEqual(*node.regions[0], *model);
-         });
+std::optional<Direction> ArgExtremeOf(const Node& node) {
+  if (!ReducesNumberedElements(node)) return std::nullopt;
+  for (const Direction better : kExtremes) {
+    const absl::StatusOr<GraphPtr> model = ArgCombinerFor(node, better);
+    if (model.ok() && StructurallyEqual(*node.regions[0], **model)) return better;
+  }
+  return std::nullopt;
 }
 
 }  // namespace jitc

@@ -3,6 +3,8 @@
 // reorder.
 #pragma once
 
+#include <optional>
+
 #include "graph/graph.h"
 #include "support/status.h"
 
@@ -11,7 +13,7 @@ namespace jitc {
 // Gives ArgCombiner to each reduction for which it has the same results.
 absl::StatusOr<GraphPtr> CommuteArgExtremes(const GraphPtr& graph);
 
-// Whether the node applies ArgCombiner to floats and their positions.
-bool IsArgExtreme(const Node& node);
+// If the node applies ArgCombiner to elements and their positions: which elements are better.
+std::optional<Direction> ArgExtremeOf(const Node& node);
 
 }  // namespace jitc

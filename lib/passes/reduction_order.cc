@@ -77,7 +77,7 @@ bool DependsOnOrder(const Node& node) {
   const GraphPtr& combiner = node.regions[0];
   if (const auto op = decompose::SoleOp(*combiner)) return !Info(*op).Has(kCommutative);
   if (!decompose::IsElementwiseRegion(*combiner)) return true;
-  return !IsArgExtreme(node) && !IsSymmetrical(*combiner) && !CommutesOnSamples(combiner);
+  return !ArgExtremeOf(node) && !IsSymmetrical(*combiner) && !CommutesOnSamples(combiner);
 }
 
 }  // namespace jitc
