@@ -30,8 +30,8 @@ const T& Read(const std::vector<Attribute>& entries, Attr key) {
     if (entry.key != key) continue;
     if (const T* value = std::get_if<T>(&entry.value)) return *value;
   }
-  static const T* const kEmpty = new T();
-  return *kEmpty;
+  static const T kEmpty = T();
+  return kEmpty;
 }
 
 struct ValueHasher {

@@ -8,6 +8,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "graph/shape_rules.h"
+#include "support/memory_reserve.h"
 
 namespace jitc {
 namespace {
@@ -87,6 +88,7 @@ Values Builder::ConformOperands(Op op, ValueSpan operands, const Attributes& att
 }
 
 Node& Builder::Append(Op op, ValueSpan operands, Types types) {
+  ThrowIfMemoryIsShort();
   Node& node = graph_->nodes_.emplace_back();
   node.op = op;
   node.id = graph_->nodes_.size() - 1;

@@ -47,8 +47,8 @@ class GraphComparison {
 
 const TensorType& Value::type() const {
   if (node != nullptr) return node->types[index];
-  static const auto* const kScalar = new TensorType();
-  return *kScalar;
+  static const TensorType kScalar = {};
+  return kScalar;
 }
 
 Value Node::result() const {

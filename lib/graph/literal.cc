@@ -44,8 +44,8 @@ bool RepeatsOneElement(const std::vector<std::byte>& bytes, size_t size) {
 }  // namespace
 
 Literal::Literal() {
-  static const auto* const kZero = new Literal(TensorType{}, std::vector<std::byte>(sizeof(float)));
-  bytes_ = kZero->bytes_;
+  static const Literal kZero(TensorType{}, std::vector<std::byte>(sizeof(float)));
+  bytes_ = kZero.bytes_;
 }
 
 Literal::Literal(TensorType type, std::vector<std::byte> bytes) : type_(std::move(type)) {

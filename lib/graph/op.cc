@@ -326,13 +326,13 @@ static_assert(RowsFollowTheEnumeration());
 const OpInfo& Info(Op op) { return kOpTable[static_cast<int>(op)]; }
 
 std::optional<Op> OpNamed(std::string_view name) {
-  static const auto* const kOpsByName = [] {
-    auto* ops = new absl::flat_hash_map<std::string_view, Op>();
-    for (const OpInfo& info : kOpTable) ops->emplace(info.name, info.op);
+  static const auto kOpsByName = [] {
+    absl::flat_hash_map<std::string_view, Op> ops;
+    for (const OpInfo& info : kOpTable) ops.emplace(info.name, info.op);
     return ops;
   }();
-  const auto found = kOpsByName->find(name);
-  if (found == kOpsByName->end()) return std::nullopt;
+  const auto found = kOpsByName.find(name);
+  if (found == kOpsByName.end()) return std::nullopt;
   return found->second;
 }
 

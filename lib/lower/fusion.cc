@@ -8,6 +8,7 @@
 
 #include "kernel/loop_transforms.h"
 #include "lower/fuser.h"
+#include "support/memory_reserve.h"
 
 namespace jitc {
 namespace {
@@ -118,6 +119,7 @@ std::vector<Task> Fuser::Run() {
 
   std::vector<Task> tasks;
   for (; !stages_.empty(); stages_.pop_back()) {
+    ThrowIfMemoryIsShort();
     Task& task = tasks.emplace_back(std::move(stages_.back().task));
     if (stages_.back().group == nullptr) continue;
     task.fused = stages_.back().group->Finish();
@@ -145,6 +147,7 @@ void Fuser::NeedInMemory(Value value, int task_id) {
 }
 
 void Fuser::Visit(const Node& node) {
+  ThrowIfMemoryIsShort();
   bool is_used = false;
   for (int i = 0; i < node.result_count(); ++i) {
     const Value value = node.result(i);

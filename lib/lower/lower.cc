@@ -15,6 +15,7 @@
 #include "lower/storage.h"
 #include "lower/task_order.h"
 #include "passes/trip_count.h"
+#include "support/memory_reserve.h"
 
 namespace jitc {
 namespace {
@@ -53,6 +54,7 @@ class Lowering {
     Steps steps;
     kernels.clear();
     for (const Task& task : tasks) {
+      ThrowIfMemoryIsShort();
       kernels.emplace_back();
       for (const auto& [result, initial] : task.updates) {
         const CopyStep copy{storage.addresses.at(initial), storage.addresses.at(result),

@@ -143,7 +143,7 @@ KnownOps ListKnownOps() {
 
 // Null if jitc does not read the op.
 const KnownOp* Lookup(std::string_view name) {
-  static const auto& known = *new auto(ListKnownOps());
+  static const auto known = ListKnownOps();
   const auto found = known.find(name);
   return found == known.end() ? nullptr : &found->second;
 }

@@ -6,6 +6,7 @@
 
 #include "stablehlo/op_names.h"
 #include "stablehlo/syntax.h"
+#include "support/memory_reserve.h"
 
 namespace jitc::stablehlo {
 namespace {
@@ -136,6 +137,7 @@ MlirTypes OpParser::GenericForm(MlirOp& op) {
 }
 
 MlirOp OpParser::Operation() {
+  ThrowIfMemoryIsShort();
   MlirOp op{.position = scanner_.position()};
   absl::InlinedVector<std::pair<std::string_view, int64_t>, 2> names;
   int64_t named_count = 0;

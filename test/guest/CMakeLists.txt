@@ -22,7 +22,7 @@ jitc_add_host(guest_host scenarios.cc affinity cached_start calling_thread exit 
   locale no_threads other_llvm perf_map reload signals small_stack)
 if(NOT JITC_SANITIZERS)  # They replace malloc too.
   jitc_add_host(starved_host starvation.cc
-    address_limit address_limit_threads no_heap no_heap_threads one_refusal)
+    address_limit address_limit_threads no_heap no_heap_large no_heap_threads one_refusal)
 endif()
 
 # A forked child leaves its parent's workers' records.

@@ -240,7 +240,7 @@ void LoadAndUnload() {
 
 void Reload() {
   constexpr int kCycles = 8;
-  constexpr long kMostBytesPerCycle = 64 << 10;
+  constexpr long kMostBytesPerCycle = 512;
   const auto heap = [] { return static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd); };
   for (int i = 0; i < 3; ++i) LoadAndUnload();  // The C library's own caches fill.
   const long before = heap();

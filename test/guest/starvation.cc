@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <barrier>
 #include <cerrno>
 #include <climits>
@@ -79,6 +80,7 @@ func.func @main(%x: tensor<131072xi32>) -> tensor<131072xi32> {
 // One caller's view of the host's handles. Nothing here allocates once it is constructed.
 struct Session {
   int thread_count = 1;
+  std::string_view module = kModule;
   jitc_context* context = nullptr;
   jitc_device* device = nullptr;
   jitc_graph* parsed = nullptr;
@@ -101,9 +103,7 @@ struct Session {
     return error;
   }
   jitc_error* Open() { return JITC(device_open)(context, "cpu", &device); }
-  jitc_error* Parse() {
-    return JITC(graph_parse)(kModule.data(), kModule.size(), nullptr, &parsed);
-  }
+  jitc_error* Parse() { return JITC(graph_parse)(module.data(), module.size(), nullptr, &parsed); }
   jitc_error* Compile() { return JITC(graph_compile)(parsed, device, nullptr, &compiled); }
   jitc_error* Serialize() { return JITC(executable_serialize)(compiled, &saved); }
   jitc_error* Deserialize() {
@@ -260,13 +260,12 @@ bool SurvivesInChild(const std::function<void()>& work) {
 }
 
 // JITC_STARVATION_FACTOR multiplies the number of points.
-Tally Sweep(Famine famine, int thread_count) {
+Tally Sweep(Famine famine, Session session, std::span<const Step> steps = kSteps) {
   const char* factor = std::getenv("JITC_STARVATION_FACTOR");
   auto& tally = *static_cast<Tally*>(
       mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   Find("jitc_version");
-  Session session = {.thread_count = thread_count};
-  for (const Step& step : kSteps) {
+  for (const Step& step : steps) {
     EXPECT(SurvivesInChild([&] {
       allocations = 0;
       Check((session.*step.run)());
@@ -278,7 +277,7 @@ Tally Sweep(Famine famine, int thread_count) {
         const bool failed =
             Starve(session, step, [&] { famine(1.0 * i / trials, tally.allocations); });
         ++(failed ? tally.errors : tally.successes);
-        for (const Step& later : std::span(&step + 1, std::end(kSteps))) {
+        for (const Step& later : std::span(&step + 1, steps.data() + steps.size())) {
           Check((session.*later.run)());
         }
       });
@@ -291,15 +290,33 @@ Tally Sweep(Famine famine, int thread_count) {
   return tally;
 }
 
+// It needs far more than the reserve holds, so the reader and the passes must stop on the way.
+Tally SweepLargeModule() {
+  constexpr int kOps = 30'000;
+  const auto value = [](int i) { return "%v" + std::to_string(std::max(i, 0)); };
+  std::string module = "func.func @main(%v0: tensor<64xi32>) -> tensor<64xi32> {\n";
+  for (int i = 1; i <= kOps; ++i) {
+    module += value(i) + " = stablehlo.multiply " + value(i - 1) + ", " + value(i - 3) +
+              " : tensor<64xi32>\n";
+  }
+  module += "return " + value(kOps) + " : tensor<64xi32> }";
+  constexpr Step kUpToCompiling[] = {{"context", &Session::CreateContext, 0},
+                                     {"device", &Session::Open, 0},
+                                     {"parse", &Session::Parse, 3},
+                                     {"compile", &Session::Compile, 8}};
+  return Sweep(RefuseAllFrom, {.module = module}, kUpToCompiling);
+}
+
 }  // namespace
 
 // The name is a famine's, and ends in "_threads" for three callers and three workers.
 bool RunScenario(std::string_view name) {
-  const int thread_count = name.ends_with("_threads") ? 3 : 1;
-  if (name.starts_with("one_refusal")) return Sweep(RefuseOne, thread_count).successes > 0;
-  if (name.starts_with("no_heap")) return Sweep(RefuseAllFrom, thread_count).errors > 0;
+  if (name == "no_heap_large") return SweepLargeModule().errors > 0;
+  const Session session = {.thread_count = name.ends_with("_threads") ? 3 : 1};
+  if (name.starts_with("one_refusal")) return Sweep(RefuseOne, session).successes > 0;
+  if (name.starts_with("no_heap")) return Sweep(RefuseAllFrom, session).errors > 0;
   if (!name.starts_with("address_limit")) return false;
-  const Tally tally = Sweep(LimitAddressSpace, thread_count);
+  const Tally tally = Sweep(LimitAddressSpace, session);
   return tally.errors > 0 && tally.successes > 0;
 }
 

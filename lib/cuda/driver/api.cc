@@ -47,8 +47,7 @@ absl::StatusOr<Driver> LoadDriver(const char* library) {
 }
 
 absl::StatusOr<const Driver*> SystemDriver() {
-  // Never destroyed: a host may release its handles while the process exits.
-  static const auto& driver = *new absl::StatusOr<Driver>(LoadDriver("libcuda.so.1"));
+  static const absl::StatusOr<Driver> driver = LoadDriver("libcuda.so.1");
   JITC_RETURN_IF_ERROR(driver.status());
   JITC_RETURN_IF_ERROR(driver->CheckNotForked());
   return &*driver;

@@ -7,6 +7,7 @@
 #include "stablehlo/bytecode/entry_decoder.h"
 #include "stablehlo/bytecode/vhlo.h"
 #include "stablehlo/reader.h"
+#include "support/memory_reserve.h"
 
 namespace jitc::stablehlo::bytecode {
 namespace {
@@ -153,6 +154,7 @@ class ModuleDecoder {
   }
 
   MlirOp Operation(Cursor& in, Scope& scope, Places& places) {
+    ThrowIfMemoryIsShort();
     const Position here = PositionAt(in.offset());
     const Known* kind = Kind(in);
     if (kind == nullptr) return {};
