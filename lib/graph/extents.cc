@@ -49,7 +49,7 @@ Value AsOperand(Builder& b, const Extents& extents) {
   if (extents.empty()) return b.SplatInt({DType::kI64, {0}}, 0);
   Values parts;
   for (const auto& [known, computed] : extents) {
-    parts.push_back(known == kUnknownDim ? computed : b.SplatInt({DType::kI64, {1}}, known));
+    parts.push_back(computed ? computed : b.SplatInt({DType::kI64, {1}}, known));
   }
   return parts.size() == 1 ? parts[0] : b.Concatenate(parts, 0);
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <random>
 #include <set>
 #include <string>
 #include <vector>
@@ -61,13 +60,12 @@ void CheckOp(std::string_view op, const std::vector<Literal>& operands,
 int CountOf(Op op, const Graph& graph) { return std::ranges::count(graph.nodes(), op, &Node::op); }
 
 TEST_CASE("mulhi gives the high half of the full product", "[expansions]") {
-  std::mt19937_64 random(1);
   const bool is_signed = GENERATE(false, true);
   for (const int size : {1, 2, 4, 8}) {
     const TensorType type = {IntegerType(size, is_signed), {36}};
     const int64_t sign_bit = static_cast<int64_t>(uint64_t{1} << (8 * size - 1));
     const std::vector<int64_t> samples = {
-        0, -1, sign_bit, ~sign_bit, static_cast<int64_t>(random()), static_cast<int64_t>(random())};
+        0, -1, sign_bit, ~sign_bit, 0x7A3C5E91D2B4F687, -0x1F2E3D4C5B6A7988};
     std::vector<int64_t> first, second, high;
     for (int i = 0; i < 36; ++i) first.push_back(samples[i / 6]), second.push_back(samples[i % 6]);
     const Literal x = Ints(type, first), y = Ints(type, second);
@@ -149,9 +147,7 @@ TEST_CASE("a scan gives what its steps give, in parallel if it is associative", 
     sums[at] = d[row] = a[at] * d[row] + b[at];
   }
   const TensorType whole = I32({2, length}), slice = I32({2});
-  // A loop over an unknown length takes a slice, so it needs an element.
-  for (const TensorType& type :
-       {whole, length > 0 || is_associative ? I32({2, kUnknownDim}) : whole}) {
+  for (const TensorType& type : {whole, I32({2, kUnknownDim})}) {
     const std::string text = OneOp(op, {type, type, slice, slice}, {type, type, slice, slice});
     CAPTURE(text);
     CHECK_THAT(Run(text, {Ints(whole, a), Ints(whole, b), first_c, first_d}),

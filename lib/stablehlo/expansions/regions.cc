@@ -234,24 +234,36 @@ class Scan {
     return Joined({outputs, last});
   }
 
+  // A step's slices must fit even if no step runs, so an unknown length gets one element more.
+  Value WithSpare(Value x) {
+    if (length_.known != kUnknownDim || !b_.ok()) return x;
+    Dims high(x.rank(), 0);
+    high[axis_] = 1;
+    return b_.Pad(x, b_.Splat({x.dtype()}, 0), Dims(x.rank(), 0), high);
+  }
+
   // The state is the outputs, the carries, the captures, the inputs, the length and a counter.
   Values Loop(ValueSpan slices) {
-    Values state;
+    Values outputs, inputs;
     for (const Value slice : slices) {
-      state.push_back(Repeat(b_, b_.BroadcastLike(b_.Splat({slice.dtype()}, 0), slice), length_));
+      const Value zeros = b_.BroadcastLike(b_.Splat({slice.dtype()}, 0), slice);
+      outputs.push_back(WithSpare(Repeat(b_, zeros, length_)));
     }
-    state = Joined({state, inits_});
-    const size_t result_count = state.size();
-    if (length_.known == 0) return state;
-    const Value length = b_.Reshape(AsOperand(b_, {length_}), {});
-    state = Joined({state, source_.captures, inputs_, {length, b_.SplatInt({DType::kI64}, 0)}});
+    if (length_.known == 0) return Joined({outputs, inits_});
+    for (const Value input : inputs_) inputs.push_back(WithSpare(input));
+    const Values counting = {b_.Reshape(AsOperand(b_, {length_}), {}),
+                             b_.SplatInt({DType::kI64}, 0)};
+    const Values state = Joined({outputs, inits_, source_.captures, inputs, counting});
     if (!b_.ok()) return {};
 
     Builder test;
     const Values tested = ParametersLike(test, state);
     const Value more = test.Compare(Direction::kLt, tested.back(), tested[tested.size() - 2]);
     Values results = b_.While(FinishRegion(b_, test, {more}), Step(state), state);
-    results.resize(result_count);
+    results.resize(output_count_ + inits_.size());
+    for (size_t i = 0; i < output_count_ && length_.known == kUnknownDim; ++i) {
+      results[i] = SliceAlong(b_, results[i], axis_, {0}, length_);
+    }
     return results;
   }
 
