@@ -17,11 +17,13 @@ namespace {
 
 using Bytes = std::vector<unsigned char>;
 
-// An array in device memory, between bytes that nothing may change.
+// An array in device memory, between bytes that nothing may change. Those differ from one array to
+// the next, or a copy that runs over both ends would go unseen.
 class GuardedArray {
  public:
-  GuardedArray(Device& device, size_t size, size_t alignment, Placement placement, size_t variety)
-      : device_(device), size_(size) {
+  GuardedArray(Device& device, size_t size, size_t alignment, Placement placement, size_t variety,
+               size_t number)
+      : device_(device), size_(size), guard_byte_(0x80 | (0x45 + number) % 0x7f) {
     const size_t page = getpagesize();
     const bool fenced = placement >= Placement::kAtPageEnd && device.uses_host_memory();
     const size_t shift = placement == Placement::kAligned
@@ -59,7 +61,7 @@ class GuardedArray {
   void* data() const { return base_ + offset_; }
 
   void Write(const Bytes& contents) {
-    Bytes all(guarded_, kGuardByte);
+    Bytes all(guarded_, guard_byte_);
     std::ranges::copy(contents, all.data() + offset_);
     Transfer(CopyKind::kHostToDevice, base_, all.data());
   }
@@ -68,16 +70,18 @@ class GuardedArray {
     Bytes all(guarded_);
     Transfer(CopyKind::kDeviceToHost, all.data(), base_);
     const size_t end = offset_ + size_;
-    if (Bytes(all.data(), all.data() + offset_) != Bytes(offset_, kGuardByte) ||
-        Bytes(all.data() + end, all.data() + guarded_) != Bytes(guarded_ - end, kGuardByte)) {
-      throw std::runtime_error(fmt::format("the launch wrote outside an array of {} bytes", size_));
+    const bool is_intact_before =
+        Bytes(all.data(), all.data() + offset_) == Bytes(offset_, guard_byte_);
+    if (!is_intact_before ||
+        Bytes(all.data() + end, all.data() + guarded_) != Bytes(guarded_ - end, guard_byte_)) {
+      throw std::runtime_error(fmt::format("the launch wrote {} an array of {} bytes",
+                                           is_intact_before ? "after" : "before", size_));
     }
     return {all.data() + offset_, all.data() + end};
   }
 
  private:
   static constexpr size_t kGuardSize = 256;
-  static constexpr unsigned char kGuardByte = 0xc5;
 
   void Transfer(CopyKind kind, void* to, const void* from) {
     RequireOk(device_.Copy(kind, to, from, guarded_, nullptr));
@@ -86,6 +90,7 @@ class GuardedArray {
 
   Device& device_;
   size_t size_;
+  unsigned char guard_byte_;
   unsigned char* allocation_;
   size_t allocated_;
   unsigned char* fence_ = nullptr;  // A page that cannot be read.
@@ -119,7 +124,8 @@ std::vector<Literal> Launch(const Executable& executable, const std::vector<Lite
   std::deque<GuardedArray> arrays;
   std::minstd_rand seeds(seed);
   const auto allocate = [&](size_t size, size_t alignment) {
-    return &arrays.emplace_back(executable.device(), size, alignment, placement, seeds());
+    return &arrays.emplace_back(executable.device(), size, alignment, placement, seeds(),
+                                arrays.size());
   };
 
   std::vector<void*> outputs;

@@ -97,6 +97,26 @@ bool RoundsInProducts(const Span& x) {
   return !x.is_nan() && (!x.is_point() || (x.least() != 0 && std::abs(x.least()) != 1));
 }
 
+// Whether the combiner only chooses among floats, and so keeps the bits of a NaN.
+bool ComputesNoFloat(const Node& node) {
+  const auto computes = [](const Node& inner) {
+    return !inner.operands.empty() && inner.op != Op::kSelect &&
+           IsFloat(RealType(inner.result().dtype()));
+  };
+  return !node.regions.empty() && !AnyNode(*node.regions.back(), computes);
+}
+
+// Whether the operands are exact, but for bits of NaNs that the node's regions do not look at.
+bool AreAsGoodAsExact(const Node& node, const BoundsList& operands) {
+  const auto reads_bits = [](const Node& inner) {
+    return inner.op == Op::kBitcastConvert || inner.attrs.Flag(Attr::kTotalOrder);
+  };
+  const auto is_wide = [](const Span& x) { return !x.is_point() && !x.is_nan(); };
+  return AllExact(operands) ||
+         (!node.regions.empty() && !AnyNode(*node.regions.back(), reads_bits) &&
+          std::ranges::none_of(operands, [&](const Bounds& x) { return x.Any(is_wide); }));
+}
+
 BoundsList BoundCombination(const Node& node, const BoundsList& operands, const Literals& values) {
   const DType dtype = node.types[0].dtype;
   if (IsFloat(RealType(dtype))) {
@@ -110,7 +130,8 @@ BoundsList BoundCombination(const Node& node, const BoundsList& operands, const 
                   std::ranges::any_of(operands, rounds) ? Bounds::Unknown : Bounds::Computed);
     }
   }
-  return Each(values, AllExact(operands) ? Bounds::Computed : Bounds::Unknown);
+  if (AllExact(operands) && ComputesNoFloat(node)) return Each(values, Bounds::Exactly);
+  return Each(values, AreAsGoodAsExact(node, operands) ? Bounds::Computed : Bounds::Unknown);
 }
 
 BoundsList BoundOp(const Node& node, const BoundsList& operands) {
@@ -250,6 +271,9 @@ std::string Violations(const Literal& actual, const Bounds& bounds) {
     if (++wrong > kMostShown) continue;
     examples += fmt::format("\n  element {} is {}, want {}", i, ElementToString(actual, i),
                             ElementToString(bounds.value, i));
+    if (bounds.at(i).is_nan() && bounds.at(i).is_point()) {
+      examples += fmt::format(" (bits {:#x}, want {:#x})", x.bits, bounds.at(i).low);
+    }
     if (bounds.is_exact) continue;
     examples += fmt::format(" (from {} to {})", ElementToString(bounds.low, i),
                             ElementToString(bounds.high, i));

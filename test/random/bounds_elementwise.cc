@@ -94,6 +94,7 @@ bool EndsSuffice(const Node& node, int operand, const Span& span) {
   switch (node.op) {
     case Op::kAdd:
     case Op::kClamp:
+    case Op::kExp2:
     case Op::kExponential:
     case Op::kLogistic:
     case Op::kMaximum:

@@ -22,6 +22,11 @@ void Count(const Bounds& bounds, Sharpness& sharpness) {
   }
 }
 
+// What a later launch must give. Only the bits of a computed NaN may differ from the first's.
+Bounds SameAgain(const Literal& first, const Bounds& expected) {
+  return expected.is_exact ? expected : Bounds::Computed(first);
+}
+
 absl::Status Judge(const std::vector<Literal>& actual, const std::vector<Bounds>& expected,
                    std::string_view launch) {
   for (size_t i = 0; i < expected.size(); ++i) {
@@ -72,7 +77,7 @@ absl::Status Checker::CheckOrThrow(const Case& subject, uint64_t seed) {
 
   const std::vector<Literal> first = launch(Placement::kAtPageEnd);
   JITC_RETURN_IF_ERROR(Judge(first, expected, "against the reference"));
-  for (size_t i = 0; i < first.size(); ++i) expected[i] = Bounds::Exactly(first[i]);
+  for (size_t i = 0; i < first.size(); ++i) expected[i] = SameAgain(first[i], expected[i]);
   JITC_ASSIGN_OR_RETURN(executable,
                         Executable::Load(artifact, devices_[1 + seed % std::size(kThreadCounts)]));
   JITC_RETURN_IF_ERROR(Judge(launch(Placement::kMisaligned), expected,

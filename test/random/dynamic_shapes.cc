@@ -48,6 +48,8 @@ std::pair<Op, Values> DynamicForm(Builder& b, const Node& node, ValueSpan operan
                PaddingPairs(b, node.attrs)}};
     case Op::kReshape:
       return {Op::kDynamicReshape, {list(kShape)}};
+    case Op::kRngBitGenerator:
+      return {Op::kDynamicRngBitGenerator, {list(kShape)}};
     case Op::kSlice:
       return {Op::kRealDynamicSlice, {list(kStarts), list(kLimits), list(kStrides)}};
     case Op::kTopK:
@@ -62,7 +64,7 @@ Values AddDynamicForm(Builder& b, const Node& node, ValueSpan operands,
   auto [op, all] = DynamicForm(b, node, operands);
   if (op == node.op) return b.Clone(node, operands, std::move(regions));
   all.insert(all.begin(), operands.begin(), operands.end());
-  Attributes attrs = {{kShape, node.dims()}};
+  Attributes attrs = {{kShape, node.types.back().dims}};
   for (const Attribute& entry : node.attrs.entries()) {
     if (std::ranges::count(Info(op).attributes, entry.key) > 0) attrs.Set(entry);
   }

@@ -16,11 +16,11 @@ struct WeightedStep {
 };
 
 constexpr WeightedStep kSteps[] = {
-    {30, Arithmetic},  {26, AnyElementwise},  {1, Map},       {1, RandomBits}, {50, Move},
-    {8, Gather},       {7, Scatter},          {12, Reduce},   {8, Normalize},  {5, Scan},
-    {5, Pool},         {1, SelectAndScatter}, {4, Sort},      {2, TopK},       {9, Dot},
-    {5, Convolve},     {1, Attend},           {1, Transform}, {1, Solve},      {6, Loop, true},
-    {3, Branch, true}, {2, Call, true}};
+    {30, Arithmetic},  {26, AnyElementwise},  {1, Map},       {1, RandomBits},   {50, Move},
+    {8, Gather},       {7, Scatter},          {12, Reduce},   {8, Normalize},    {5, Scan},
+    {5, Pool},         {1, SelectAndScatter}, {4, Sort},      {2, TopK},         {9, Dot},
+    {5, Convolve},     {1, Attend},           {1, Transform}, {1, Solve},        {6, Loop, true},
+    {3, Branch, true}, {2, Call, true},       {4, Rework},    {2, FoldLongRows}, {3, RelyOnRange}};
 
 int WeightIn(const Scope& s, size_t step) {
   constexpr int kMaxDepth = 3;
@@ -62,6 +62,8 @@ Style AnyStyle(Dice& dice) {
           .whole = !dice.OneIn(3),
           .special_values = dice.OneIn(4),
           .empty_arrays = dice.OneIn(16),
+          .lanes = dice.OneIn(3) ? 2 << dice.Below(6) : 1,
+          .narrow_types = dice.OneIn(4),
           .steps = AnySteps(dice)};
 }
 
@@ -79,12 +81,22 @@ Values ChooseResults(Scope& s) {
   return results;
 }
 
+// The array that x is an update of, or else x.
+Value Updated(Value x) {
+  while (x.node->op == Op::kDynamicUpdateSlice || x.node->op == Op::kScatter) {
+    x = x.node->operand(x.index);
+  }
+  return x;
+}
+
 std::vector<Donation> ChooseDonations(Dice& dice, const Graph& graph) {
   std::vector<Donation> donations;
   for (const int64_t result : dice.Permutation(std::ssize(graph.results()))) {
     for (int32_t parameter = 0; parameter < graph.parameters().size(); ++parameter) {
-      if (graph.parameters()[parameter].type() == graph.results()[result].type() &&
-          std::ranges::count(donations, parameter, &Donation::parameter) == 0 && dice.OneIn(2)) {
+      const Value from = graph.parameters()[parameter], to = graph.results()[result];
+      if (from.type() == to.type() &&
+          std::ranges::count(donations, parameter, &Donation::parameter) == 0 &&
+          dice.Below(8) < (Updated(to) == from ? 7 : 4)) {
         donations.push_back({parameter, static_cast<int32_t>(result)});
         break;
       }
@@ -93,17 +105,43 @@ std::vector<Donation> ChooseDonations(Dice& dice, const Graph& graph) {
   return donations;
 }
 
+Value WithinRoom(Scope& s, Value x) {
+  constexpr int kMostAxes = 5;
+  while (x.type().element_count() > 2 * s.style.room + 64) x = Slice(s, x);
+  return x.rank() > kMostAxes ? Reshape(s, x) : x;
+}
+
+// Of the nodes from `first` on, every result but each node's first.
+Values LaterResults(const Graph& graph, size_t first) {
+  Values results;
+  for (size_t id = first; id < graph.nodes().size(); ++id) {
+    const Node& node = graph.nodes()[id];
+    for (int i = 1; i < node.result_count(); ++i) results.push_back(node.result(i));
+  }
+  return results;
+}
+
+// Whether `tf32` must leave every result as it is.
+bool HasOnlyFullPrecisionProducts(const Graph& graph) {
+  return !AnyNode(graph, [](const Node& node) {
+    return (node.op == Op::kDotGeneral || node.op == Op::kConvolution) &&
+           !node.attrs.Flag(Attr::kFullPrecision);
+  });
+}
+
 }  // namespace
 
 void Grow(Scope& s, int64_t steps) {
-  constexpr int kMostAxes = 5;
   for (int64_t i = 0; i < steps; ++i) {
-    Value x = s.Pick();
-    while (x.type().element_count() > 2 * s.style.room + 64) x = Slice(s, x);
-    if (x.rank() > kMostAxes) x = Reshape(s, x);
-    x = AnyStep(s).add(s, x);
+    const size_t first_node = s.graph().nodes().size();
+    const Value x = WithinRoom(s, s.Pick());
+    s.Keep(AnyStep(s).add(s, x));
     RequireOk(s.status());
-    s.Keep(x);
+    // A later result is easily given what is known of the first.
+    const Values later = LaterResults(s.graph(), first_node);
+    if (later.empty() || s.dice.OneIn(2)) continue;
+    s.Keep(RelyOnRange(s, WithinRoom(s, s.dice.From(later))));
+    RequireOk(s.status());
   }
 }
 
@@ -117,6 +155,7 @@ Case Generate(uint64_t seed) {
   s.Keep(first);
   Grow(s, AnyStepCount(dice, style));
   if (dice.OneIn(8)) s.Keep(s.Fit(s.pool().back(), first.type()));  // To take over its memory.
+  if (dice.OneIn(8)) s.Keep(Rework(s, dice.OneIn(2) ? first : s.Leaf(first.type())));
   result.graph = Unwrap(s.Finish(ChooseResults(s)));
   // Empty arrays can have any other extents, which now and then multiply into something vast.
   const auto is_vast = [](const Node& node) {
@@ -127,6 +166,7 @@ Case Generate(uint64_t seed) {
   result.options.donations = ChooseDonations(dice, *result.graph);
   if (dice.OneIn(4)) result.options.default_alignment = dice.OneOf({16, 64, 64});
   result.options.backend.fast_compile = dice.OneIn(6);
+  result.options.backend.tf32 = dice.OneIn(2) && HasOnlyFullPrecisionProducts(*result.graph);
   result.dynamic_shapes = dice.OneIn(12);
   return result;
 }

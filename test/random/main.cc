@@ -167,7 +167,8 @@ class Campaign {
                         absl::StrReplaceAll(failure.message(), {{"\n", "\n// "}}),
                         PrintCase(small));
     if (!file.flush()) return Unavailable("cannot write {}", path.string());
-    fmt::print(stderr, "seed {}: {}\n  saved as {}\n", seed, failure.message(), path.string());
+    fmt::print(stderr, "seed {}: {}\n  shrunk to {} ops and saved as {}\n", seed, failure.message(),
+               OpCount(*small.graph), path.string());
     return absl::OkStatus();
   }
 

@@ -23,12 +23,6 @@ GraphPtr AsCompiled(const Case& subject) {
   return subject.dynamic_shapes ? WithDynamicShapes(subject.graph) : subject.graph;
 }
 
-int OpCount(const Graph& graph) {
-  int count = 0;
-  AnyNode(graph, [&](const Node& node) { return count += !node.operands.empty(), false; });
-  return count;
-}
-
 TEST_CASE("every op and element type is generated", "[generator]") {
   std::set<Op> ops = {Op::kCustomCall};  // Only its host knows what it computes.
   std::set<DType> dtypes;
@@ -67,7 +61,9 @@ TEST_CASE("bounds allow the stated liberties and no more", "[bounds]") {
       if (op == Op::kReduce)
         return b.Reduce(v, {b.Splat(F32(), 0)}, {0}, Combiner(Op::kAdd, DType::kF32));
       const Value first = b.Reshape(b.Slice(v[0], {0}, {1}), {});
-      if (op != Op::kMulAdd) return {b.Apply(op, {first})};
+      if (op == Op::kFma) return {b.Apply(op, {first, first, b.Splat(F32(), -1)})};
+      if (op == Op::kReshape) return {first};
+      if (op != Op::kMultiply) return {b.Apply(op, {first})};
       return {b.Apply(Op::kSubtract, {b.Apply(Op::kMultiply, {first, first}), b.Splat(F32(), 1)})};
     });
     return Violations(Floats(F32(), {actual}), BoundResults(*graph, {x})[0]).empty();
@@ -80,9 +76,36 @@ TEST_CASE("bounds allow the stated liberties and no more", "[bounds]") {
   CHECK_FALSE(passes(Op::kNegate, {0}, 0));
   CHECK(passes(Op::kExponential, {0}, 1 + 0x3p-23));
   CHECK_FALSE(passes(Op::kExponential, {0}, 1 + 0x5p-23));
-  CHECK(passes(Op::kMulAdd, {1 + 0x1p-12}, 0x1p-11));
-  CHECK(passes(Op::kMulAdd, {1 + 0x1p-12}, 0x1p-11 + 0x1p-24));
-  CHECK_FALSE(passes(Op::kMulAdd, {1 + 0x1p-12}, 0x1p-11 + 0x1p-22));
+  CHECK(passes(Op::kExp2, {0}, 1 + 0x3p-23));
+  CHECK_FALSE(passes(Op::kExp2, {0}, 1 + 0x5p-23));
+  CHECK(passes(Op::kLog2, {2}, 1 + 0x3p-23));
+  CHECK_FALSE(passes(Op::kLog2, {2}, 1 + 0x5p-23));
+  CHECK(passes(Op::kMultiply, {1 + 0x1p-12}, 0x1p-11));
+  CHECK(passes(Op::kMultiply, {1 + 0x1p-12}, 0x1p-11 + 0x1p-24));
+  CHECK_FALSE(passes(Op::kMultiply, {1 + 0x1p-12}, 0x1p-11 + 0x1p-22));
+  CHECK(passes(Op::kFma, {1 + 0x1p-12}, 0x1p-11 + 0x1p-24));
+  CHECK_FALSE(passes(Op::kFma, {1 + 0x1p-12}, 0x1p-11));
+  CHECK(passes(Op::kExponential, {NAN}, -NAN));
+  CHECK(passes(Op::kReshape, {NAN}, NAN));
+  CHECK_FALSE(passes(Op::kReshape, {NAN}, -NAN));
+}
+
+TEST_CASE("the later results of every op that has them are compared", "[generator]") {
+  std::set<Op> ops;
+  for (uint64_t seed = 0; seed < 6000; ++seed) {
+    AnyNode(*Generate(seed).graph, [&](const Node& node) {
+      if (node.op != Op::kCompare) return false;
+      const Value x = node.operand(0);
+      if (x.dtype() != x.node->result(0).dtype()) ops.insert(x.node->op);
+      return false;
+    });
+  }
+  for (const Op op :
+       {Op::kCall, Op::kCase, Op::kIf, Op::kOptimizationBarrier, Op::kReduce, Op::kReduceWindow,
+        Op::kRngBitGenerator, Op::kScan, Op::kScatter, Op::kSort, Op::kTopK, Op::kWhile}) {
+    INFO(Name(op));
+    CHECK(ops.contains(op));
+  }
 }
 
 // A miscompile of one op, made by changing the graph that is compiled.
@@ -90,6 +113,7 @@ struct PlantedFault {
   const char* name;
   Op op;
   Values (*miscompile)(Builder&, const Node&, ValueSpan operands);
+  int most_ops = 2;  // After shrinking.
 };
 
 Values WithAttribute(Builder& b, const Node& node, ValueSpan operands, const Attribute& changed) {
@@ -106,7 +130,44 @@ Values WithoutLastTerm(Builder& b, const Node& node, ValueSpan operands) {
   return b.Clone(node, {b.Select(is_last, b.Splat(x.type(), 0), x), operands[1]});
 }
 
+// Keeps a later result within the range of a first result that is a bool.
+Values WithRangeOfFirstResult(Builder& b, const Node& node, ValueSpan operands) {
+  const Value x = operands[0];
+  if (!IsInteger(x.dtype()) || x.node->result(0).dtype() != DType::kBool) {
+    return b.Clone(node, operands);
+  }
+  const Value bit = b.Apply(Op::kClamp, {b.SplatInt(x.type(), 0), x, b.SplatInt(x.type(), 1)});
+  return b.Clone(node, {bit, operands[1]});
+}
+
+// Only a position that is chosen by a NaN changes, as JAX's argmax otherwise commutes.
+Values WithLastNan(Builder& b, const Node& node, ValueSpan x) {
+  Values results = b.Clone(node, x);
+  if (results.size() != 2 || !IsFloat(x[0].dtype()) || !x[1].DefinedBy(Op::kIota)) return results;
+  const Dims& axes = node.attrs.Ints(kDimensions);
+  const Values backwards =
+      b.Clone(node, {b.Reverse(x[0], axes), b.Reverse(x[1], axes), x[2], x[3]});
+  results[1] =
+      b.Select(b.Compare(Direction::kNe, results[0], results[0]), backwards[1], results[1]);
+  return results;
+}
+
+Values WithSpillingTail(Builder& b, const Node& node, ValueSpan x) {
+  Values operands(x.begin(), x.end());
+  const int64_t length = x[1].rank() > 0 ? x[1].dims().back() : 0;
+  if (SizeOf(x[1].dtype()) <= 2 && length > 1 && length % 8 == 1 && length < x[0].dims().back()) {
+    const Dims none(x[1].rank(), 0);
+    Dims high = none;
+    high.back() = 1;
+    operands[1] = b.Pad(x[1], b.Splat({x[1].dtype()}, 0), none, high);
+  }
+  return b.Clone(node, operands);
+}
+
 constexpr PlantedFault kFaults[] = {
+    {"a later result has the range of the first", Op::kCompare, WithRangeOfFirstResult, 20},
+    {"argmax gives the last NaN", Op::kReduce, WithLastNan, 20},
+    {"a narrow update's tail of one lane spills", Op::kDynamicUpdateSlice, WithSpillingTail},
     {"a product drops a tail of one element", Op::kDotGeneral, WithoutLastTerm},
     {"a gather takes the size of a negative index", Op::kGather,
      [](Builder& b, const Node& node, ValueSpan x) {
@@ -149,7 +210,7 @@ TEST_CASE("a planted miscompile is found and shrunk", "[shrink]") {
 
   const Case small = Shrink(Generate(seed), fails);
   CHECK(fails(small));
-  CHECK(OpCount(*small.graph) <= 2);
+  CHECK(OpCount(*small.graph) <= fault.most_ops);
   const std::vector<Literal> expected = Unwrap(Interpret(*small.graph, small.inputs));
   CHECK_THAT(Unwrap(Interpret(*ParseModule(PrintCase(small)), {})), AllClose(expected));
 }

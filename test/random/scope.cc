@@ -6,6 +6,7 @@
 
 #include "graph/array_ops.h"
 #include "graph/dims.h"
+#include "passes/decompose/scalar_regions.h"
 #include "reference/array.h"
 #include "test/support/literals.h"
 
@@ -18,12 +19,13 @@ bool Rounds(const Node& node, const Style& style) {
     case Op::kSquare:
       return !style.whole || IsComplex(node.type().dtype);
     case Op::kMulAdd:
+      return !style.whole;
     case Op::kReduce:
     case Op::kReduceWindow:
     case Op::kScan:
     case Op::kScatter:
     case Op::kSelectAndScatter:
-      return !style.whole;
+      return !style.whole && decompose::SoleOp(*node.regions.back()) == Op::kAdd;
     case Op::kDotGeneral:  // At least the sign of a zero is open.
     case Op::kConvolution:
     case Op::kCholesky:
@@ -50,6 +52,7 @@ DType Scope::AnyDType(DTypeSet allowed) {
   while (true) {
     const DType dtype = dice.OneIn(3) ? dice.OneOf({DType::kF32, DType::kF32, DType::kI32})
                                       : static_cast<DType>(dice.Below(kDTypeCount));
+    if (style.narrow_types && SizeOf(dtype) > 2 && !dice.OneIn(8)) continue;
     if (Contains(allowed, dtype)) return dtype;
   }
 }
@@ -59,7 +62,11 @@ int64_t Scope::AnySize(int64_t most) {
   if (most <= 1) return 1;
   const int64_t power = int64_t{1} << dice.Below(std::bit_width<uint64_t>(most));
   const int64_t size = dice.OneIn(2) ? power + dice.Below(power) : power + dice.Between(-1, 1);
-  return std::clamp<int64_t>(size, 1, most);
+  return WithOneLaneOver(std::clamp<int64_t>(size, 1, most));
+}
+
+int64_t Scope::WithOneLaneOver(int64_t size) {
+  return size <= style.lanes || dice.OneIn(5) ? size : size - (size - 1) % style.lanes;
 }
 
 Dims Scope::AnyShape(int rank, int64_t most_elements) {
@@ -69,6 +76,7 @@ Dims Scope::AnyShape(int rank, int64_t most_elements) {
     // The last size to be chosen takes up most of the room that is left.
     if (dims.size() + 1 == rank && size > 0 && left > 1) {
       size = dice.OneIn(3) ? std::bit_floor<uint64_t>(left) : dice.Between((left + 2) / 3, left);
+      size = WithOneLaneOver(size);
     }
     dims.insert(dims.begin() + dice.Below(dims.size() + 1), size);
     left /= std::max<int64_t>(size, 1);
@@ -170,15 +178,15 @@ Value Scope::Indices(const TensorType& type, int64_t last) {
 }
 
 bool Scope::MayBeInexact(Value x) {
-  while (inexact_.size() <= x.node->id) {
-    const Node& node = graph().nodes()[inexact_.size()];
-    const auto is_inexact = [&](Value operand) -> bool { return inexact_[operand.node->id]; };
-    const bool is_float = std::ranges::any_of(
-        node.types, [](const TensorType& type) { return IsFloat(RealType(type.dtype)); });
-    inexact_.push_back(is_float &&
-                       (Rounds(node, style) || std::ranges::any_of(node.operands, is_inexact)));
+  const auto is_inexact = [&](Value value) -> bool { return inexact_[value.id()]; };
+  for (; nodes_seen_ <= x.node->id; ++nodes_seen_) {
+    const Node& node = graph().nodes()[nodes_seen_];
+    const bool is_in_doubt = Rounds(node, style) || std::ranges::any_of(node.operands, is_inexact);
+    for (const TensorType& type : node.types) {
+      inexact_.push_back(is_in_doubt && IsFloat(RealType(type.dtype)));
+    }
   }
-  return inexact_[x.node->id];
+  return is_inexact(x);
 }
 
 Value Scope::Sharp(Value x) {
@@ -187,6 +195,18 @@ Value Scope::Sharp(Value x) {
   // The shift keeps results that should be whole away from the steps of the conversion.
   const Value shifted = Apply(Op::kAdd, {part, FullLike(*this, part, 0.37)});
   return Convert(Convert(shifted, DType::kI16), x.dtype());
+}
+
+Values Permuted(ValueSpan values, DimSpan order) {
+  Values permuted;
+  for (const int64_t i : order) permuted.push_back(values[i]);
+  return permuted;
+}
+
+Values Restored(ValueSpan values, DimSpan order) {
+  Values restored(order.size());
+  for (size_t i = 0; i < order.size(); ++i) restored[order[i]] = values[i];
+  return restored;
 }
 
 }  // namespace jitc::random

@@ -19,6 +19,9 @@ struct Style {
   bool whole = false;
   bool special_values = false;
   bool empty_arrays = false;
+  // Most sizes are one more than a multiple of this, which leaves a last vector of one lane.
+  int64_t lanes = 1;
+  bool narrow_types = false;  // Most types have one or two bytes.
   // A bit for each kind of step that is allowed. The fewer, the more often they meet.
   uint64_t steps = ~uint64_t{0};
 };
@@ -64,10 +67,16 @@ class Scope : public Builder {
   const int depth;
 
  private:
+  int64_t WithOneLaneOver(int64_t size);
   bool MayBeInexact(Value x);
 
   Values pool_;
-  std::vector<bool> inexact_;  // By node id.
+  std::vector<bool> inexact_;  // By value id.
+  size_t nodes_seen_ = 0;      // Those whose results are in `inexact_`.
 };
+
+// values[order[0]], values[order[1]] and so on, and the inverse of that.
+Values Permuted(ValueSpan values, DimSpan order);
+Values Restored(ValueSpan values, DimSpan order);
 
 }  // namespace jitc::random

@@ -151,6 +151,7 @@ class Shrinker {
     }
     Simplify([](Case& c) { c.dynamic_shapes = false; });
     Simplify([](Case& c) { c.options.backend.fast_compile = false; });
+    Simplify([](Case& c) { c.options.backend.tf32 = false; });
     Simplify([](Case& c) { c.options.donations.clear(); });
     Simplify([](Case& c) { c.options.default_alignment = 1; });
     return best_;
@@ -224,12 +225,19 @@ Case Shrink(Case subject, absl::FunctionRef<bool(const Case&)> fails) {
   return Shrinker(std::move(subject), fails).Run();
 }
 
+int OpCount(const Graph& graph) {
+  int count = 0;
+  AnyNode(graph, [&](const Node& node) { return count += !node.operands.empty(), false; });
+  return count;
+}
+
 std::string PrintCase(const Case& subject) {
   const CompileOptions& options = subject.options;
   std::string text;
   if (options.default_alignment > 1)
     text += fmt::format("// Arrays are aligned to {} bytes.\n", options.default_alignment);
   if (options.backend.fast_compile) text += "// It is compiled with fast_compile.\n";
+  if (options.backend.tf32) text += "// It is compiled with tf32.\n";
   if (options.backend.deterministic_scatter) text += "// Scatters are deterministic.\n";
   for (const auto [parameter, result] : options.donations) {
     text += fmt::format("// Input {} is donated to result {}.\n", parameter, result);

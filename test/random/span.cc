@@ -53,7 +53,7 @@ bool Span::is_its_ends() const { return is_nan() || Key(dtype, high) - Key(dtype
 
 bool Span::Contains(uint64_t bits) const {
   if (is_anything()) return true;
-  if (is_nan()) return IsNan(dtype, bits);
+  if (is_nan() && !is_point()) return IsNan(dtype, bits);
   return Key(dtype, low) <= Key(dtype, bits) && Key(dtype, bits) <= Key(dtype, high);
 }
 

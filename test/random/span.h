@@ -37,7 +37,6 @@ struct Span {
   // Whether it holds nothing between its ends.
   bool is_its_ends() const;
 
-  // Any NaN passes for any other.
   bool Contains(uint64_t bits) const;
   // For floats. Stops at the infinities.
   Span Widened(uint64_t ulps) const;

@@ -18,6 +18,8 @@ Value RandomBits(Scope& s, Value x);
 Value Move(Scope& s, Value x);
 Value Slice(Scope& s, Value x);
 Value Reshape(Scope& s, Value x);
+// Computes on a block of x and writes it back, which can be done in place.
+Value Rework(Scope& s, Value x);
 Value Gather(Scope& s, Value x);
 Value Scatter(Scope& s, Value x);
 
@@ -25,12 +27,13 @@ Value Scatter(Scope& s, Value x);
 Value Reduce(Scope& s, Value x);
 Value Normalize(Scope& s, Value x);
 Value Scan(Scope& s, Value x);
+Value FoldLongRows(Scope& s, Value x);
 Value Pool(Scope& s, Value x);
 Value SelectAndScatter(Scope& s, Value x);
 Value Sort(Scope& s, Value x);
 Value TopK(Scope& s, Value x);
-// An op that is associative and commutative on this type, at least while nothing rounds.
-Op AnyCombiningOp(Scope& s, DType dtype);
+// Real and sharp: complex numbers have no order that is worth testing.
+Value Ordered(Scope& s, Value x);
 // x, or a vector if it is a scalar.
 Value WithAxes(Scope& s, Value x);
 // Random strides and padding for windows of these sizes, and dilations if `dilates`.
@@ -42,6 +45,12 @@ Value Convolve(Scope& s, Value x);
 Value Attend(Scope& s, Value x);
 Value Transform(Scope& s, Value x);
 Value Solve(Scope& s, Value x);
+
+// steps_uses.cc
+// Compares, converts, divides or clamps x, or selects or indexes by it.
+Value RelyOnRange(Scope& s, Value x);
+// Converts x to an integer type, which is mostly its own if it has one.
+Value AsIntegers(Scope& s, Value x);
 
 // steps_control.cc
 Value Loop(Scope& s, Value x);

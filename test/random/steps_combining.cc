@@ -4,6 +4,7 @@
 #include "graph/array_ops.h"
 #include "graph/dims.h"
 #include "reference/array.h"
+#include "test/random/folds.h"
 #include "test/random/steps.h"
 #include "test/support/literals.h"
 #include "test/support/regions.h"
@@ -13,55 +14,25 @@ namespace {
 
 using enum Attr;
 
-// The inputs, initial values and combiner of a reduction.
-struct Fold {
-  Values operands;
-  GraphPtr combiner;
-};
-
-// Complex numbers have no order that is worth testing.
-Value Ordered(Scope& s, Value x) {
-  x = s.Sharp(x);
-  return IsComplex(x.dtype()) ? s.Apply(Op::kReal, {x}) : x;
-}
-
-double IdentityOf(Op op) {
-  if (op == Op::kMaximum || op == Op::kMinimum) return op == Op::kMaximum ? -INFINITY : INFINITY;
-  return op == Op::kMultiply ? 1 : op == Op::kAnd ? -1 : 0;
-}
-
-Fold SimpleFold(Scope& s, Value x) {
-  Op op = AnyCombiningOp(s, x.dtype());
-  if (IsFloat(x.dtype()) && s.dice.OneIn(12)) {  // Only such factors multiply alike in any order.
-    op = Op::kMultiply;
-    x = s.Apply(Op::kSign, {s.Sharp(x)});
+// One result of the fold. Some of the others are offered to later steps, and the rest are dead.
+Value ApplyFold(Scope& s, Op op, Value x, DimSpan axes, const Attributes& attrs) {
+  const Fold fold = AnyFold(s, x, axes);
+  Values operands = fold.inputs;
+  operands.insert(operands.end(), fold.inits.begin(), fold.inits.end());
+  const Values results = s.Add(op, operands, attrs, {fold.combiner});
+  const Value chosen = s.dice.OneIn(3) ? s.dice.From(results) : results.back();
+  for (const Value result : results) {
+    if (result != chosen && s.dice.OneIn(2)) s.Keep(result);
   }
-  const bool is_identity = (op == Op::kMultiply && IsFloat(x.dtype())) || !s.dice.OneIn(4);
-  const Value init = is_identity ? s.Splat({x.dtype()}, IdentityOf(op)) : s.Operand({x.dtype()});
-  DType accumulator = x.dtype();
-  if (s.dice.OneIn(8) && SizeOf(x.dtype()) <= 2 && x.dtype() != DType::kBool) {
-    accumulator = IsFloat(x.dtype()) ? DType::kF32 : DType::kI32;
-  }
-  return {{x, init}, Combiner(op, accumulator)};
+  return chosen;
 }
 
-// Two reductions in one. Unless they must commute, they compose the maps x -> a * x + b.
-Fold PairFold(Scope& s, Value x, bool commutes) {
-  const TensorType type = {IsInteger(x.dtype()) ? x.dtype() : DType::kI32, x.dims()};
-  const TensorType scalar = {type.dtype};
-  const Value first = s.Apply(Op::kOr, {s.Fit(x, type), s.SplatInt(type, 1)});
-  const Values operands = {first, s.Operand(type), s.SplatInt(scalar, 1), s.Operand(scalar)};
-  return {operands, MakeGraph(std::vector(4, scalar), [&](Builder& b, const Values& v) {
-            const Value carried = commutes ? v[1] : b.Apply(Op::kMultiply, {v[1], v[2]});
-            return Values{b.Apply(Op::kMultiply, {v[0], v[2]}), b.Apply(Op::kAdd, {carried, v[3]})};
-          })};
+Value ReduceAlong(Scope& s, Value x, const Dims& axes) {
+  return ApplyFold(s, Op::kReduce, x, axes, {{kDimensions, axes}});
 }
 
-Value ApplyFold(Scope& s, Op op, Value x, const Attributes& attrs) {
-  const Fold fold = s.dice.OneIn(8) ? PairFold(s, x, op != Op::kScan) : SimpleFold(s, x);
-  const Values results = s.Add(op, fold.operands, attrs, {fold.combiner});
-  if (fold.operands.size() > 2 && s.dice.OneIn(2)) s.Keep(results[0]);
-  return results[fold.operands.size() / 2 - 1];
+Value ScanAlong(Scope& s, Value x, int64_t axis) {
+  return ApplyFold(s, Op::kScan, x, {axis}, {{kDimension, axis}, {kReverse, s.dice.OneIn(2)}});
 }
 
 Dims AnyAxes(Scope& s, int rank) {
@@ -126,10 +97,9 @@ GraphPtr AnyComparator(Scope& s, const Values& operands, int64_t key_count) {
 
 }  // namespace
 
-Op AnyCombiningOp(Scope& s, DType dtype) {
-  if (IsComplex(dtype) || s.dice.OneIn(2)) return Op::kAdd;
-  if (IsFloat(dtype) || s.dice.OneIn(2)) return s.dice.OneOf({Op::kMaximum, Op::kMinimum});
-  return s.dice.OneOf({Op::kMultiply, Op::kAnd, Op::kOr, Op::kXor});
+Value Ordered(Scope& s, Value x) {
+  x = s.Sharp(x);
+  return IsComplex(x.dtype()) ? s.Apply(Op::kReal, {x}) : x;
 }
 
 Value WithAxes(Scope& s, Value x) {
@@ -163,12 +133,12 @@ Attributes WindowAttributes(Scope& s, DimSpan base, DimSpan window, bool dilates
 }
 
 Value Reduce(Scope& s, Value x) {
-  if (x.type().element_count() > 0 && x.rank() > 0 && s.dice.OneIn(6)) {
+  if (x.type().element_count() > 0 && x.rank() > 0 && s.dice.OneIn(10)) {
     const auto find = s.dice.OneOf({ArgMax, ArgMin});
     const int64_t axis = s.dice.Below(x.rank());
     return find(s, Ordered(s, x), axis, /*keep_dims=*/false, DType::kI32);
   }
-  return ApplyFold(s, Op::kReduce, x, {{kDimensions, AnyAxes(s, x.rank())}});
+  return ReduceAlong(s, x, AnyAxes(s, x.rank()));
 }
 
 // Reductions whose results return to their rows, which makes kernels of several sweeps.
@@ -177,7 +147,7 @@ Value Normalize(Scope& s, Value x) {
   if (IsFloat(x.dtype()) && s.dice.OneIn(4)) return Softmax(s, x, s.dice.Below(x.rank()));
   const Dims axes = AnyAxes(s, x.rank());
   do {
-    const Value total = ApplyFold(s, Op::kReduce, x, {{kDimensions, axes}});
+    const Value total = ReduceAlong(s, x, axes);
     if (s.dice.OneIn(5)) s.Keep(total);
     const Value spread = s.BroadcastInDim(total, x.dims(), OtherDims(x.rank(), axes));
     const Op op = x.dtype() == DType::kBool ? Op::kXor : Op::kSubtract;
@@ -188,21 +158,39 @@ Value Normalize(Scope& s, Value x) {
 
 Value Scan(Scope& s, Value x) {
   x = WithAxes(s, x);
-  return ApplyFold(s, Op::kScan, x,
-                   {{kDimension, s.dice.Below(x.rank())}, {kReverse, s.dice.OneIn(2)}});
+  return ScanAlong(s, x, s.dice.Below(x.rank()));
+}
+
+// Long enough to be cut into pieces, however little room the graph has.
+Value FoldLongRows(Scope& s, Value x) {
+  if (s.depth > 0) return Reduce(s, x);
+  const int64_t least = int64_t{1} << s.dice.OneOf({9, 11, 12, 14, 14, 16});
+  Dims dims = {least + s.dice.Between(1, least / 4)};
+  const bool scans = s.dice.OneIn(3);
+  if (!scans && s.dice.OneIn(3)) {
+    const int64_t parts = s.dice.Between(2, 70);
+    dims = {parts, dims[0] / parts + 1};
+  }
+  const int64_t row_axis = s.dice.Below(dims.size() + 1);
+  dims.insert(dims.begin() + row_axis, s.AnySize(std::min<int64_t>((1 << 16) / least, 40)));
+  const TensorType type = {x.dtype(), dims};
+  x = s.dice.OneIn(4) ? s.Fit(x, type) : s.Leaf(type);
+  const Dims axes = OtherDims(x.rank(), {row_axis});
+  return scans ? ScanAlong(s, x, axes[0]) : ReduceAlong(s, x, axes);
 }
 
 Value Pool(Scope& s, Value x) {
   x = WithAxes(s, x);
   // The reference's time grows with the size of a window.
   const int64_t most = std::clamp<int64_t>((1 << 17) / (x.type().element_count() + 1), 4, 300);
+  const Dims axes = OtherDims(x.rank(), {});
   if (std::ranges::max(x.dims()) <= most && s.dice.OneIn(4)) {
-    return ApplyFold(s, Op::kReduceWindow, x, CumulativeWindow(s, x.dims()));
+    return ApplyFold(s, Op::kReduceWindow, x, axes, CumulativeWindow(s, x.dims()));
   }
-  const Dims sizes = AnyWindow(s, x.dims(), std::min<int64_t>(most, 40));
+  const Dims sizes = AnyWindow(s, x.dims(), s.dice.OneIn(4) ? most : std::min<int64_t>(most, 40));
   Attributes attrs = WindowAttributes(s, x.dims(), sizes, /*dilates=*/true);
   attrs.Set({kSizes, sizes});
-  return ApplyFold(s, Op::kReduceWindow, x, attrs);
+  return ApplyFold(s, Op::kReduceWindow, x, axes, attrs);
 }
 
 Value SelectAndScatter(Scope& s, Value x) {
@@ -226,7 +214,7 @@ Value Sort(Scope& s, Value x) {
   const int64_t key_count = s.dice.OneIn(4) ? 2 : 1;
   if (key_count > 1) operands.push_back(Ordered(s, s.Operand({s.AnyDType(), dims})));
   if (s.dice.OneIn(3)) operands.push_back(s.Iota(I32(dims), axis));
-  if (s.dice.OneIn(4)) operands.push_back(s.Operand({s.AnyDType(), dims}));
+  while (s.dice.OneIn(3)) operands.push_back(s.Operand({s.AnyDType(), dims}));
   const Values sorted =
       s.Add(Op::kSort, operands, {{kDimension, axis}}, {AnyComparator(s, operands, key_count)});
   for (size_t i = 0; i + 1 < operands.size(); ++i) {

@@ -1,5 +1,6 @@
 #include "test/random/steps.h"
 #include "test/support/literals.h"
+#include "test/support/regions.h"
 #include "test/support/unwrap.h"
 
 namespace jitc::random {
@@ -9,7 +10,8 @@ namespace {
 Values AnyArguments(Scope& s, Value x) {
   Values arguments = {s.Sharp(x)};
   for (int64_t more = s.dice.Below(3); more > 0; --more) {
-    const Value other = s.dice.OneIn(3) ? s.Operand(x.type()) : s.dice.From(s.pool());
+    Value other = s.dice.From(s.pool());
+    if (s.dice.OneIn(2)) other = s.Operand(s.dice.OneIn(2) ? x.type() : TensorType{s.AnyDType()});
     if (other.type().element_count() > 2 * s.style.room) continue;
     arguments.insert(arguments.begin(), s.Sharp(other));
   }
@@ -62,6 +64,19 @@ GraphPtr AnyCondition(Scope& s, const Values& state, int64_t step) {
   return Unwrap(region.Finish({goes_on}));
 }
 
+// The same loop with its state in another order, so that the counter need not come first.
+Values ShuffledWhile(Scope& s, const Graph& condition, const Graph& body, const Values& state) {
+  const Dims order = s.dice.Permutation(std::ssize(state));
+  std::vector<TensorType> types;
+  for (const int64_t i : order) types.push_back(state[i].type());
+  const GraphPtr new_condition = MakeGraph(
+      types, [&](Builder& b, const Values& v) { return b.Inline(condition, Restored(v, order)); });
+  const GraphPtr new_body = MakeGraph(types, [&](Builder& b, const Values& v) {
+    return Permuted(b.Inline(body, Restored(v, order)), order);
+  });
+  return Restored(s.While(new_condition, new_body, Permuted(state, order)), order);
+}
+
 }  // namespace
 
 Value Loop(Scope& s, Value x) {
@@ -79,7 +94,10 @@ Value Loop(Scope& s, Value x) {
   Values next = NextState(body, 2);
   const Value count = body.Apply(Op::kAdd, {body.pool()[0], body.SplatInt(counter, step)});
   next.insert(next.begin(), {count, body.pool()[1]});
-  const Values results = s.While(AnyCondition(s, state, step), Unwrap(body.Finish(next)), state);
+  const GraphPtr condition = AnyCondition(s, state, step);
+  const GraphPtr trip = Unwrap(body.Finish(next));
+  const Values results = s.dice.OneIn(2) ? ShuffledWhile(s, *condition, *trip, state)
+                                         : s.While(condition, trip, state);
   return KeepResults(s, results, s.dice.OneIn(4) ? 0 : 2);
 }
 

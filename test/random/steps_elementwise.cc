@@ -63,8 +63,9 @@ Value SpecialFunction(Scope& s, Op op, Value x) {
 }
 
 bool ToleratesErrors(Op op, DType dtype) {
-  constexpr Op kOps[] = {Op::kAdd,     Op::kSubtract, Op::kMultiply,    Op::kFma,  Op::kMaximum,
-                         Op::kMinimum, Op::kNegate,   Op::kExponential, Op::kTanh, Op::kLogistic};
+  constexpr Op kOps[] = {Op::kAdd,     Op::kSubtract, Op::kMultiply, Op::kFma,
+                         Op::kMaximum, Op::kMinimum,  Op::kNegate,   Op::kExponential,
+                         Op::kExp2,    Op::kTanh,     Op::kLogistic};
   return !IsComplex(dtype) && std::ranges::count(kOps, op) > 0;
 }
 

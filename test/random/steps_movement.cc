@@ -2,6 +2,7 @@
 
 #include "graph/dims.h"
 #include "reference/array.h"
+#include "test/random/folds.h"
 #include "test/random/steps.h"
 #include "test/support/literals.h"
 #include "test/support/regions.h"
@@ -217,6 +218,22 @@ Value Move(Scope& s, Value x) {
   return x;
 }
 
+Value Rework(Scope& s, Value x) {
+  x = WithAxes(s, x);
+  auto [sizes, starts] = AnyBlock(s, x);
+  if (s.dice.OneIn(2)) {
+    for (int d = 0; d < x.rank(); ++d) {
+      const int64_t last = x.dims()[d] - sizes[d];
+      starts[d] = s.SplatInt(I32(), s.dice.OneOf<int64_t>({0, 0, last, last / 2}));
+    }
+  }
+  Value block = s.DynamicSlice(x, starts, sizes);
+  do {
+    block = Arithmetic(s, block);
+  } while (s.dice.OneIn(2) && block.dims() == sizes);
+  return s.DynamicUpdateSlice(x, s.Fit(block, {x.dtype(), sizes}), starts);
+}
+
 Value Gather(Scope& s, Value x) {
   Indexing indexing = AnyIndexing(s, x.dims());
   indexing.attrs.Set({kSizes, indexing.sizes});
@@ -228,7 +245,7 @@ Value Scatter(Scope& s, Value x) {
   const Indexing indexing = AnyIndexing(s, x.dims());
   const bool is_ordered = s.dice.OneIn(3);
   Values targets = {x};
-  if (is_ordered && s.dice.OneIn(4)) targets.push_back(s.Operand({s.AnyDType(), x.dims()}));
+  if (is_ordered && s.dice.OneIn(2)) targets.push_back(s.Operand({s.AnyDType(), x.dims()}));
   Values operands = targets;
   operands.push_back(s.Indices(indexing.indices, indexing.last));
   for (const Value target : targets)

@@ -71,6 +71,7 @@ Value Dot(Scope& s, Value x) {
   const bool swaps = s.dice.OneIn(2);
   return s.Apply(Op::kDotGeneral, {swaps ? y : x, swaps ? x : y},
                  {{kDType, AnyProductType(s, x.dtype())},
+                  {kFullPrecision, s.dice.OneIn(2)},
                   {swaps ? kRhsBatching : kLhsBatching, batching},
                   {swaps ? kRhsContracting : kLhsContracting, contracting},
                   {swaps ? kLhsBatching : kRhsBatching, DimSpan(places).first(batching.size())},
@@ -103,6 +104,7 @@ Value Convolve(Scope& s, Value x) {
   attrs.Set({kBatchGroups, batch_groups});
   attrs.Set({kFeatureGroups, groups / batch_groups});
   attrs.Set({kDType, AnyProductType(s, x.dtype())});
+  attrs.Set({kFullPrecision, s.dice.OneIn(2)});
   const Dims input =
       Placed(Joined({batch, features * groups / batch_groups}, image), attrs.Ints(kInputLayout));
   const Dims kernel = Placed(Joined({filters, features}, window), attrs.Ints(kKernelLayout));
