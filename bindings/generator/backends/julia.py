@@ -67,9 +67,9 @@ def c_argument(op: Op, slot: Slot) -> str:
         return f"operand({op.receiver.name}, {name})"
     return {
         Role.VALUE: f"something({name}, C_NULL)" if slot.optional else name,
-        Role.VALUES: f"pointers({name})",
+        Role.VALUES: f"pointers(Value, {name})",
         Role.REGION: name,
-        Role.REGIONS: f"pointers({name})",
+        Role.REGIONS: f"pointers(Graph, {name})",
         Role.INTS: f"ints({name})",
         Role.ATTRIBUTES: "add_attributes(graph, attributes)",
         Role.PLAIN: name,
@@ -79,16 +79,24 @@ def c_argument(op: Op, slot: Slot) -> str:
     }[slot.role]
 
 
+def annotated(op: Op, slot: Slot) -> str:
+    """C takes every handle as a bare pointer, so only the annotation keeps the kinds apart."""
+    name = identifier(slot.name)
+    if slot.role is Role.REGION:
+        return f"{name}::Graph"
+    if slot.role is not Role.VALUE:
+        return name
+    if op.receiver and op.takes_number(slot):
+        return f"{name}::Union{{Value, Number}}"
+    return f"{name}::Union{{Value, Nothing}}" if slot.optional else f"{name}::Value"
+
+
 def signature(op: Op) -> str:
     """Optional arguments and attributes become keywords."""
     given = [slot for slot in op.arguments if slot.role is not Role.ATTRIBUTES]
     positional = [] if op.receiver else ["graph::Graph"]
-    positional += [
-        identifier(slot.name) + "::Value" * (slot is op.receiver)
-        for slot in given
-        if not slot.optional
-    ]
-    keywords = [f"{slot.name} = nothing" for slot in given if slot.optional]
+    positional += [annotated(op, slot) for slot in given if not slot.optional]
+    keywords = [f"{annotated(op, slot)} = nothing" for slot in given if slot.optional]
     keywords += ["attributes..."] * len(op.having(Role.ATTRIBUTES))
     lists = [", ".join(names) for names in (positional, keywords) if names]
     return f"{identifier(op.name)}({'; '.join(lists)})"

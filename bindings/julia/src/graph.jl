@@ -37,7 +37,7 @@ function add_parameter(graph::Graph, type::ArrayType, name::AbstractString = "")
 end
 
 function finish!(graph::Graph, results)
-    C.jitc_graph_finish(graph, pointers(results), length(results))
+    C.jitc_graph_finish(graph, pointers(Value, results), length(results))
     return graph
 end
 finish!(graph::Graph, result::Value) = finish!(graph, [result])

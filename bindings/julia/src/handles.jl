@@ -81,6 +81,6 @@ function borrowed_string(f, handle, arguments...)
     end
 end
 
-pointers(items) = Ptr{Cvoid}[Base.unsafe_convert(Ptr{Cvoid}, item) for item in items]
+pointers(::Type{T}, items) where {T} = Ptr{Cvoid}[Base.unsafe_convert(Ptr{Cvoid}, item::T) for item in items]
 ints(items) = Int64[item for item in items]
 ints(::Nothing) = C_NULL

@@ -47,8 +47,8 @@ end
 function op(graph::Graph, name::AbstractString, operands; regions = (), count = 1, attributes...)
     results = fill(C_NULL, count)
     GC.@preserve regions C.jitc_graph_add_op(
-        graph, name, pointers(operands), length(operands), add_attributes(graph, attributes),
-        pointers(collect(Graph, regions)), length(regions), results, count,
+        graph, name, pointers(Value, operands), length(operands), add_attributes(graph, attributes),
+        pointers(Graph, regions), length(regions), results, count,
     )
     return added(graph, results)
 end
@@ -57,7 +57,7 @@ end
 function custom_call(graph::Graph, name::AbstractString, operands, types; config::String = "")
     results = fill(C_NULL, length(types))
     C.jitc_op_custom_call(
-        graph, name, pointers(operands), length(operands), Vector{UInt8}(config), sizeof(config),
+        graph, name, pointers(Value, operands), length(operands), Vector{UInt8}(config), sizeof(config),
         Int32[dtype_code(eltype(type)) for type in types], Csize_t[length(size(type)) for type in types],
         Int64[dim for type in types for dim in shape(type)], results, length(results),
     )

@@ -19,6 +19,13 @@ end
     @test Executable(graph)(Float32[1, 3, 2]) == ([3, 2, 1], [4, 5], [3], [1], [2, 3, 1])
 end
 
+@testset "a handle of another kind is no operand or region" begin
+    @test_throws MethodError Graph(x -> Ops.dot_general(x, x.graph), VECTOR)
+    @test_throws MethodError Graph(x -> Ops.sort(x.graph, [x], 0, x), VECTOR)
+    @test_throws TypeError Graph(x -> Ops.concatenate(x.graph, [x, x.graph], 0), VECTOR)
+    @test_throws TypeError Graph(x -> [x.graph], VECTOR)
+end
+
 @testset "launches use the caller's arrays, and check them" begin
     executable = Executable(doubling(); options = Options(donate = [1 => 1]))
     x = Float32[1, 2, 3]

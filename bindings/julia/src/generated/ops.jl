@@ -24,7 +24,7 @@ and sizes of 1 repeat.
 """
 function broadcast_together(graph::Graph, values)
     results = fill(C_NULL, length(values))
-    C.jitc_op_broadcast_together(graph, pointers(values), common_length(; values), results)
+    C.jitc_op_broadcast_together(graph, pointers(Value, values), common_length(; values), results)
     return added(graph, results)
 end
 
@@ -32,7 +32,7 @@ end
 The `matmul` op. Leading dimensions are broadcast, and a vector acts as one row or one
 column.
 """
-function matmul(lhs::Value, rhs)
+function matmul(lhs::Value, rhs::Value)
     graph = lhs.graph
     return added(graph, C.jitc_op_matmul(graph, lhs, rhs))
 end
@@ -115,7 +115,7 @@ The `layer_norm` op. (x - mean) / sqrt(variance + epsilon) * scale + bias, with 
 variance over `axes`. `scale` and `bias` are broadcast against `x`. Either may be `nothing`,
 to leave it out. For floats, like softmax.
 """
-function layer_norm(x::Value, axes, epsilon; scale = nothing, bias = nothing)
+function layer_norm(x::Value, axes, epsilon; scale::Union{Value, Nothing} = nothing, bias::Union{Value, Nothing} = nothing)
     graph = x.graph
     return added(graph, C.jitc_op_layer_norm(graph, x, ints(axes), common_length(; axes), something(scale, C_NULL), something(bias, C_NULL), epsilon))
 end
@@ -499,7 +499,7 @@ end
 """
 The elementwise `add` op.
 """
-function add(a::Value, b)
+function add(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.add, a, operand(a, b)))
 end
@@ -507,7 +507,7 @@ end
 """
 The elementwise `and` op.
 """
-function and(a::Value, b)
+function and(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.and, a, operand(a, b)))
 end
@@ -515,7 +515,7 @@ end
 """
 The elementwise `atan2` op.
 """
-function atan2(a::Value, b)
+function atan2(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.atan2, a, operand(a, b)))
 end
@@ -523,7 +523,7 @@ end
 """
 The elementwise `complex` op. From a real and an imaginary part.
 """
-function complex(a::Value, b)
+function complex(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.complex, a, operand(a, b)))
 end
@@ -531,7 +531,7 @@ end
 """
 The elementwise `divide` op.
 """
-function divide(a::Value, b)
+function divide(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.divide, a, operand(a, b)))
 end
@@ -539,7 +539,7 @@ end
 """
 The elementwise `hypot` op.
 """
-function hypot(a::Value, b)
+function hypot(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.hypot, a, operand(a, b)))
 end
@@ -547,7 +547,7 @@ end
 """
 The elementwise `maximum` op.
 """
-function maximum(a::Value, b)
+function maximum(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.maximum, a, operand(a, b)))
 end
@@ -555,7 +555,7 @@ end
 """
 The elementwise `minimum` op.
 """
-function minimum(a::Value, b)
+function minimum(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.minimum, a, operand(a, b)))
 end
@@ -563,7 +563,7 @@ end
 """
 The elementwise `multiply` op.
 """
-function multiply(a::Value, b)
+function multiply(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.multiply, a, operand(a, b)))
 end
@@ -571,7 +571,7 @@ end
 """
 The elementwise `next_after` op.
 """
-function next_after(a::Value, b)
+function next_after(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.next_after, a, operand(a, b)))
 end
@@ -579,7 +579,7 @@ end
 """
 The elementwise `or` op.
 """
-function or(a::Value, b)
+function or(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.or, a, operand(a, b)))
 end
@@ -587,7 +587,7 @@ end
 """
 The elementwise `polygamma` op. The order, then the argument.
 """
-function polygamma(a::Value, b)
+function polygamma(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.polygamma, a, operand(a, b)))
 end
@@ -595,7 +595,7 @@ end
 """
 The elementwise `power` op.
 """
-function power(a::Value, b)
+function power(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.power, a, operand(a, b)))
 end
@@ -603,7 +603,7 @@ end
 """
 The elementwise `remainder` op. Has the sign of the dividend, as C's fmod and % do.
 """
-function remainder(a::Value, b)
+function remainder(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.remainder, a, operand(a, b)))
 end
@@ -611,7 +611,7 @@ end
 """
 The elementwise `shift_left` op.
 """
-function shift_left(a::Value, b)
+function shift_left(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.shift_left, a, operand(a, b)))
 end
@@ -619,7 +619,7 @@ end
 """
 The elementwise `shift_right_arithmetic` op.
 """
-function shift_right_arithmetic(a::Value, b)
+function shift_right_arithmetic(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.shift_right_arithmetic, a, operand(a, b)))
 end
@@ -627,7 +627,7 @@ end
 """
 The elementwise `shift_right_logical` op.
 """
-function shift_right_logical(a::Value, b)
+function shift_right_logical(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.shift_right_logical, a, operand(a, b)))
 end
@@ -635,7 +635,7 @@ end
 """
 The elementwise `subtract` op.
 """
-function subtract(a::Value, b)
+function subtract(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.subtract, a, operand(a, b)))
 end
@@ -643,7 +643,7 @@ end
 """
 The elementwise `xor` op.
 """
-function xor(a::Value, b)
+function xor(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.xor, a, operand(a, b)))
 end
@@ -651,7 +651,7 @@ end
 """
 The elementwise `zeta` op.
 """
-function zeta(a::Value, b)
+function zeta(a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_binary(graph, C.BinaryOp.zeta, a, operand(a, b)))
 end
@@ -659,7 +659,7 @@ end
 """
 The `compare` op. Gives bools. A NaN is unequal to everything, and neither less nor greater.
 """
-function compare(comparison, a::Value, b)
+function compare(comparison, a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_compare(graph, code(C.Comparison, comparison), a, operand(a, b)))
 end
@@ -668,7 +668,7 @@ end
 The `compare_total_order` op. Compares floats in the order -NaN < -inf < -0 < +0 < +inf <
 +NaN, which suits sorting.
 """
-function compare_total_order(comparison, a::Value, b)
+function compare_total_order(comparison, a::Value, b::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_compare_total_order(graph, code(C.Comparison, comparison), a, operand(a, b)))
 end
@@ -676,7 +676,7 @@ end
 """
 The `select` op.
 """
-function select(predicate::Value, on_true, on_false)
+function select(predicate::Value, on_true::Value, on_false::Value)
     graph = predicate.graph
     return added(graph, C.jitc_op_select(graph, predicate, on_true, on_false))
 end
@@ -684,7 +684,7 @@ end
 """
 The `clamp` op.
 """
-function clamp(low, x::Value, high)
+function clamp(low::Union{Value, Number}, x::Value, high::Union{Value, Number})
     graph = x.graph
     return added(graph, C.jitc_op_clamp(graph, operand(x, low), x, operand(x, high)))
 end
@@ -692,7 +692,7 @@ end
 """
 The `fma` op. a * b + c, rounded once.
 """
-function fma(a::Value, b, c)
+function fma(a::Value, b::Union{Value, Number}, c::Union{Value, Number})
     graph = a.graph
     return added(graph, C.jitc_op_fma(graph, a, operand(a, b), operand(a, c)))
 end
@@ -767,7 +767,7 @@ end
 The `concatenate` op.
 """
 function concatenate(graph::Graph, parts, dimension)
-    return added(graph, C.jitc_op_concatenate(graph, pointers(parts), common_length(; parts), dimension))
+    return added(graph, C.jitc_op_concatenate(graph, pointers(Value, parts), common_length(; parts), dimension))
 end
 
 """
@@ -776,22 +776,22 @@ lies inside `x`.
 """
 function dynamic_slice(x::Value, starts, sizes)
     graph = x.graph
-    return added(graph, C.jitc_op_dynamic_slice(graph, x, pointers(starts), ints(sizes), common_length(; starts, sizes)))
+    return added(graph, C.jitc_op_dynamic_slice(graph, x, pointers(Value, starts), ints(sizes), common_length(; starts, sizes)))
 end
 
 """
 The `dynamic_update_slice` op.
 """
-function dynamic_update_slice(x::Value, update, starts)
+function dynamic_update_slice(x::Value, update::Value, starts)
     graph = x.graph
-    return added(graph, C.jitc_op_dynamic_update_slice(graph, x, update, pointers(starts), common_length(; starts)))
+    return added(graph, C.jitc_op_dynamic_update_slice(graph, x, update, pointers(Value, starts), common_length(; starts)))
 end
 
 """
 The `gather` op. Attributes: SIZES, WINDOW_DIMS, COLLAPSED_DIMS, INDEX_MAP,
 INDEX_VECTOR_DIM, OPERAND_BATCHING_DIMS and INDICES_BATCHING_DIMS. Starts are clamped.
 """
-function gather(x::Value, indices; attributes...)
+function gather(x::Value, indices::Value; attributes...)
     graph = x.graph
     return added(graph, C.jitc_op_gather(graph, x, indices, add_attributes(graph, attributes)))
 end
@@ -799,7 +799,7 @@ end
 """
 The `pad` op. Negative amounts remove elements. `interior` may be `nothing` for none.
 """
-function pad(x::Value, padding, low, high; interior = nothing)
+function pad(x::Value, padding::Union{Value, Number}, low, high; interior = nothing)
     graph = x.graph
     return added(graph, C.jitc_op_pad(graph, x, operand(x, padding), ints(low), ints(high), ints(interior), common_length(; low, high, interior)))
 end
@@ -839,9 +839,9 @@ end
 """
 The `reduce` op.
 """
-function reduce(graph::Graph, inputs, inits, dimensions, combiner)
+function reduce(graph::Graph, inputs, inits, dimensions, combiner::Graph)
     results = fill(C_NULL, length(inputs))
-    C.jitc_op_reduce(graph, pointers(inputs), pointers(inits), common_length(; inputs, inits), ints(dimensions), common_length(; dimensions), combiner, results)
+    C.jitc_op_reduce(graph, pointers(Value, inputs), pointers(Value, inits), common_length(; inputs, inits), ints(dimensions), common_length(; dimensions), combiner, results)
     return added(graph, results)
 end
 
@@ -849,9 +849,9 @@ end
 The `reduce_window` op. Attributes: SIZES, and optionally STRIDES, PADDING_LOW,
 PADDING_HIGH, BASE_DILATIONS and WINDOW_DILATIONS.
 """
-function reduce_window(graph::Graph, inputs, inits, combiner; attributes...)
+function reduce_window(graph::Graph, inputs, inits, combiner::Graph; attributes...)
     results = fill(C_NULL, length(inputs))
-    C.jitc_op_reduce_window(graph, pointers(inputs), pointers(inits), common_length(; inputs, inits), add_attributes(graph, attributes), combiner, results)
+    C.jitc_op_reduce_window(graph, pointers(Value, inputs), pointers(Value, inits), common_length(; inputs, inits), add_attributes(graph, attributes), combiner, results)
     return added(graph, results)
 end
 
@@ -859,9 +859,9 @@ end
 The `scan` op. Each element is the reduction of `inits`, the elements before it and itself:
 a cumulative sum, not a loop. With `reverse`, the scan starts at the end.
 """
-function scan(graph::Graph, inputs, inits, dimension, reverse, combiner)
+function scan(graph::Graph, inputs, inits, dimension, reverse, combiner::Graph)
     results = fill(C_NULL, length(inputs))
-    C.jitc_op_scan(graph, pointers(inputs), pointers(inits), common_length(; inputs, inits), dimension, reverse, combiner, results)
+    C.jitc_op_scan(graph, pointers(Value, inputs), pointers(Value, inits), common_length(; inputs, inits), dimension, reverse, combiner, results)
     return added(graph, results)
 end
 
@@ -869,9 +869,9 @@ end
 The `scatter` op. Attributes: those of a gather but SIZES, and optionally UNIQUE_INDICES.
 Updates that fall outside the inputs are dropped.
 """
-function scatter(graph::Graph, inputs, updates, indices, combiner; attributes...)
+function scatter(graph::Graph, inputs, updates, indices::Value, combiner::Graph; attributes...)
     results = fill(C_NULL, length(inputs))
-    C.jitc_op_scatter(graph, pointers(inputs), pointers(updates), common_length(; inputs, updates), indices, add_attributes(graph, attributes), combiner, results)
+    C.jitc_op_scatter(graph, pointers(Value, inputs), pointers(Value, updates), common_length(; inputs, updates), indices, add_attributes(graph, attributes), combiner, results)
     return added(graph, results)
 end
 
@@ -879,7 +879,7 @@ end
 The `select_and_scatter` op. Attributes: SIZES, and optionally STRIDES, PADDING_LOW and
 PADDING_HIGH.
 """
-function select_and_scatter(x::Value, source, init, select, combiner; attributes...)
+function select_and_scatter(x::Value, source::Value, init::Value, select::Graph, combiner::Graph; attributes...)
     graph = x.graph
     return added(graph, C.jitc_op_select_and_scatter(graph, x, source, init, add_attributes(graph, attributes), select, combiner))
 end
@@ -888,9 +888,9 @@ end
 The `sort` op. Stable. `less` takes two scalars of the first input, two of the second and so
 on.
 """
-function sort(graph::Graph, inputs, dimension, less)
+function sort(graph::Graph, inputs, dimension, less::Graph)
     results = fill(C_NULL, length(inputs))
-    C.jitc_op_sort(graph, pointers(inputs), common_length(; inputs), dimension, less, results)
+    C.jitc_op_sort(graph, pointers(Value, inputs), common_length(; inputs), dimension, less, results)
     return added(graph, results)
 end
 
@@ -909,7 +909,7 @@ end
 The `dot_general` op. Attributes, all optional: LHS_CONTRACTING, RHS_CONTRACTING,
 LHS_BATCHING, RHS_BATCHING, DTYPE.
 """
-function dot_general(lhs::Value, rhs; attributes...)
+function dot_general(lhs::Value, rhs::Value; attributes...)
     graph = lhs.graph
     return added(graph, C.jitc_op_dot_general(graph, lhs, rhs, add_attributes(graph, attributes)))
 end
@@ -919,7 +919,7 @@ The `convolution` op. Attributes: INPUT_LAYOUT, KERNEL_LAYOUT and OUTPUT_LAYOUT,
 optionally STRIDES, PADDING_LOW, PADDING_HIGH, BASE_DILATIONS, WINDOW_DILATIONS,
 WINDOW_REVERSAL, FEATURE_GROUPS, BATCH_GROUPS and DTYPE.
 """
-function convolution(input::Value, kernel; attributes...)
+function convolution(input::Value, kernel::Value; attributes...)
     graph = input.graph
     return added(graph, C.jitc_op_convolution(graph, input, kernel, add_attributes(graph, attributes)))
 end
@@ -935,7 +935,7 @@ end
 """
 The `triangular_solve` op. Solves op(a) * x = b if `left_side`, otherwise x * op(a) = b.
 """
-function triangular_solve(a::Value, b, left_side, lower, unit_diagonal, op)
+function triangular_solve(a::Value, b::Value, left_side, lower, unit_diagonal, op)
     graph = a.graph
     return added(graph, C.jitc_op_triangular_solve(graph, a, b, left_side, lower, unit_diagonal, code(C.Transpose, op)))
 end
@@ -963,9 +963,9 @@ end
 """
 The `call` op.
 """
-function call(graph::Graph, callee, arguments)
+function call(graph::Graph, callee::Graph, arguments)
     results = fill(C_NULL, length(result_types(callee)))
-    C.jitc_op_call(graph, callee, pointers(arguments), common_length(; arguments), results, length(results))
+    C.jitc_op_call(graph, callee, pointers(Value, arguments), common_length(; arguments), results, length(results))
     return added(graph, results)
 end
 
@@ -973,34 +973,34 @@ end
 The `case` op. Calls the branch that the i32 scalar `index` names, or the last if that is
 out of range.
 """
-function case(graph::Graph, index, branches, arguments)
+function case(graph::Graph, index::Value, branches, arguments)
     results = fill(C_NULL, length(result_types(first(branches))))
-    GC.@preserve branches C.jitc_op_case(graph, index, pointers(branches), common_length(; branches), pointers(arguments), common_length(; arguments), results, length(results))
+    GC.@preserve branches C.jitc_op_case(graph, index, pointers(Graph, branches), common_length(; branches), pointers(Value, arguments), common_length(; arguments), results, length(results))
     return added(graph, results)
 end
 
 """
 The `if` op.
 """
-function if_(graph::Graph, predicate, on_true, on_false, arguments)
+function if_(graph::Graph, predicate::Value, on_true::Graph, on_false::Graph, arguments)
     results = fill(C_NULL, length(result_types(on_true)))
-    C.jitc_op_if(graph, predicate, on_true, on_false, pointers(arguments), common_length(; arguments), results, length(results))
+    C.jitc_op_if(graph, predicate, on_true, on_false, pointers(Value, arguments), common_length(; arguments), results, length(results))
     return added(graph, results)
 end
 
 """
 The `map` op. Applies a function of `count` scalars at each position of the inputs.
 """
-function map(graph::Graph, function_, inputs)
-    return added(graph, C.jitc_op_map(graph, function_, pointers(inputs), common_length(; inputs)))
+function map(graph::Graph, function_::Graph, inputs)
+    return added(graph, C.jitc_op_map(graph, function_, pointers(Value, inputs), common_length(; inputs)))
 end
 
 """
 The `while` op. Replaces the state by body(state) for as long as condition(state), and gives
 the last state.
 """
-function while_(graph::Graph, condition, body, state)
+function while_(graph::Graph, condition::Graph, body::Graph, state)
     results = fill(C_NULL, length(state))
-    C.jitc_op_while(graph, condition, body, pointers(state), common_length(; state), results)
+    C.jitc_op_while(graph, condition, body, pointers(Value, state), common_length(; state), results)
     return added(graph, results)
 end
