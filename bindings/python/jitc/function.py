@@ -64,7 +64,9 @@ class Function(Handle):
 
 
 def load(
-    source: str | bytes | Path, device: Device | str = "cpu", options: Options | None = None
+    source: str | bytes | bytearray | Path,
+    device: Device | str = "cpu",
+    options: Options | None = None,
 ) -> Function:
     """A function from a StableHLO module: text, bytecode, or a file of either."""
     return Function(Graph.parse(source), device, options)

@@ -20,11 +20,11 @@ class Graph(Handle):
         super().__init__(pointer, lib.jitc_graph_release)
 
     @classmethod
-    def parse(cls, source: str | bytes | Path, file_name: str = "<module>") -> Graph:
+    def parse(cls, source: str | bytes | bytearray | Path, file_name: str = "<module>") -> Graph:
         """Reads a StableHLO module: text, bytecode, or a file of either."""
         if isinstance(source, Path):
             source, file_name = source.read_bytes(), str(source)
-        data = source.encode() if isinstance(source, str) else source
+        data = source.encode() if isinstance(source, str) else bytes(memoryview(source))
         return cls(created(lib.jitc_graph_parse, data, len(data), text(file_name)))
 
     @property

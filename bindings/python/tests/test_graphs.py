@@ -130,6 +130,8 @@ def test_bytecode_loads_from_a_file(tmp_path: Path) -> None:
     path.write_bytes(jitc.trace(lambda x: x.exp(), X).export("input", "bytecode"))
     assert path.read_bytes().startswith(b"ML\xefR")
     assert_allclose(jitc.load(path)(X), np.exp(X), rtol=1e-6)
+    # JAX's serialize() gives a bytearray.
+    assert_allclose(jitc.load(bytearray(path.read_bytes()))(X), np.exp(X), rtol=1e-6)
 
 
 def test_a_parse_error_has_its_position() -> None:
