@@ -8,7 +8,7 @@
 #include "capi/error.h"
 #include "capi/handles.h"
 #include "compiler/large_stack.h"
-#include "stablehlo/printer.h"
+#include "formats/stablehlo/printer.h"
 
 using namespace jitc;
 using namespace jitc::capi;

@@ -6,7 +6,7 @@
 #include "capi/error.h"
 #include "capi/handles.h"
 #include "compiler/large_stack.h"
-#include "stablehlo/reader.h"
+#include "formats/stablehlo/reader.h"
 
 using namespace jitc;
 using namespace jitc::capi;

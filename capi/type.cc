@@ -2,7 +2,7 @@
 
 #include "capi/constants.h"
 #include "capi/handles.h"
-#include "graph/shape_rules.h"
+#include "graph/shape_rules/shape_rules.h"
 
 namespace jitc::capi {
 namespace {

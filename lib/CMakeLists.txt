@@ -1,7 +1,7 @@
 # One static library per folder. Each may use only the folders before it in this list.
 set(folders
-  support graph stablehlo reference passes kernel lower runtime codegen cpu cuda compiler)
-set(llvm_folders codegen cpu cuda)
+  support graph formats reference passes kernel lower runtime codegen compiler)
+set(llvm_folders codegen)
 
 set(below jitc_internal)
 foreach(folder IN LISTS folders)
@@ -28,7 +28,7 @@ set(JITC_LAYERS -DFOLDERS=${folders} -DLLVM_FOLDERS=${llvm_folders} PARENT_SCOPE
 
 # The matrix product's micro-kernels are built once for each instruction set, and always optimised.
 function(jitc_build_tiles name)
-  set_source_files_properties(cpu/contraction/tile_${name}.cc PROPERTIES
+  set_source_files_properties(runtime/cpu/contraction/tile_${name}.cc PROPERTIES
     COMPILE_OPTIONS "-O2;-ffp-contract=fast;${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 jitc_build_tiles(128)

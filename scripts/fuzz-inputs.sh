@@ -22,13 +22,13 @@ cmake --build --preset address --parallel "$(nproc)" --target jitc_command "${ta
 export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
 work=build-address/fuzz
 mkdir -p "$work"/{text,bytecode}
-cp test/stablehlo/fixtures/*.mlir test/cache/*.mlir bench/gpu/programs/*.mlir "$work/text"
-cp test/stablehlo/fixtures/*.{mlirbc,jaxexport} "$work/bytecode"
+cp test/formats/stablehlo/fixtures/*.mlir test/compiler/cache/*.mlir bench/gpu/programs/*.mlir "$work/text"
+cp test/formats/stablehlo/fixtures/*.{mlirbc,jaxexport} "$work/bytecode"
 for module in test/fuzz/corpus/text/ops_*.mlir; do
   build-address/bin/jitc ir "$module" --stage input --format bytecode >"$work/bytecode/${module##*/}bc"
 done
 # The words that the readers know.
-grep -rohE '"[a-zA-Z0-9_.#]{2,60}"' lib/stablehlo lib/graph tools/npy.cc | sort -u >"$work/words"
+grep -rohE '"[a-zA-Z0-9_.#]{2,60}"' lib/formats/stablehlo lib/graph tools/npy.cc | sort -u >"$work/words"
 
 for target in "${targets[@]}"; do
   mkdir -p "$work/$target"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "codegen/op_emitter.h"
-#include "kernel/math.h"
+#include "kernel/math/expand.h"
 #include "kernel/rewrite.h"
 
 namespace jitc {

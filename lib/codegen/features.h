@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernel/math.h"
+#include "kernel/math/expand.h"
 
 namespace jitc {
 

@@ -7,8 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 
-#include "cpu/backend.h"
-#include "cuda/backend.h"
+#include "codegen/cpu/backend.h"
+#include "codegen/cuda/backend.h"
 #include "runtime/reference_device.h"
 
 namespace jitc {

@@ -6,7 +6,7 @@
 #include "compiler/export/dump.h"
 #include "compiler/export/export.h"
 #include "compiler/static_values.h"
-#include "passes/decompose.h"
+#include "passes/decompose/decompose.h"
 #include "passes/pipeline.h"
 #include "runtime/ieee_mode.h"
 #include "support/memory_reserve.h"

@@ -7,7 +7,7 @@
 
 #include "compiler/large_stack.h"
 #include "compiler/static_values.h"
-#include "graph/shape_rules.h"
+#include "graph/shape_rules/shape_rules.h"
 
 namespace jitc {
 namespace {

@@ -11,9 +11,9 @@
 #include "compiler/cache/envelope.h"
 #include "compiler/cache/key.h"
 #include "compiler/large_stack.h"
-#include "passes/specialize.h"
-#include "stablehlo/printer.h"
-#include "stablehlo/reader.h"
+#include "formats/stablehlo/printer.h"
+#include "formats/stablehlo/reader.h"
+#include "passes/specialize/specialize.h"
 
 namespace jitc {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "graph/builder.h"
-#include "passes/specialize.h"
+#include "passes/specialize/specialize.h"
 
 namespace jitc {
 

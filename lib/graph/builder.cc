@@ -7,7 +7,7 @@
 #include "absl/hash/hash.h"
 #include "llvm/Support/MathExtras.h"
 
-#include "graph/shape_rules.h"
+#include "graph/shape_rules/shape_rules.h"
 #include "support/memory_reserve.h"
 
 namespace jitc {

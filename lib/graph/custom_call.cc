@@ -1,6 +1,6 @@
 #include "graph/custom_call.h"
 
-#include "graph/shape_rules.h"
+#include "graph/shape_rules/shape_rules.h"
 
 namespace jitc {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 
-#include "graph/shape_rules.h"
+#include "graph/shape_rules/shape_rules.h"
 
 namespace jitc {
 namespace {

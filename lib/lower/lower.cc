@@ -7,14 +7,14 @@
 #include "absl/container/flat_hash_map.h"
 #include "llvm/Support/MathExtras.h"
 
-#include "kernel/canonicalize.h"
-#include "kernel/narrow_arguments.h"
-#include "kernel/split_scan.h"
-#include "lower/elements.h"
-#include "lower/fusion.h"
-#include "lower/storage.h"
-#include "lower/task_order.h"
-#include "passes/trip_count.h"
+#include "kernel/transforms/canonicalize.h"
+#include "kernel/transforms/narrow_arguments.h"
+#include "kernel/transforms/split_scan.h"
+#include "lower/fusion/elements.h"
+#include "lower/fusion/fusion.h"
+#include "lower/memory/storage.h"
+#include "lower/memory/task_order.h"
+#include "passes/analysis/trip_count.h"
 #include "support/memory_reserve.h"
 
 namespace jitc {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "graph/graph.h"
-#include "kernel/split_reduction.h"
+#include "kernel/transforms/split_reduction.h"
 #include "lower/program.h"
 #include "lower/signature.h"
 

@@ -11,8 +11,8 @@
 #include "absl/strings/str_join.h"
 
 #include "graph/builder.h"
-#include "lower/elements.h"
-#include "lower/fusion.h"
+#include "lower/fusion/elements.h"
+#include "lower/fusion/fusion.h"
 
 namespace jitc {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 
-#include "kernel/canonicalize.h"
+#include "kernel/transforms/canonicalize.h"
 
 namespace jitc {
 namespace {

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "graph/array_ops.h"
-#include "passes/combiner_samples.h"
-#include "passes/folding.h"
-#include "passes/integer_range.h"
+#include "passes/analysis/combiner_samples.h"
+#include "passes/analysis/folding.h"
+#include "passes/analysis/integer_range.h"
 #include "passes/rewriter.h"
 
 namespace jitc {

@@ -7,10 +7,10 @@
 
 #include "absl/algorithm/container.h"
 
-#include "passes/folding.h"
+#include "passes/analysis/folding.h"
+#include "passes/analysis/trip_count.h"
 #include "passes/rewriter.h"
-#include "passes/simplify.h"
-#include "passes/trip_count.h"
+#include "passes/simplify/simplify.h"
 
 namespace jitc {
 namespace {

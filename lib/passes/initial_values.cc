@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "passes/analysis/folding.h"
+#include "passes/analysis/reduction_order.h"
 #include "passes/decompose/scalar_regions.h"
-#include "passes/folding.h"
-#include "passes/reduction_order.h"
 #include "passes/rewriter.h"
 #include "reference/interpreter.h"
 

@@ -5,14 +5,14 @@
 
 #include "absl/algorithm/container.h"
 
+#include "passes/analysis/core.h"
 #include "passes/arg_extremes.h"
-#include "passes/core.h"
-#include "passes/decompose.h"
+#include "passes/decompose/decompose.h"
 #include "passes/fma.h"
 #include "passes/hoist.h"
 #include "passes/initial_values.h"
 #include "passes/rewriter.h"
-#include "passes/simplify.h"
+#include "passes/simplify/simplify.h"
 
 namespace jitc {
 namespace {

@@ -15,7 +15,7 @@ namespace jitc {
 using PassObserver = absl::FunctionRef<void(std::string_view name, const GraphPtr& graph,
                                             std::chrono::nanoseconds time)>;
 
-// Turns a graph from Specialize into a simplified one within the core (see passes/core.h).
+// Turns a graph from Specialize into a simplified one within the core (see passes/analysis/core.h).
 absl::StatusOr<GraphPtr> Optimize(const GraphPtr& specialized);
 absl::StatusOr<GraphPtr> Optimize(const GraphPtr& specialized, PassObserver observer);
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "cpu/loop_schedule.h"
-#include "cpu/native_loops.h"
-#include "cpu/policy.h"
+#include "codegen/cpu/loop/schedule.h"
+#include "codegen/cpu/native_loops.h"
+#include "codegen/cpu/policy.h"
 #include "passes/pipeline.h"
 #include "test/support/testing.h"
 

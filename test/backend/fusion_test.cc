@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "cpu/policy.h"
-#include "lower/memory_plan.h"
+#include "codegen/cpu/policy.h"
+#include "lower/memory/memory_plan.h"
 #include "passes/pipeline.h"
 #include "test/backend/trial.h"
 

@@ -6,8 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 
+#include "codegen/cpu/code_generator.h"
 #include "codegen/ir_helpers.h"
-#include "cpu/code_generator.h"
 #include "test/backend/trial.h"
 
 namespace jitc {

@@ -1,6 +1,6 @@
 // Combiners that are associative, but do not commute.
 
-#include "passes/reduction_order.h"
+#include "passes/analysis/reduction_order.h"
 
 #include <cmath>
 

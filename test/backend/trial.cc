@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "stablehlo/printer.h"
+#include "formats/stablehlo/printer.h"
 #include "test/backend/devices.h"
 
 namespace jitc {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <set>
 
+#include "formats/stablehlo/reader.h"
 #include "graph/op.h"
-#include "stablehlo/reader.h"
 #include "test/capi/fixture.h"
 
 namespace jitc::tool {

@@ -1,12 +1,11 @@
 // The accuracy of the math functions, and the exact values and ranges that users count on.
-#include "kernel/math.h"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
+#include "kernel/math/expand.h"
 #include "test/codegen/harness/accuracy.h"
 #include "test/support/testing.h"
 

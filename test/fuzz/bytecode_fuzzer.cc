@@ -1,6 +1,6 @@
 // The readers of portable artifacts, and of JAX's serialised exports that hold them.
-#include "stablehlo/bytecode/format.h"
-#include "stablehlo/jax_export.h"
+#include "formats/stablehlo/bytecode/format.h"
+#include "formats/stablehlo/jax_export.h"
 #include "test/fuzz/fuzzer.h"
 #include "test/fuzz/graph_checks.h"
 

@@ -10,7 +10,7 @@
 #include "compiler/cache/envelope.h"
 #include "compiler/context.h"
 #include "compiler/serialization.h"
-#include "stablehlo/reader.h"
+#include "formats/stablehlo/reader.h"
 #include "test/fuzz/fuzzer.h"
 #include "test/fuzz/graph_checks.h"
 

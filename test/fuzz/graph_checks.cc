@@ -5,12 +5,12 @@
 
 #include "absl/algorithm/container.h"
 
+#include "formats/stablehlo/bytecode/writer.h"
+#include "formats/stablehlo/printer.h"
+#include "formats/stablehlo/reader.h"
+#include "passes/decompose/plain_forms.h"
 #include "passes/pipeline.h"
-#include "passes/plain_forms.h"
-#include "passes/specialize.h"
-#include "stablehlo/bytecode/writer.h"
-#include "stablehlo/printer.h"
-#include "stablehlo/reader.h"
+#include "passes/specialize/specialize.h"
 #include "test/fuzz/fuzzer.h"
 
 namespace jitc::fuzz {

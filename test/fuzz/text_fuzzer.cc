@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_replace.h"
 
-#include "stablehlo/op_names.h"
+#include "formats/stablehlo/op_names.h"
 #include "test/fuzz/fuzzer.h"
 #include "test/fuzz/graph_checks.h"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "passes/specialize.h"
+#include "passes/specialize/specialize.h"
 #include "test/support/testing.h"
 
 namespace jitc {

@@ -6,8 +6,8 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "kernel/expr.h"
-#include "kernel/loop_transforms.h"
 #include "kernel/rewrite.h"
+#include "kernel/transforms/loop_transforms.h"
 
 namespace jitc {
 namespace {

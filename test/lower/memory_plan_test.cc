@@ -1,4 +1,4 @@
-#include "lower/memory_plan.h"
+#include "lower/memory/memory_plan.h"
 
 #include <random>
 #include <vector>

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <limits>
 
-#include "passes/decompose.h"
+#include "passes/decompose/decompose.h"
 #include "test/passes/decompose_testing.h"
 
 namespace jitc {

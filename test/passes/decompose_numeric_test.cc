@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "passes/decompose.h"
+#include "passes/decompose/decompose.h"
 #include "test/passes/decompose_testing.h"
 
 namespace jitc {

@@ -1,4 +1,4 @@
-#include "passes/decompose.h"
+#include "passes/decompose/decompose.h"
 
 #include "test/passes/decompose_testing.h"
 

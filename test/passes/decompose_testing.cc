@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/decompose.h"
+#include "passes/decompose/decompose.h"
 #include "passes/decompose/scalar_regions.h"
 #include "passes/rewriter.h"
 

@@ -1,5 +1,5 @@
+#include "passes/analysis/trip_count.h"
 #include "passes/hoist.h"
-#include "passes/trip_count.h"
 #include "test/passes/pass_testing.h"
 
 namespace jitc {

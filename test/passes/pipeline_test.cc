@@ -1,6 +1,6 @@
 #include "passes/pipeline.h"
 
-#include "passes/core.h"
+#include "passes/analysis/core.h"
 #include "test/passes/pass_testing.h"
 
 namespace jitc {

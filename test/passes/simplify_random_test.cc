@@ -3,8 +3,8 @@
 #include <numeric>
 #include <random>
 
-#include "passes/core.h"
-#include "passes/simplify.h"
+#include "passes/analysis/core.h"
+#include "passes/simplify/simplify.h"
 #include "test/passes/pass_testing.h"
 
 namespace jitc {

@@ -1,8 +1,8 @@
-#include "passes/simplify.h"
+#include "passes/simplify/simplify.h"
 
 #include <cmath>
 
-#include "passes/core.h"
+#include "passes/analysis/core.h"
 #include "test/passes/pass_testing.h"
 
 namespace jitc {

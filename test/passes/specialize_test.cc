@@ -1,4 +1,4 @@
-#include "passes/specialize.h"
+#include "passes/specialize/specialize.h"
 
 #include "test/passes/pass_testing.h"
 

@@ -18,21 +18,21 @@ target_link_options(aarch64_flags INTERFACE --target=aarch64-linux-gnu -fuse-ld=
 target_link_libraries(aarch64_flags INTERFACE jitc_flags)
 
 # What kernels call, and the thread pool for its assembly. The linker drops what is not reached.
-add_library(aarch64_routines OBJECT ${lib}/cpu/abi.cc ${lib}/cpu/contraction/driver.cc
-  ${lib}/cpu/contraction/prefetcher.cc ${lib}/cpu/contraction/tile_128.cc ${lib}/cpu/sort_radix.cc
-  ${lib}/kernel/math.cc ${lib}/runtime/thread_pool.cc)
+add_library(aarch64_routines OBJECT ${lib}/runtime/cpu/abi.cc ${lib}/runtime/cpu/contraction/driver.cc
+  ${lib}/runtime/cpu/contraction/prefetcher.cc ${lib}/runtime/cpu/contraction/tile_128.cc ${lib}/runtime/cpu/sort_radix.cc
+  ${lib}/kernel/math/expand.cc ${lib}/runtime/thread_pool.cc)
 target_link_libraries(aarch64_routines PUBLIC aarch64_flags)
 set_target_properties(aarch64_routines PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS OFF)
-get_source_file_property(tile_options ${lib}/cpu/contraction/tile_128.cc
+get_source_file_property(tile_options ${lib}/runtime/cpu/contraction/tile_128.cc
   DIRECTORY ${lib} COMPILE_OPTIONS)
-set_source_files_properties(${lib}/cpu/contraction/tile_128.cc PROPERTIES
+set_source_files_properties(${lib}/runtime/cpu/contraction/tile_128.cc PROPERTIES
   COMPILE_OPTIONS "${tile_options}")
 
 add_executable(aarch64_runner aarch64_runner.cc)
 target_link_libraries(aarch64_runner PRIVATE aarch64_routines)
 
-# A copy of cpu/backend.cc that calls emulation.cc. The linker prefers it to the library's.
-add_library(emulating_backend OBJECT ${lib}/cpu/backend.cc)
+# A copy of codegen/cpu/backend.cc that calls emulation.cc. The linker prefers it to the library's.
+add_library(emulating_backend OBJECT ${lib}/codegen/cpu/backend.cc)
 target_compile_definitions(emulating_backend PRIVATE
   GenerateCode=GenerateCodeOrEmulation OpenDevice=OpenDeviceOrEmulation)
 set_target_properties(emulating_backend PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

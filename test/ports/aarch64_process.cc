@@ -14,7 +14,7 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Program.h"
 
-#include "cpu/abi.h"
+#include "runtime/cpu/abi.h"
 
 namespace jitc::aarch64 {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <tuple>
 
-#include "cpu/abi.h"
+#include "runtime/cpu/abi.h"
 #include "runtime/ieee_mode.h"
 #include "test/ports/aarch64_protocol.h"
 

@@ -8,10 +8,10 @@
 
 #include "llvm/Transforms/Utils/Cloning.h"
 
-#include "cpu/code_generator.h"
-#include "cpu/device.h"
-#include "cpu/kernel_emitter.h"
-#include "cpu/linker.h"
+#include "codegen/cpu/code_generator.h"
+#include "codegen/cpu/jit/device.h"
+#include "codegen/cpu/jit/linker.h"
+#include "codegen/cpu/kernel_emitter.h"
 #include "runtime/host_device.h"
 #include "test/ports/aarch64_linker.h"
 #include "test/ports/aarch64_process.h"

@@ -3,7 +3,7 @@
 
 // The template pins each sum to a register, and no register here is that wide.
 #define asm(...)
-#include "cpu/contraction/tile_template.h"
+#include "runtime/cpu/contraction/tile_template.h"
 
 namespace jitc::cpu {
 namespace {

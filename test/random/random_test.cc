@@ -6,8 +6,8 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include "compiler/export/export.h"
+#include "formats/stablehlo/reader.h"
 #include "passes/rewriter.h"
-#include "stablehlo/reader.h"
 #include "test/random/bounds.h"
 #include "test/random/checker.h"
 #include "test/random/isolate.h"

@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
+#include "formats/stablehlo/printer.h"
 #include "passes/rewriter.h"
 #include "reference/interpreter.h"
-#include "stablehlo/printer.h"
 #include "test/random/bounds.h"
 #include "test/support/unwrap.h"
 

@@ -1,6 +1,6 @@
 #include "test/support/modules.h"
 
-#include "stablehlo/reader.h"
+#include "formats/stablehlo/reader.h"
 #include "test/support/unwrap.h"
 
 namespace jitc {

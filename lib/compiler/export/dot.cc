@@ -8,8 +8,8 @@
 #include "absl/strings/strip.h"
 
 #include "compiler/export/words.h"
+#include "formats/stablehlo/attribute_printer.h"
 #include "kernel/work.h"
-#include "stablehlo/attribute_printer.h"
 
 namespace jitc {
 namespace {

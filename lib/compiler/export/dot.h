@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "formats/stablehlo/printer.h"
 #include "lower/outline.h"
 #include "lower/program.h"
-#include "stablehlo/printer.h"
 
 namespace jitc {
 

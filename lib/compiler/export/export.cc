@@ -2,9 +2,9 @@
 
 #include "compiler/export/dot.h"
 #include "compiler/export/json.h"
+#include "formats/stablehlo/bytecode/writer.h"
 #include "lower/outline.h"
-#include "passes/plain_forms.h"
-#include "stablehlo/bytecode/writer.h"
+#include "passes/decompose/plain_forms.h"
 
 namespace jitc {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "formats/stablehlo/printer.h"
 #include "graph/graph.h"
 #include "runtime/backend.h"
-#include "stablehlo/printer.h"
 #include "support/status.h"
 
 namespace jitc {

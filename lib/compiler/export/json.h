@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "formats/stablehlo/printer.h"
 #include "lower/outline.h"
 #include "lower/program.h"
 #include "runtime/artifact.h"
-#include "stablehlo/printer.h"
 
 namespace jitc {
 

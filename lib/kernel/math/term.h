@@ -6,7 +6,7 @@
 #include <initializer_list>
 
 #include "kernel/expr.h"
-#include "kernel/math.h"
+#include "kernel/math/expand.h"
 
 namespace jitc::math {
 

@@ -1,0 +1,106 @@
+#include "codegen/cpu/kernel_emitter.h"
+
+#include "kernel/transforms/canonicalize.h"
+#include "runtime/cpu/abi.h"
+
+namespace jitc::cpu {
+namespace {
+
+// Passes the lanes through the stack to the precompiled routine.
+llvm::Value* CallRareMath(IrBuilder& b, const Expr& rare, IrValueSpan operands) {
+  const auto spilled = [&](llvm::Value* value) {
+    llvm::AllocaInst* slot = NewVariable(b, value->getType());
+    b.CreateStore(value, slot);
+    return slot;
+  };
+  llvm::Value* is_rare = b.CreateZExt(operands[0], operands[0]->getType()->getWithNewBitWidth(8));
+  llvm::AllocaInst* values = spilled(operands[1]);
+  llvm::AllocaInst* first = spilled(operands[2]);
+  const IrValues arguments = {b.getInt32(static_cast<int>(rare.op)),
+                              b.getInt32(static_cast<int>(rare.dtype)),
+                              b.getInt32(LaneCount(is_rare)),
+                              spilled(is_rare),
+                              values,
+                              first,
+                              operands.size() > 3 ? spilled(operands[3]) : first};
+  llvm::SmallVector<llvm::Type*, 7> types;
+  for (llvm::Value* argument : arguments) types.push_back(argument->getType());
+  llvm::CallInst* call = b.CreateCall(
+      b.GetInsertBlock()->getModule()->getOrInsertFunction(
+          kRareMathSymbol, llvm::FunctionType::get(b.getVoidTy(), types, /*isVarArg=*/false)),
+      arguments);
+  call->addFnAttr(llvm::Attribute::Cold);
+  return Read(b, values);
+}
+
+}  // namespace
+
+EmitterTarget EmitterTargetFor(const Target& target) { return {target.features, CallRareMath}; }
+
+Frame BeginFunction(llvm::Module& module, IrBuilder& b, const Target& target,
+                    const std::string& symbol, int argument_count) {
+  llvm::Type* pointer = b.getPtrTy();
+  auto* type = llvm::FunctionType::get(
+      b.getVoidTy(), {pointer, b.getInt64Ty(), b.getInt64Ty(), pointer}, /*isVarArg=*/false);
+  auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, symbol, module);
+  function->addFnAttr(llvm::Attribute::NoUnwind);
+  function->addFnAttr("prefer-vector-width", std::to_string(8 * target.features.vector_bytes));
+  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", function));
+
+  Frame frame{b, target, {}, function->getArg(1), function->getArg(2), function->getArg(3)};
+  for (int i = 0; i < argument_count; ++i) {
+    frame.arguments.push_back(
+        b.CreateLoad(pointer, b.CreateConstGEP1_32(pointer, function->getArg(0), i)));
+  }
+  return frame;
+}
+
+void EndFunction(IrBuilder& b) {
+  b.CreateRetVoid();
+  PromoteVariables(*b.GetInsertBlock()->getParent());
+}
+
+llvm::Value* CancelFlag(IrBuilder& b) {
+  llvm::Value* table = b.GetInsertBlock()->getParent()->getArg(0);
+  return b.CreateLoad(b.getPtrTy(), b.CreateConstGEP1_64(b.getPtrTy(), table, -1));
+}
+
+llvm::Value* IsCancelled(IrBuilder& b) {
+  return b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), CancelFlag(b), /*isVolatile=*/true));
+}
+
+std::vector<BufferBinding> BindArguments(const Kernel& kernel, const Frame& frame) {
+  std::vector<BufferBinding> bindings;
+  bindings.reserve(frame.arguments.size());
+  for (size_t i = 0; i < frame.arguments.size(); ++i) {
+    bindings.push_back({kernel.buffers[i], frame.arguments[i]});
+  }
+  return bindings;
+}
+
+void ForEachTask(const Frame& frame, int64_t task_count,
+                 absl::FunctionRef<void(llvm::Value*, llvm::Instruction*)> body) {
+  IrBuilder& b = frame.builder;
+  if (task_count == 1) return body(b.getInt64(0), nullptr);
+  const bool runs_all = frame.start == nullptr;
+  EmitLoop(b, runs_all ? b.getInt64(0) : frame.start,
+           runs_all ? b.getInt64(task_count) : frame.limit,
+           [&](llvm::Value* task, llvm::Instruction* entry) {
+             body(task, entry);
+             llvm::Value* next = b.CreateAdd(task, b.getInt64(1));
+             return runs_all ? next : b.CreateSelect(IsCancelled(b), frame.limit, next);
+           });
+}
+
+absl::StatusOr<KernelNeeds> EmitKernel(Kernel kernel, const Frame& frame) {
+  Renumber(kernel);  // Into a pool of its own: other threads may be reading the original.
+  if (std::holds_alternative<Contraction>(kernel.form)) {
+    return EmitContractionKernel(std::move(kernel), frame);
+  }
+  if (std::holds_alternative<Sort>(kernel.form)) return EmitSortKernel(std::move(kernel), frame);
+  ExpandToPrimitives(kernel, frame.target.features.math);
+  if (std::holds_alternative<Loop>(kernel.form)) return EmitLoopKernel(std::move(kernel), frame);
+  return EmitScatterKernel(kernel, frame);
+}
+
+}  // namespace jitc::cpu

@@ -1,0 +1,355 @@
+#include "formats/stablehlo/bytecode/entry_decoder.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "llvm/Support/MathExtras.h"
+
+#include "formats/stablehlo/attribute_parser.h"
+#include "formats/stablehlo/bytecode/vhlo.h"
+#include "formats/stablehlo/reader.h"
+
+namespace jitc::stablehlo::bytecode {
+namespace {
+
+template <typename Code>
+Code AsCode(uint64_t number) {
+  return static_cast<Code>(std::min<uint64_t>(number, std::numeric_limits<uint8_t>::max()));
+}
+
+int32_t LineOrColumn(Cursor& in) {
+  return static_cast<int32_t>(
+      std::min<uint64_t>(in.Unsigned(), std::numeric_limits<int32_t>::max()));
+}
+
+MlirAttr Enumerator(Cursor& in, Dialect dialect, uint64_t code) {
+  if (in.remaining() == 0) return {};
+  const std::optional<std::string_view> name = EnumeratorName(dialect, code, in.Unsigned());
+  return name ? MlirAttr{*name} : MlirAttr();
+}
+
+MlirAttr FromBlob(Cursor& in, const TensorType& type, std::string_view blob) {
+  const auto* first = reinterpret_cast<const std::byte*>(blob.data());
+  absl::StatusOr<Literal> literal = LiteralFromBlob(type, {first, first + blob.size()});
+  in.Fail(literal.status());
+  return literal.ok() ? MlirAttr{*std::move(literal)} : MlirAttr();
+}
+
+}  // namespace
+
+size_t CopiedBytes(const MlirAttr& attr) {
+  if (const auto* text = attr.As<std::string_view>()) return text->size();
+  if (const auto* list = attr.As<Dims>()) return list->size() * sizeof(int64_t);
+  const auto* function = attr.As<FunctionType>();
+  return function ? (function->inputs.size() + function->results.size()) * sizeof(void*) : 0;
+}
+
+EntryDecoder::EntryDecoder(Container& container, MlirModule& module)
+    : container_(container),
+      module_(module),
+      attributes_(container.attributes.size()),
+      types_(container.types.size()),
+      origins_(container.attributes.size()),
+      unknown_type_{module.Unsupported("<unknown>")} {}
+
+// An entry that refers to itself runs into the limit on nesting.
+template <typename T>
+const T* EntryDecoder::Decoded(Cursor& in, uint64_t index, std::vector<Entry>& entries,
+                               std::vector<std::optional<T>>& cache,
+                               T (EntryDecoder::*decode)(Entry)) {
+  const Entry* entry =
+      in.Pick(entries, index, &entries == &container_.types ? "type" : "attribute");
+  if (entry != nullptr && !cache[index]) {
+    if (++depth_ > kMaxTextNesting) in.Fail(NestingTooDeep());
+    if (in.ok()) cache[index] = (this->*decode)(*entry);
+    --depth_;
+  }
+  return in.ok() ? &*cache[index] : nullptr;
+}
+
+MlirAttr EntryDecoder::AttributeAt(Cursor& in, uint64_t index) {
+  const MlirAttr* attr =
+      Decoded(in, index, container_.attributes, attributes_, &EntryDecoder::DecodeAttribute);
+  return attr != nullptr && in.Charge(CopiedBytes(*attr)) ? *attr : MlirAttr();
+}
+
+bool EntryDecoder::IsNone(Cursor& in, uint64_t attribute) {
+  const Entry* found = in.Pick(container_.attributes, attribute, "attribute");
+  if (found == nullptr || found->dialect != Dialect::kVhlo) return false;
+  Cursor bytes = found->bytes;
+  return AsCode<VhloAttr>(bytes.Unsigned()) == VhloAttr::kType && Type(bytes)->spelling == "none";
+}
+
+MlirAttr EntryDecoder::DecodeAttribute(Entry entry) {
+  switch (entry.dialect) {
+    case Dialect::kBuiltin:
+      return DecodeBuiltinAttribute(entry.bytes);
+    case Dialect::kVhlo:
+      return DecodeVhloAttribute(entry.bytes);
+    case Dialect::kChlo:
+      return Enumerator(entry.bytes, Dialect::kChlo, entry.bytes.Unsigned());
+    case Dialect::kText:
+      return DecodeTextAttribute(entry.bytes);
+    case Dialect::kOther:
+      break;
+  }
+  return {};
+}
+
+// MLIR falls back on text for what a dialect has no encoding for.
+MlirAttr EntryDecoder::DecodeTextAttribute(Cursor& in) {
+  Scanner scanner(in.TextUntilNul(), module_);
+  TypeParser types(scanner, module_);
+  MlirAttr attr = AttributeParser(scanner, types, module_).Value();
+  return scanner.ok() ? attr : MlirAttr();
+}
+
+MlirAttr EntryDecoder::DecodeBuiltinAttribute(Cursor& in) {
+  switch (AsCode<BuiltinAttr>(in.Unsigned())) {
+    case BuiltinAttr::kArray:
+      return Array(in);
+    case BuiltinAttr::kDictionary:
+      return Dictionary(in);
+    case BuiltinAttr::kString:
+      return {container_.String(in)};
+    case BuiltinAttr::kInteger:
+    case BuiltinAttr::kFloat:
+      return Number(in);
+    case BuiltinAttr::kDenseArray:
+      return DenseArray(in);
+    case BuiltinAttr::kElements:
+      return Elements(in);
+    default:
+      return {};
+  }
+}
+
+MlirAttr EntryDecoder::DecodeVhloAttribute(Cursor& in) {
+  const uint64_t code = in.Unsigned();
+  switch (AsCode<VhloAttr>(code)) {
+    case VhloAttr::kArray:
+      return Array(in);
+    case VhloAttr::kBool:
+      return {int64_t{in.Unsigned() != 0}};
+    case VhloAttr::kDictionary:
+      return Dictionary(in);
+    case VhloAttr::kFloat:
+    case VhloAttr::kInteger:
+      return Number(in);
+    case VhloAttr::kString:
+      return {container_.String(in)};
+    case VhloAttr::kTensor:
+      return Elements(in);
+    case VhloAttr::kType: {
+      const DecodedType& type = AnyType(in, in.Unsigned());
+      return type.function ? MlirAttr{*type.function} : MlirAttr{type.type->spelling};
+    }
+    case VhloAttr::kResultAccuracy:
+      return ResultAccuracy(in);
+    default:
+      return Enumerator(in, Dialect::kVhlo, code);
+  }
+}
+
+MlirAttr EntryDecoder::Array(Cursor& in) {
+  std::vector<MlirAttr> items;
+  for (size_t left = in.Count(); left > 0 && in.ok(); --left) items.push_back(Attribute(in));
+  return {module_.Keep(std::move(items))};
+}
+
+MlirAttr EntryDecoder::Dictionary(Cursor& in) {
+  std::vector<NamedAttr> entries;
+  for (size_t left = in.Count(); left > 0 && in.ok(); --left) {
+    const MlirAttr key = Attribute(in);
+    const auto* name = key.As<std::string_view>();
+    if (name == nullptr) {
+      in.Fail("a dictionary's key is not a string");
+    } else {
+      entries.push_back({*name, Attribute(in)});
+    }
+  }
+  return {module_.Keep(std::move(entries))};
+}
+
+MlirAttr EntryDecoder::Number(Cursor& in) {
+  const std::optional<DType> dtype = AnyType(in, in.Unsigned()).element;
+  if (!dtype || IsComplex(*dtype)) return {};
+  const int64_t bits = SizeOf(*dtype) == 1 ? in.Byte() : in.Signed();
+  if (IsFloat(*dtype)) return {Literal::Copy({*dtype, {}}, &bits)};
+  return {IsSigned(*dtype) ? llvm::SignExtend64(bits, 8 * SizeOf(*dtype)) : bits};
+}
+
+MlirAttr EntryDecoder::Elements(Cursor& in) {
+  const MlirType* type = Type(in);
+  const std::string_view blob = in.Bytes(in.Unsigned());
+  if (type->kind != MlirType::kTensor || !in.ok()) return {};
+  if (!type->tensor.is_static()) {
+    in.Fail("a constant must have a static shape");
+    return {};
+  }
+  return FromBlob(in, type->tensor, blob);
+}
+
+MlirAttr EntryDecoder::DenseArray(Cursor& in) {
+  const std::optional<DType> dtype = AnyType(in, in.Unsigned()).element;
+  const auto count = static_cast<int64_t>(in.Count());
+  const std::string_view blob = in.Bytes(in.Unsigned());
+  return dtype && in.ok() ? FromBlob(in, {*dtype, {count}}, blob) : MlirAttr();
+}
+
+MlirAttr EntryDecoder::ResultAccuracy(Cursor& in) {
+  const auto tolerance = [&] {
+    const int64_t bits = in.Signed();
+    return MlirAttr{Literal::Copy({DType::kF64, {}}, &bits)};
+  };
+  return {module_.Keep(std::vector<NamedAttr>{{"atol", tolerance()},
+                                              {"rtol", tolerance()},
+                                              {"ulps", {in.Signed()}},
+                                              {"mode", Attribute(in)}})};
+}
+
+const EntryDecoder::DecodedType& EntryDecoder::AnyType(Cursor& in, uint64_t index) {
+  const DecodedType* type = Decoded(in, index, container_.types, types_, &EntryDecoder::DecodeType);
+  return type == nullptr ? unknown_type_ : *type;
+}
+
+const MlirType* EntryDecoder::TypeAt(Cursor& in, uint64_t index) { return AnyType(in, index).type; }
+
+EntryDecoder::DecodedType EntryDecoder::DecodeType(Entry entry) {
+  if (entry.dialect == Dialect::kBuiltin) return DecodeBuiltinType(entry.bytes);
+  if (entry.dialect == Dialect::kText) return Named(entry.bytes.TextUntilNul());
+  return entry.dialect == Dialect::kVhlo ? DecodeVhloType(entry.bytes) : unknown_type_;
+}
+
+// Ops of other dialects, such as sharding constraints, have builtin types.
+EntryDecoder::DecodedType EntryDecoder::DecodeBuiltinType(Cursor& in) {
+  switch (AsCode<BuiltinType>(in.Unsigned())) {
+    case BuiltinType::kInteger: {
+      const uint64_t bits = in.Unsigned();  // The width, then two bits for the sign.
+      return Named(module_.Keep(fmt::format("{}{}", (bits & 3) == 2 ? "ui" : "i", bits >> 2)));
+    }
+    case BuiltinType::kIndex:
+      return Named("index");
+    case BuiltinType::kBF16:
+      return Named("bf16");
+    case BuiltinType::kF16:
+      return Named("f16");
+    case BuiltinType::kF32:
+      return Named("f32");
+    case BuiltinType::kF64:
+      return Named("f64");
+    case BuiltinType::kComplex:
+      return Complex(in);
+    case BuiltinType::kTensor:
+      return Tensor(in);
+    default:
+      return unknown_type_;
+  }
+}
+
+EntryDecoder::DecodedType EntryDecoder::DecodeVhloType(Cursor& in) {
+  const uint64_t code = in.Unsigned();
+  switch (AsCode<VhloType>(code)) {
+    case VhloType::kComplex:
+      return Complex(in);
+    case VhloType::kFunction:
+      return {.type = unknown_type_.type, .function = FunctionType{TypeList(in), TypeList(in)}};
+    case VhloType::kTensor:
+      return Tensor(in);
+    case VhloType::kEncodedTensor:
+      return EncodedTensor(in);
+    case VhloType::kTuple:
+    case VhloType::kFuture:  // On one device, what it promises is there already.
+      return Tuple(in);
+    default:
+      return SimpleTypeName(code).empty() ? unknown_type_ : Named(SimpleTypeName(code));
+  }
+}
+
+EntryDecoder::DecodedType EntryDecoder::Named(std::string_view name) {
+  return {module_.Unsupported(name), name == "index" ? DType::kI64 : DTypeNamed(name)};
+}
+
+EntryDecoder::DecodedType EntryDecoder::Complex(Cursor& in) {
+  const std::optional<DType> part = AnyType(in, in.Unsigned()).element;
+  return Named(module_.Keep(fmt::format("complex<{}>", part ? Name(*part) : "?")));
+}
+
+EntryDecoder::DecodedType EntryDecoder::Tensor(Cursor& in) {
+  Dims dims;
+  for (size_t left = in.Count(); left > 0 && in.ok(); --left) {
+    const int64_t extent = in.Signed();
+    if (extent < 0 && extent != kDynamicExtent) in.Fail("{} is not a dimension's size", extent);
+    dims.push_back(extent < 0 ? kUnknownDim : extent);
+    in.Fail(CheckShapeLimits(dims));
+  }
+  const DecodedType& element = AnyType(in, in.Unsigned());
+  if (element.element) return {module_.Tensor({*element.element, dims})};
+  return element.type->kind == MlirType::kUnsupported ? DecodedType{element.type} : unknown_type_;
+}
+
+// Upper bounds on unknown dimensions are a hint. Other encodings change what a tensor is.
+EntryDecoder::DecodedType EntryDecoder::EncodedTensor(Cursor& in) {
+  const Entry* found = in.Pick(container_.attributes, in.Unsigned(), "attribute");
+  if (found == nullptr || found->dialect != Dialect::kVhlo) return unknown_type_;
+  Cursor encoding = found->bytes;
+  return AsCode<VhloAttr>(encoding.Unsigned()) == VhloAttr::kBounds ? Tensor(in) : unknown_type_;
+}
+
+EntryDecoder::DecodedType EntryDecoder::Tuple(Cursor& in) {
+  const MlirType* tuple = module_.Tuple(TypeList(in));
+  in.Fail(CheckTupleLimits(*tuple));
+  return {tuple};
+}
+
+MlirTypes EntryDecoder::TypeList(Cursor& in) {
+  MlirTypes types(in.Count());
+  for (const MlirType*& type : types) type = Type(in);
+  return types;
+}
+
+EntryDecoder::Origin EntryDecoder::Location(Cursor& in) {
+  const Origin* origin =
+      Decoded(in, in.Unsigned(), container_.attributes, origins_, &EntryDecoder::DecodeLocation);
+  return origin == nullptr ? Origin() : *origin;
+}
+
+// Of a stack of calls, or of several places, only the first counts.
+EntryDecoder::Origin EntryDecoder::DecodeLocation(Entry entry) {
+  if (entry.dialect != Dialect::kBuiltin) return {};
+  Cursor& in = entry.bytes;
+  switch (AsCode<BuiltinAttr>(in.Unsigned())) {
+    case BuiltinAttr::kCallSiteLocation:
+      return {Location(in).position};
+    case BuiltinAttr::kFusedLocation:
+    case BuiltinAttr::kFusedLocationWithMetadata:
+      return in.Count() > 0 ? Origin{Location(in).position} : Origin();
+    case BuiltinAttr::kNameLocation: {
+      const MlirAttr label = Attribute(in);
+      const auto* name = label.As<std::string_view>();
+      return {Location(in).position, name == nullptr ? "" : *name};
+    }
+    case BuiltinAttr::kPointLocation:
+      return Point(in, /*is_range=*/false);
+    case BuiltinAttr::kRangeLocation:
+      return Point(in, /*is_range=*/true);
+    default:
+      return {};
+  }
+}
+
+// A range has up to four numbers, of which the first two say where it starts.
+EntryDecoder::Origin EntryDecoder::Point(Cursor& in, bool is_range) {
+  const MlirAttr file = Attribute(in);
+  const size_t numbers = is_range ? in.Count() : 2;
+  Position position;
+  if (numbers > 0) position.line = LineOrColumn(in);
+  if (numbers > 1) position.column = LineOrColumn(in);
+  const auto* name = file.As<std::string_view>();
+  if (name == nullptr || position.line == 0) return {};
+  position.file = module_.FileNumber(*name);
+  return {position};
+}
+
+}  // namespace jitc::stablehlo::bytecode

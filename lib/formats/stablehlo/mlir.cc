@@ -1,0 +1,153 @@
+#include "formats/stablehlo/mlir.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "llvm/Support/MathExtras.h"
+
+#include "formats/stablehlo/reader.h"
+
+namespace jitc::stablehlo {
+namespace {
+
+// Shared parts let a short module describe an enormous tuple.
+constexpr int64_t kMaxTupleSize = 1 << 16;
+
+std::optional<Dims> IntegersOf(const Literal& literal) {
+  // No list is longer than a padding, and a splat may claim any size.
+  const int64_t count = literal.type().element_count();
+  const DType dtype = literal.type().dtype;
+  if (count > 2 * kMaxRank || !(IsInteger(dtype) || dtype == DType::kBool)) return std::nullopt;
+  Dims integers;
+  for (int64_t i = 0; i < count; ++i) integers.push_back(literal.IntAt(i));
+  return integers;
+}
+
+std::optional<Dims> IntegersOf(AttrList pairs) {
+  Dims integers;
+  for (const MlirAttr& pair : pairs) {
+    const Dims* part = pair.As<Dims>();
+    if (part == nullptr || part->size() != 2) return std::nullopt;
+    integers.insert(integers.end(), part->begin(), part->end());
+  }
+  return integers;
+}
+
+std::vector<std::byte> UnpackBools(const std::vector<std::byte>& bits, int64_t count) {
+  std::vector<std::byte> bools(count);
+  for (int64_t i = 0; i < count; ++i) bools[i] = (bits[i / 8] >> (i % 8)) & std::byte{1};
+  return bools;
+}
+
+}  // namespace
+
+std::string ToString(const MlirType& type) {
+  if (type.kind == MlirType::kTensor) return ToString(type.tensor);
+  if (type.kind == MlirType::kUnsupported) return std::string(type.spelling);
+  const auto append = [](std::string* out, const MlirType* element) { *out += ToString(*element); };
+  return "tuple<" + absl::StrJoin(type.elements, ", ", append) + ">";
+}
+
+absl::Status CheckShapeLimits(DimSpan dims) {
+  if (dims.size() > kMaxRank)
+    return ResourceExhausted("the type has more than {} dimensions", kMaxRank);
+  uint64_t elements = 1;
+  for (const int64_t extent : dims)
+    elements = llvm::SaturatingMultiply<uint64_t>(elements, std::max<int64_t>(extent, 1));
+  if (elements <= kMaxElements) return absl::OkStatus();
+  return ResourceExhausted("the type has more than {} elements", kMaxElements);
+}
+
+absl::Status CheckTupleLimits(const MlirType& tuple) {
+  if (tuple.tree_depth > kMaxTextNesting) return NestingTooDeep();
+  if (tuple.tree_size <= kMaxTupleSize) return absl::OkStatus();
+  return ResourceExhausted("the tuple has more than {} parts", kMaxTupleSize);
+}
+
+absl::Status NestingTooDeep() {
+  return ResourceExhausted("the text nests more than {} levels deep", kMaxTextNesting);
+}
+
+const MlirAttr* Find(AttrDictionary attrs, std::string_view name) {
+  const auto* entry = std::ranges::find(attrs, name, &NamedAttr::name);
+  return entry == attrs.end() ? nullptr : &entry->attr;
+}
+
+std::optional<Dims> AsIntegers(const MlirAttr& attr) {
+  if (const auto* list = attr.As<Dims>()) return *list;
+  if (const auto* literal = attr.As<Literal>()) return IntegersOf(*literal);
+  if (const auto* pairs = attr.As<AttrList>()) return IntegersOf(*pairs);
+  return std::nullopt;
+}
+
+absl::StatusOr<Literal> LiteralFromBlob(const TensorType& type, std::vector<std::byte> blob) {
+  const int64_t count = type.element_count();
+  if (type.dtype == DType::kBool) {
+    if (blob.size() != count && blob.size() == (count + 7) / 8) blob = UnpackBools(blob, count);
+    for (std::byte& element : blob) element = std::byte{element != std::byte{0}};
+  }
+  if (blob.size() != type.byte_size() && blob.size() != SizeOf(type.dtype)) {
+    return InvalidArgument("the constant has {} bytes, but {} takes {}", blob.size(),
+                           ToString(type), type.byte_size());
+  }
+  return Literal(type, std::move(blob));
+}
+
+absl::StatusOr<MlirFunction> FunctionFromOp(MlirOp op, std::vector<const MlirType*> value_types) {
+  const auto* name = FindAs<std::string_view>(op.attrs, "sym_name");
+  const auto* type = FindAs<FunctionType>(op.attrs, "function_type");
+  if (name == nullptr || type == nullptr || op.regions.size() != 1) {
+    return InvalidArgument("func.func needs a sym_name, a function_type and one region");
+  }
+  const auto* visibility = FindAs<std::string_view>(op.attrs, "sym_visibility");
+  MlirFunction function{
+      .name = *name,
+      .position = op.position,
+      .is_public = visibility == nullptr || visibility->empty() || *visibility == "public",
+      .result_types = type->results,
+      .value_types = std::move(value_types)};
+  if (!op.regions[0].ops.empty()) function.body = std::move(op.regions[0]);
+  if (const auto* list = FindAs<AttrList>(op.attrs, "arg_attrs")) {
+    for (const MlirAttr& item : *list) {
+      const auto* attrs = item.As<AttrDictionary>();
+      function.argument_attrs.push_back(attrs == nullptr ? AttrDictionary() : *attrs);
+    }
+  }
+  return function;
+}
+
+int32_t MlirModule::FileNumber(std::string_view name) {
+  const auto [entry, is_new] = file_numbers_.try_emplace(name, files_.size());
+  if (is_new) files_.push_back(std::make_shared<const std::string>(name));
+  return entry->second;
+}
+
+const MlirType* MlirModule::Tensor(const TensorType& type) {
+  const MlirType*& interned = tensors_[type];
+  if (interned == nullptr) interned = &types_.emplace_back(MlirType{.tensor = type});
+  return interned;
+}
+
+const MlirType* MlirModule::Tuple(const MlirTypes& elements) {
+  MlirType tuple{.kind = MlirType::kTuple, .elements = elements, .tensor_count = 0};
+  for (const MlirType* element : elements) {
+    if (element->kind == MlirType::kUnsupported) return element;
+    tuple.tensor_count += element->tensor_count;
+    tuple.tree_size += element->tree_size;
+    tuple.tree_depth = std::max(tuple.tree_depth, element->tree_depth + 1);
+  }
+  const MlirType*& interned = tuples_[elements];
+  if (interned == nullptr) interned = &types_.emplace_back(std::move(tuple));
+  return interned;
+}
+
+const MlirType* MlirModule::Unsupported(std::string_view spelling) {
+  const MlirType*& interned = unsupported_[spelling];
+  if (interned == nullptr) {
+    interned = &types_.emplace_back(MlirType{.kind = MlirType::kUnsupported, .spelling = spelling});
+  }
+  return interned;
+}
+
+}  // namespace jitc::stablehlo

@@ -1,0 +1,144 @@
+#include "formats/stablehlo/module_translator.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+
+#include "formats/stablehlo/function_translator.h"
+#include "formats/stablehlo/op_names.h"
+#include "formats/stablehlo/random_streams.h"
+
+namespace jitc::stablehlo {
+namespace {
+
+using FunctionIndex = absl::flat_hash_map<std::string_view, MlirFunction*>;
+
+struct CallSite {
+  std::string_view callee;
+  Position position;
+};
+
+// Unwraps composites on the way, so that a decomposition that is not needed is not translated.
+void CollectCalls(MlirRegion& region, std::vector<CallSite>& calls) {
+  for (MlirOp& op : region.ops) {
+    UnwrapComposite(op);
+    if (const auto callee = CalleeOf(op)) calls.push_back({*callee, op.position});
+    for (MlirRegion& inner : op.regions) CollectCalls(inner, calls);
+  }
+}
+
+absl::StatusOr<FunctionIndex> IndexFunctions(MlirModule& module) {
+  FunctionIndex index;
+  for (MlirFunction& function : module.functions) {
+    if (index.emplace(function.name, &function).second) continue;
+    return WithLocation(InvalidArgument("@{} is defined twice", function.name),
+                        module.Locate(function.position));
+  }
+  return index;
+}
+
+absl::StatusOr<const MlirFunction*> EntryPoint(const std::vector<MlirFunction>& functions) {
+  const auto main = std::ranges::find(functions, "main", &MlirFunction::name);
+  if (main != functions.end()) return &*main;
+  if (functions.empty()) return InvalidArgument("the module has no function");
+  if (functions.size() == 1) return &functions[0];
+  const auto public_count = std::ranges::count(functions, true, &MlirFunction::is_public);
+  if (public_count == 1) return &*std::ranges::find(functions, true, &MlirFunction::is_public);
+  return InvalidArgument("the module has no @main, and {} public functions to choose from",
+                         public_count);
+}
+
+// Translates callees before their callers, with a stack of its own: call chains can be long.
+class CallGraphWalk {
+ public:
+  CallGraphWalk(const MlirModule& module, FunctionIndex index)
+      : module_(module), index_(std::move(index)) {}
+
+  absl::StatusOr<GraphPtr> Translate(const MlirFunction& entry) {
+    JITC_RETURN_IF_ERROR(Enter({entry.name, entry.position}));
+    while (!stack_.empty()) {
+      Frame& frame = stack_.back();
+      if (frame.next_call < frame.calls.size()) {
+        JITC_RETURN_IF_ERROR(Enter(frame.calls[frame.next_call++]));
+        continue;
+      }
+      JITC_ASSIGN_OR_RETURN(GraphPtr graph,
+                            TranslateFunction(module_, *frame.function, translation_));
+      translation_.functions.emplace(frame.function->name, std::move(graph));
+      stack_.pop_back();
+    }
+    return translation_.functions[entry.name];
+  }
+
+ private:
+  struct Frame {
+    MlirFunction* function;
+    std::vector<CallSite> calls;
+    size_t next_call = 0;
+  };
+
+  absl::Status Enter(CallSite call) {
+    if (translation_.functions.contains(call.callee)) return absl::OkStatus();
+    const auto found = index_.find(call.callee);
+    if (found == index_.end() || !found->second->body) {
+      return WithLocation(InvalidArgument("the function @{} is not defined", call.callee),
+                          module_.Locate(call.position));
+    }
+    if (!entered_.insert(call.callee).second) {
+      return WithLocation(InvalidArgument("the call of @{} is recursive", call.callee),
+                          module_.Locate(call.position));
+    }
+    Frame& frame = stack_.emplace_back(Frame{found->second});
+    CollectCalls(*frame.function->body, frame.calls);
+    return absl::OkStatus();
+  }
+
+  const MlirModule& module_;
+  FunctionIndex index_;
+  std::vector<Frame> stack_;
+  absl::flat_hash_set<std::string_view> entered_;
+  Translation translation_;
+};
+
+// Aliases count tensors, as the graph's flattened signature does.
+absl::Status ReadAliases(const MlirModule& module, const MlirFunction& entry, Module& result) {
+  std::vector<int> first_tensor_of_result = {0};
+  for (const MlirType* type : entry.result_types) {
+    first_tensor_of_result.push_back(first_tensor_of_result.back() + type->tensor_count);
+  }
+  const MlirRegion& body = *entry.body;
+  int parameter = 0;
+  for (int i = 0; i < std::min(entry.argument_attrs.size(), body.arguments.size()); ++i) {
+    const int64_t tensor_count = entry.value_types[body.first_value + i]->tensor_count;
+    if (const auto* output = FindAs<int64_t>(entry.argument_attrs[i], "tf.aliasing_output")) {
+      if (*output < 0 || *output >= entry.result_types.size() ||
+          entry.result_types[*output]->tensor_count != tensor_count) {
+        return WithLocation(
+            InvalidArgument("tf.aliasing_output = {} names no result like this argument", *output),
+            module.Locate(body.arguments[i].position));
+      }
+      for (int k = 0; k < tensor_count; ++k) {
+        result.aliases.emplace_back(parameter + k, first_tensor_of_result[*output] + k);
+      }
+    }
+    parameter += tensor_count;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Module> TranslateModule(MlirModule& module) {
+  JITC_ASSIGN_OR_RETURN(FunctionIndex index, IndexFunctions(module));
+  JITC_ASSIGN_OR_RETURN(const MlirFunction* entry, EntryPoint(module.functions));
+  Module result;
+  JITC_ASSIGN_OR_RETURN(const GraphPtr graph,
+                        CallGraphWalk(module, std::move(index)).Translate(*entry));
+  JITC_ASSIGN_OR_RETURN(result.graph, SeedRandomStates(graph));
+  JITC_RETURN_IF_ERROR(ReadAliases(module, *entry, result));
+  return result;
+}
+
+}  // namespace jitc::stablehlo

@@ -1,0 +1,156 @@
+#include "passes/specialize/static_forms.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_replace.h"
+
+namespace jitc {
+namespace {
+
+// One dynamic op on its way to a static one.
+class StaticForm {
+ public:
+  StaticForm(Builder& b, ShapeValues& shapes, const Node& node, ValueSpan operands)
+      : b_(b), shapes_(shapes), node_(node), operands_(operands) {}
+
+  Values Add(std::vector<GraphPtr> regions) {
+    switch (node_.op) {
+      case Op::kDynamicBroadcastInDim:
+        return AddWithShape(Op::kBroadcastInDim, 1);
+      case Op::kDynamicIota:
+        return AddWithShape(Op::kIota, 0);
+      case Op::kDynamicReshape:
+        return AddWithShape(Op::kReshape, 1);
+      case Op::kDynamicRngBitGenerator:
+        return AddWithShape(Op::kRngBitGenerator, 1);
+      case Op::kDynamicConv:
+        return AddAs(Op::kConvolution, 2, WithPadding({}));
+      case Op::kDynamicGather:
+        return AddAs(Op::kGather, 2, {{Attr::kSizes, Ints(2)}});
+      case Op::kDynamicPad:
+        return {b_.Pad(operands_[0], operands_[1], Ints(2), Ints(3), Ints(4))};
+      case Op::kDynamicReduceWindow:
+        return AddReduceWindow(std::move(regions));
+      case Op::kDynamicTopK:
+        return AddAs(Op::kTopK, 1, {{Attr::kK, Ints(1)[0]}});
+      case Op::kGetDimensionSize:
+        return {DimensionSize()};
+      case Op::kRealDynamicSlice:
+        return {Slice()};
+      default:
+        CheckAssertion();
+        return {};
+    }
+  }
+
+ private:
+  // After an error, zeros.
+  Dims Ints(int operand) {
+    std::optional<Dims> numbers = shapes_.EvaluateInts(operands_[operand]);
+    if (numbers) return *std::move(numbers);
+    b_.Fail(Unimplemented("{}: operand {} depends on data, and shapes that do are not supported",
+                          Name(node_.op), operand));
+    return {0};
+  }
+
+  // Adds `op` over the first `count` operands, with `attrs` and those of the node that it has too.
+  Values AddAs(Op op, int count, Attributes attrs, std::vector<GraphPtr> regions = {}) {
+    for (const Attribute& entry : node_.attrs.entries()) {
+      if (!attrs.Has(entry.key) && absl::c_linear_search(Info(op).attributes, entry.key)) {
+        attrs.Set(entry);
+      }
+    }
+    return b_.Add(op, operands_.first(count), std::move(attrs), std::move(regions));
+  }
+
+  Values AddWithShape(Op op, int operand) {
+    const TensorType& declared = node_.types.back();
+    if (declared.is_static() && !shapes_.Evaluate(operands_[operand])) {
+      return AddAs(op, operand, {{Attr::kShape, declared.dims}});
+    }
+    const Dims shape = Ints(operand);
+    if (absl::c_any_of(shape, [](int64_t size) { return size < 0; })) {
+      b_.Fail(InvalidArgument("{}: the shape [{}] has a negative dimension", Name(node_.op),
+                              fmt::join(shape, ", ")));
+    }
+    return AddAs(op, operand, {{Attr::kShape, shape}});
+  }
+
+  // Adds the last operand's pairs of low and high padding.
+  Attributes WithPadding(Attributes attrs) {
+    const Dims pairs = Ints(operands_.size() - 1);
+    Dims sides[2];
+    for (size_t i = 0; i < pairs.size(); ++i) sides[i % 2].push_back(pairs[i]);
+    attrs.Set({Attr::kPaddingLow, sides[0]});
+    attrs.Set({Attr::kPaddingHigh, sides[1]});
+    return attrs;
+  }
+
+  Values AddReduceWindow(std::vector<GraphPtr> regions) {
+    const int first = 2 * node_.result_count();
+    return AddAs(Op::kReduceWindow, first,
+                 WithPadding({{Attr::kSizes, Ints(first)},
+                              {Attr::kStrides, Ints(first + 1)},
+                              {Attr::kBaseDilations, Ints(first + 2)},
+                              {Attr::kWindowDilations, Ints(first + 3)}}),
+                 std::move(regions));
+  }
+
+  Value DimensionSize() {
+    const int64_t dimension = node_.attrs.Int(Attr::kDimension);
+    const int64_t size = operands_[0].dims()[dimension];
+    if (size <= INT32_MAX) return b_.SplatInt({DType::kI32}, size);
+    return b_.Fail(InvalidArgument("get_dimension_size: dimension {} of {} does not fit in an i32",
+                                   dimension, ToString(operands_[0].type())));
+  }
+
+  // The sizes of a slice whose limits are computed as its starts plus something known.
+  std::optional<Dims> KnownExtent(Value starts, Value limits) {
+    const Node* sum = limits.DefinedBy(Op::kAdd);
+    for (int i = 0; sum != nullptr && i < 2; ++i) {
+      if (sum->operand(i) == starts) return shapes_.EvaluateInts(sum->operand(1 - i));
+    }
+    return std::nullopt;
+  }
+
+  // Only its size has to be known: where a slice starts may depend on data.
+  Value Slice() {
+    const Value x = operands_[0];
+    const Value starts = operands_[1];
+    const Dims strides = Ints(3);
+    const std::optional<Dims> sizes = KnownExtent(starts, operands_[2]);
+    if (!sizes || shapes_.Evaluate(starts)) return b_.Slice(x, Ints(1), Ints(2), strides);
+    Values scalars;
+    for (int i = 0; i < x.rank(); ++i) {
+      scalars.push_back(b_.Reshape(b_.Slice(starts, {i}, {i + 1}), {}));
+    }
+    return b_.Slice(b_.DynamicSlice(x, scalars, *sizes), {}, *sizes, strides);
+  }
+
+  // The message quotes the other operands as {0}, {1} and so on.
+  void CheckAssertion() {
+    if (Ints(0)[0] != 0) return;
+    std::vector<std::pair<std::string, std::string>> quotes;
+    for (size_t i = 1; i < operands_.size(); ++i) {
+      quotes.emplace_back(fmt::format("{{{}}}", i - 1), fmt::to_string(Ints(i)[0]));
+    }
+    b_.Fail(InvalidArgument("a shape assertion failed: {}",
+                            absl::StrReplaceAll(node_.attrs.message(), quotes)));
+  }
+
+  Builder& b_;
+  ShapeValues& shapes_;
+  const Node& node_;
+  ValueSpan operands_;
+};
+
+}  // namespace
+
+Values AddStaticForm(Builder& b, ShapeValues& shapes, const Node& node, ValueSpan operands,
+                     std::vector<GraphPtr> regions) {
+  return StaticForm(b, shapes, node, operands).Add(std::move(regions));
+}
+
+}  // namespace jitc

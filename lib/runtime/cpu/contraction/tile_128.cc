@@ -1,0 +1,42 @@
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#else
+#include <arm_neon.h>
+#endif
+
+#include "runtime/cpu/contraction/tile_template.h"
+
+namespace jitc::cpu {
+namespace {
+
+#if defined(__x86_64__)
+struct Baseline {
+  static constexpr int kVectorBytes = 16;
+  static constexpr int kRegisters = 16;
+
+  template <typename Vector>
+  static void AddPairs(Vector& sum, Vector a, Vector b) {
+    sum += Vector(_mm_madd_epi16(__m128i(a), __m128i(b)));
+  }
+};
+#else
+struct Baseline {
+  static constexpr int kVectorBytes = 16;
+  static constexpr int kRegisters = 32;
+
+  template <typename Vector>
+  static void AddPairs(Vector& sum, Vector a, Vector b) {
+    const auto x = int16x8_t(a);
+    const auto y = int16x8_t(b);
+    sum += Vector(vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+  }
+};
+#endif
+
+}  // namespace
+
+TileFunction FindTile128(Multiplication multiplication, int rows, int vectors) {
+  return FindTile<Baseline>(multiplication, rows, vectors);
+}
+
+}  // namespace jitc::cpu

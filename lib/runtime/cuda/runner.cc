@@ -1,0 +1,66 @@
+#include "runtime/cuda/runner.h"
+
+#include <algorithm>
+#include <variant>
+
+#include "absl/container/inlined_vector.h"
+
+#include "runtime/launch_state.h"
+
+namespace jitc::cuda {
+
+absl::Status Runner::Follow(const Actions& actions) const {
+  for (const Action::variant& action : actions) {
+    JITC_RETURN_IF_ERROR(
+        std::visit([&](const auto& specific) { return Follow(specific); }, action));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Runner::Follow(const RunAction& action) const {
+  const BoundRun run = {driver, kernels, plan.runs[action.run], bases, stream};
+  return replays.empty() ? LaunchDirectly(run) : replays[action.run].Launch(run);
+}
+
+absl::Status Runner::Follow(const WhileAction& action) const {
+  for (int64_t trips = 0;; ++trips) {
+    if (cancelled.load(std::memory_order_relaxed)) return LaunchCancelled();
+    JITC_ASSIGN_OR_RETURN(const bool continues, Continues(action, trips));
+    if (!continues) return absl::OkStatus();
+    JITC_RETURN_IF_ERROR(Follow(action.body));
+  }
+}
+
+absl::StatusOr<bool> Runner::Continues(const WhileAction& loop, int64_t trips) const {
+  if (loop.trip_count) return trips < *loop.trip_count;
+  JITC_RETURN_IF_ERROR(Follow(loop.condition));
+  JITC_ASSIGN_OR_RETURN(const uint32_t predicate, Read(loop.predicate, sizeof(bool)));
+  return predicate != 0;
+}
+
+absl::Status Runner::Follow(const CaseAction& action) const {
+  // Read as unsigned, a negative selector is past the end too.
+  JITC_ASSIGN_OR_RETURN(const uint32_t selector, Read(action.selector, sizeof(int32_t)));
+  return Follow(action.branches[std::min<size_t>(selector, action.branches.size() - 1)]);
+}
+
+absl::Status Runner::Follow(const CallAction& action) const {
+  absl::InlinedVector<void*, 16> arrays;
+  for (const Operand& operand : action.arguments) {
+    arrays.push_back(reinterpret_cast<void*>(bases[operand.base] + operand.offset));
+  }
+  return calls.Call({action.site, arrays.data(), stream});
+}
+
+absl::StatusOr<uint32_t> Runner::Read(const Operand& operand, size_t size) const {
+  const auto check = [&](Result result) {
+    return driver.Check(result, "read a condition from the GPU");
+  };
+  uint32_t value = 0;
+  JITC_RETURN_IF_ERROR(
+      check(driver.MemcpyDtoHAsync(&value, bases[operand.base] + operand.offset, size, stream)));
+  JITC_RETURN_IF_ERROR(check(driver.StreamSynchronize(stream)));
+  return value;
+}
+
+}  // namespace jitc::cuda
