@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <optional>
 
+#include "codegen/backend.h"
 #include "graph/attributes.h"
 #include "graph/op.h"
 #include "jitc/jitc.h"
-#include "runtime/backend.h"
 #include "support/status.h"
 
 namespace jitc::capi {

@@ -14,9 +14,9 @@ struct jitc_call : CallFrame {};
 
 namespace {
 
-absl::StatusOr<CallPlatform> ToPlatform(std::string_view kind) {
-  if (kind == "cpu") return CallPlatform::kCpu;
-  if (kind == "cuda") return CallPlatform::kCuda;
+absl::StatusOr<DeviceKind> ToPlatform(std::string_view kind) {
+  if (kind == "cpu") return DeviceKind::kCpu;
+  if (kind == "cuda") return DeviceKind::kCuda;
   return InvalidArgument("a custom call is registered for cpu or cuda, not '{}'", kind);
 }
 
@@ -31,7 +31,7 @@ jitc_error* jitc_context_register_custom_call(const jitc_context* context, const
     JITC_REQUIRE(name);
     JITC_REQUIRE(kind);
     JITC_REQUIRE(callback);
-    JITC_ASSIGN_OR_RETURN(const CallPlatform platform, ToPlatform(kind));
+    JITC_ASSIGN_OR_RETURN(const DeviceKind platform, ToPlatform(kind));
     return context->context.custom_calls().Add(name, platform, [=](const CallFrame& frame) {
       const jitc_call call = {frame};
       return TakeStatus(callback(owned.get(), &call));

@@ -51,7 +51,7 @@ const char* jitc_device_description(const jitc_device* device) {
 }
 
 bool jitc_device_uses_host_memory(const jitc_device* device) {
-  return device && device->device->uses_host_memory();
+  return device && device->device->kind() == DeviceKind::kCpu;
 }
 
 size_t jitc_device_memory_in_use(const jitc_device* device) {

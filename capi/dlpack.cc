@@ -43,7 +43,7 @@ bool IsOn(const Device& device, const jitc_dl_tensor& tensor) {
   if (tensor.device_type == JITC_DL_CUDA_HOST || tensor.device_type == JITC_DL_CUDA_MANAGED) {
     return true;
   }
-  if (device.uses_host_memory()) return tensor.device_type == JITC_DL_CPU;
+  if (device.kind() == DeviceKind::kCpu) return tensor.device_type == JITC_DL_CPU;
   return tensor.device_type == JITC_DL_CUDA && tensor.device_id == device.ordinal();
 }
 
@@ -117,7 +117,7 @@ absl::StatusOr<Managed*> Share(const jitc_buffer* buffer, jitc_dtype dtype, cons
   shared->managed.deleter = SharedTensor<Managed>::Delete;
   shared->managed.tensor = {
       .data = buffer->data,
-      .device_type = buffer->device->uses_host_memory() ? JITC_DL_CPU : JITC_DL_CUDA,
+      .device_type = buffer->device->kind() == DeviceKind::kCpu ? JITC_DL_CPU : JITC_DL_CUDA,
       .device_id = buffer->device->ordinal(),
       .ndim = type.rank(),
       .dtype_code = CodeOf(type.dtype),

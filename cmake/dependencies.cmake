@@ -35,9 +35,13 @@ llvm_map_components_to_libnames(JITC_LLVM_LIBRARIES
   aarch64codegen aarch64desc aarch64info
   nvptxcodegen nvptxdesc nvptxinfo)
 
-add_library(jitc_dependencies INTERFACE)
-target_include_directories(jitc_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(jitc_dependencies INTERFACE
+# All that the runtime links to.
+add_library(jitc_basics INTERFACE)
+target_link_libraries(jitc_basics INTERFACE
   absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::span
   absl::status absl::statusor absl::strings absl::synchronization
-  fmt::fmt ${JITC_LLVM_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
+  fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(jitc_dependencies INTERFACE)
+target_include_directories(jitc_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(jitc_dependencies INTERFACE jitc_basics ${JITC_LLVM_LIBRARIES})

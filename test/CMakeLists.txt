@@ -75,6 +75,19 @@ add_dependencies(tools_test jitc_command)
 set_source_files_properties(tools/command_test.cc PROPERTIES
   COMPILE_DEFINITIONS JITC_COMMAND="$<TARGET_FILE:jitc_command>")
 
+# The runtime links without LLVM, or this does not build.
+if(JITC_SELF_CONTAINED)
+  file(CONFIGURE OUTPUT runtime_alone.cc CONTENT "")
+  add_library(runtime_alone SHARED ${CMAKE_CURRENT_BINARY_DIR}/runtime_alone.cc)
+  foreach(folder support artifact runtime)
+    add_dependencies(runtime_alone jitc_${folder})
+    target_link_options(runtime_alone PRIVATE
+      "LINKER:--whole-archive,$<TARGET_FILE:jitc_${folder}>,--no-whole-archive")
+  endforeach()
+  target_link_libraries(runtime_alone PRIVATE jitc_basics)
+  target_link_options(runtime_alone PRIVATE LINKER:-z,defs)
+endif()
+
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} ${JITC_LAYERS}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.cmake)
 add_test(NAME docs COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}

@@ -4,8 +4,8 @@
 #include "absl/types/span.h"
 #include "llvm/IR/IRBuilder.h"
 
+#include "artifact/types.h"
 #include "codegen/features.h"
-#include "graph/types.h"
 #include "kernel/expr.h"
 
 namespace jitc {

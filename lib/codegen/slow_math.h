@@ -3,8 +3,8 @@
 
 #include "llvm/IR/Module.h"
 
+#include "artifact/types.h"
 #include "graph/op.h"
-#include "graph/types.h"
 
 namespace jitc {
 

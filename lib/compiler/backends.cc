@@ -9,7 +9,7 @@
 
 #include "codegen/cpu/backend.h"
 #include "codegen/cuda/backend.h"
-#include "runtime/reference_device.h"
+#include "compiler/reference_device.h"
 
 namespace jitc {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "runtime/backend.h"
+#include "codegen/backend.h"
 #include "support/status.h"
 
 namespace jitc {

@@ -5,6 +5,7 @@
 #include "compiler/backends.h"
 #include "compiler/export/dump.h"
 #include "compiler/export/export.h"
+#include "compiler/source.h"
 #include "compiler/static_values.h"
 #include "passes/decompose/decompose.h"
 #include "passes/pipeline.h"
@@ -67,8 +68,8 @@ absl::StatusOr<std::shared_ptr<const Artifact>> Context::Compile(
 absl::StatusOr<std::unique_ptr<Executable>> Context::CompileAndLoad(
     const GraphPtr& graph, std::shared_ptr<Device> device, const CompileOptions& options) const {
   // Loading would refuse an unknown call too, but could not say where it is.
-  const auto platform = device->uses_host_memory() ? CallPlatform::kCpu : CallPlatform::kCuda;
-  JITC_RETURN_IF_ERROR(BoundCalls(custom_calls(), platform).Bind(*graph));
+  BoundCalls calls(custom_calls(), device->kind());
+  JITC_RETURN_IF_ERROR(BindCallsOf(*graph, calls));
   JITC_ASSIGN_OR_RETURN(auto artifact, Compile(graph, device->target(), options));
   return Load(std::move(artifact), std::move(device));
 }
@@ -78,7 +79,7 @@ absl::StatusOr<std::unique_ptr<Executable>> Context::Load(std::shared_ptr<const 
                                                           std::shared_ptr<Device> device) const {
   const ScopedIeeeMode ieee_mode;
   const auto load = [&] { return Executable::Load(std::move(artifact), std::move(device)); };
-  return device->uses_host_memory() ? load() : ComputeOnLargeStack(load, compile_stack_);
+  return device->kind() == DeviceKind::kCpu ? load() : ComputeOnLargeStack(load, compile_stack_);
 }
 
 absl::StatusOr<std::string> Context::Export(const GraphPtr& graph, std::string_view target,
@@ -94,8 +95,9 @@ absl::StatusOr<Artifact> Context::MakeArtifact(const GraphPtr& graph, const Back
   JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
   if (choice.interprets()) {
     JITC_ASSIGN_OR_RETURN(Signature signature, MakeSignature(*specialized, options));
-    return Artifact{std::string(choice.backend->name), std::move(signature), specialized,
-                    options.backend};
+    return Artifact{.target = std::string(choice.backend->name),
+                    .signature = std::move(signature),
+                    .source = std::make_shared<Source>(Source{specialized, options.backend})};
   }
   JITC_ASSIGN_OR_RETURN(BackendRequest request, MakeRequest(specialized, choice, options));
   request.kernel_cache = kernel_cache;

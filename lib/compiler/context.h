@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "artifact/artifact.h"
+#include "codegen/backend.h"
 #include "compiler/cache/caches.h"
 #include "compiler/large_stack.h"
 #include "compiler/options.h"
 #include "graph/graph.h"
-#include "runtime/artifact.h"
-#include "runtime/backend.h"
 #include "runtime/device.h"
 #include "runtime/executable.h"
 #include "runtime/thread_pool.h"

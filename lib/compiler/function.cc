@@ -5,7 +5,10 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+
 #include "compiler/large_stack.h"
+#include "compiler/source.h"
 #include "compiler/static_values.h"
 #include "graph/shape_rules/shape_rules.h"
 
@@ -46,11 +49,21 @@ void PromiseAlignment(ValueSpan arrays, int64_t otherwise, std::map<size_t, int6
   }
 }
 
-uint64_t BytesHeldBy(const Executable& executable) {
+// The function keeps the large constants of its own `graph`, and all its executables share them and
+// what is prepared from them, so none is charged for those.
+uint64_t BytesHeldBy(const Executable& executable, const Graph& graph) {
   const Artifact& artifact = *executable.artifact();
-  uint64_t bytes = BytesHeldBy(artifact);
+  const std::vector<SharedBlob> shared = LargeBlobsOf(graph);
+  uint64_t bytes = BytesHeldBy(artifact, shared);
   for (const std::string& code : artifact.code) bytes += code.size() + kBytesPerLoadedObject;
-  for (const Literal& constant : artifact.constants) bytes += constant.type().byte_size();
+  for (const Constant& constant : artifact.constants) {
+    if (constant.blob != nullptr && !constant.is_shared()) bytes += constant.size;
+  }
+  for (const PrepareStep& step : artifact.prepare_steps) {
+    const auto constant = [&](const Address& address) { return artifact.constants[address.index]; };
+    if (!absl::c_linear_search(shared, constant(step.launch.arguments.front()).blob))
+      bytes += constant(step.launch.arguments.back()).size;
+  }
   return bytes;
 }
 
@@ -85,7 +98,7 @@ Function::Function(Context context, GraphPtr graph, std::shared_ptr<Device> devi
       device_(std::move(device)),
       options_(std::move(options)),
       number_(function_count++),
-      gains_from_alignment_(device_->uses_host_memory()) {
+      gains_from_alignment_(device_->kind() == DeviceKind::kCpu) {
   for (const auto& [index, value] : options_.static_values) static_parameters_.push_back(index);
 }
 
@@ -182,7 +195,7 @@ absl::StatusOr<std::shared_ptr<const Executable>> Function::FindOrCompile(
     if (executable == nullptr) {
       JITC_ASSIGN_OR_RETURN(executable, Compile(inputs, /*is_aligned=*/key.back()));
     }
-    return MemoryCache::Item{executable, BytesHeldBy(*executable)};
+    return MemoryCache::Item{executable, BytesHeldBy(*executable, *graph_)};
   });
 }
 

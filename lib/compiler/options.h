@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "artifact/signature.h"
+#include "codegen/backend.h"
 #include "graph/graph.h"
-#include "lower/signature.h"
-#include "runtime/backend.h"
 #include "support/status.h"
 
 namespace jitc {

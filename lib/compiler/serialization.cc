@@ -1,16 +1,18 @@
 #include "compiler/serialization.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
+#include "artifact/codec.h"
 #include "compiler/backends.h"
-#include "compiler/cache/codec.h"
 #include "compiler/cache/envelope.h"
 #include "compiler/cache/key.h"
 #include "compiler/large_stack.h"
+#include "compiler/source.h"
 #include "formats/stablehlo/printer.h"
 #include "formats/stablehlo/reader.h"
 #include "passes/specialize/specialize.h"
@@ -29,7 +31,7 @@ std::string BlobName(size_t index) { return fmt::format("blob{}", index); }
 std::string WriteOptions(const Artifact& artifact) {
   // A new option fails to compile until it is stored or knowingly left out.
   const auto& [fast_compile, deterministic_scatter, tf32, embed_ir, cuda_data_dir, ptxas_path] =
-      artifact.options;
+      artifact.source->options;
   const Signature& signature = artifact.signature;
   std::vector<int64_t> donors(signature.results.size(), -1);
   for (const auto [parameter, result] : signature.donations) donors[result] = parameter;
@@ -75,15 +77,20 @@ absl::StatusOr<CompileOptions> ReadOptions(std::string_view text, const BackendO
 
 absl::StatusOr<std::string> Write(const Artifact& artifact) {
   JITC_ASSIGN_OR_RETURN(const GraphPtr graph,
-                        Specialize(artifact.graph, artifact.signature.parameters));
+                        Specialize(artifact.source->graph, artifact.signature.parameters));
   Encoder encoder;
   const auto name_resource = [&](const Literal& literal) {
-    return literal.bytes().size() > kMaxTextConstantBytes ? BlobName(encoder.AddBlob(literal)) : "";
+    return literal.bytes().size() > kMaxTextConstantBytes
+               ? BlobName(encoder.AddBlob(literal.blob()))
+               : "";
   };
   const std::string text =
       PrintStableHlo(*graph, {.locations = false, .name_resource = name_resource});
   encoder.Write(artifact);
-  return Seal(kExecutable, encoder.PartsAfter({WriteOptions(artifact), text, BuildId()}));
+  const std::string options = WriteOptions(artifact);
+  Parts parts = {options, text, BuildId(), encoder.bytes()};
+  for (const SharedBlob& blob : encoder.blobs()) parts.push_back(blob->text());
+  return Seal(kExecutable, parts);
 }
 
 absl::StatusOr<GraphPtr> ReadGraph(const Parts& parts) {
@@ -96,12 +103,26 @@ absl::StatusOr<GraphPtr> ReadGraph(const Parts& parts) {
   return module.graph;
 }
 
+// The graph has been read from the same parts, so the code shares its copies of the large ones.
+std::vector<SharedBlob> ReadBlobs(const Parts& parts, const Graph& graph) {
+  const std::vector<SharedBlob> known = LargeBlobsOf(graph);
+  std::vector<SharedBlob> blobs;
+  for (const std::string_view part : absl::MakeSpan(parts).subspan(kFirstBlob)) {
+    const auto same =
+        std::ranges::find(known, part, [](const SharedBlob& blob) { return blob->text(); });
+    blobs.push_back(same != known.end() ? *same : CopyToBlob(part));
+  }
+  return blobs;
+}
+
 // The error says why the device cannot use the code.
-absl::StatusOr<Artifact> ReadCode(const Parts& parts, const Device& device) {
+absl::StatusOr<Artifact> ReadCode(const Parts& parts, const Graph& graph, const Device& device) {
   if (BuildId().empty() || parts[kBuildId] != BuildId()) {
     return Unavailable("another build of jitc made it");
   }
-  JITC_ASSIGN_OR_RETURN(Artifact artifact, DecodeArtifact(absl::MakeSpan(parts).subspan(kCode)));
+  std::optional<Artifact> decoded = DecodeArtifact(parts[kCode], ReadBlobs(parts, graph));
+  if (!decoded) return InvalidArgument("the compiled code is malformed");
+  Artifact& artifact = *decoded;
   JITC_ASSIGN_OR_RETURN(const BackendChoice code, ChooseBackend(artifact.target));
   JITC_ASSIGN_OR_RETURN(const BackendChoice host, ChooseBackend(device.target()));
   if (code.backend != host.backend || code.interprets() ||
@@ -109,7 +130,7 @@ absl::StatusOr<Artifact> ReadCode(const Parts& parts, const Device& device) {
     return Unavailable("it has no code that {} can run, being for {}", device.target(),
                        artifact.target);
   }
-  return artifact;
+  return std::move(artifact);
 }
 
 }  // namespace
@@ -127,14 +148,14 @@ absl::StatusOr<std::unique_ptr<Executable>> Deserialize(std::string_view bytes,
   JITC_ASSIGN_OR_RETURN(const CompileOptions options, ReadOptions(parts[kOptions], tools));
   JITC_ASSIGN_OR_RETURN(const GraphPtr graph,
                         ComputeOnLargeStack([&] { return ReadGraph(parts); }));
-  absl::StatusOr<Artifact> artifact = ComputeOnLargeStack([&] { return ReadCode(parts, *device); });
+  absl::StatusOr<Artifact> artifact =
+      ComputeOnLargeStack([&] { return ReadCode(parts, *graph, *device); });
   if (!artifact.ok()) {
     context.log()(LogLevel::kInfo, fmt::format("compiling a serialised executable again: {}",
                                                artifact.status().message()));
     return context.CompileAndLoad(graph, device, options);
   }
-  artifact->graph = graph;
-  artifact->options = options.backend;
+  artifact->source = std::make_shared<Source>(Source{graph, options.backend});
   return context.Load(std::make_shared<const Artifact>(*std::move(artifact)), device);
 }
 

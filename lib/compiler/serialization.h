@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "artifact/artifact.h"
 #include "compiler/context.h"
-#include "runtime/artifact.h"
 #include "runtime/executable.h"
 #include "support/status.h"
 

@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "artifact/types.h"
 #include "graph/literal.h"
-#include "graph/types.h"
 
 namespace jitc {
 

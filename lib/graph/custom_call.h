@@ -5,17 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "artifact/steps.h"
 #include "graph/graph.h"
 
 namespace jitc {
-
-// What the host's function is told about one call.
-struct CallSite {
-  std::string target;
-  std::string config;
-  std::vector<TensorType> inputs;
-  std::vector<TensorType> outputs;
-};
 
 // The attribute result_types, which lists each result's element type, rank and dimensions.
 Attribute ResultTypesAttribute(absl::Span<const TensorType> types);

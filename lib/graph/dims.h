@@ -2,7 +2,7 @@
 
 #include "absl/algorithm/container.h"
 
-#include "graph/types.h"
+#include "artifact/types.h"
 
 namespace jitc {
 

@@ -10,9 +10,9 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 
+#include "artifact/types.h"
 #include "graph/attributes.h"
 #include "graph/op.h"
-#include "graph/types.h"
 #include "support/status.h"
 
 namespace jitc {

@@ -31,12 +31,12 @@ const llvm::fltSemantics& SemanticsOf(DType dtype) {
 // For a complex type, `bits` is the real part.
 Literal SplatBits(TensorType type, uint64_t bits) {
   static_assert(std::endian::native == std::endian::little);
-  std::vector<std::byte> bytes(SizeOf(type.dtype));
+  Bytes bytes(SizeOf(type.dtype));
   std::memcpy(bytes.data(), &bits, SizeOf(RealType(type.dtype)));
   return {std::move(type), std::move(bytes)};
 }
 
-bool RepeatsOneElement(const std::vector<std::byte>& bytes, size_t size) {
+bool RepeatsOneElement(const Bytes& bytes, size_t size) {
   return bytes.size() > size &&
          std::memcmp(bytes.data(), bytes.data() + size, bytes.size() - size) == 0;
 }
@@ -44,26 +44,26 @@ bool RepeatsOneElement(const std::vector<std::byte>& bytes, size_t size) {
 }  // namespace
 
 Literal::Literal() {
-  static const Literal kZero(TensorType{}, std::vector<std::byte>(sizeof(float)));
+  static const Literal kZero(TensorType{}, Bytes(sizeof(float)));
   bytes_ = kZero.bytes_;
 }
 
-Literal::Literal(TensorType type, std::vector<std::byte> bytes) : type_(std::move(type)) {
+Literal::Literal(TensorType type, Bytes bytes) : type_(std::move(type)) {
   const size_t size = SizeOf(type_.dtype);
   if (type_.dtype == DType::kBool) {
     for (std::byte& byte : bytes) byte = std::byte{byte != std::byte{0}};
   }
   if (std::ranges::count(type_.dims, 0) > 0) {
-    bytes = std::vector<std::byte>(size);
+    bytes = Bytes(size);
   } else if (RepeatsOneElement(bytes, size)) {
-    bytes = std::vector<std::byte>(bytes.begin(), bytes.begin() + size);
+    bytes = Bytes(bytes.begin(), bytes.begin() + size);
   }
-  bytes_ = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+  blob_ = std::make_shared<const Blob>(std::move(bytes));
 }
 
 Literal Literal::Copy(TensorType type, const void* elements) {
   const auto* first = static_cast<const std::byte*>(elements);
-  std::vector<std::byte> bytes(first, first + type.byte_size());
+  Bytes bytes(first, first + type.byte_size());
   return {std::move(type), std::move(bytes)};
 }
 
@@ -98,7 +98,7 @@ uint64_t Literal::BitsAt(int64_t index) const {
 }
 
 int64_t Literal::IntAt(int64_t index) const {
-  if (type_.dtype >= DType::kF16) return SplatFloat({DType::kI64}, FloatAt(index)).IntAt(0);
+  if (IsFloat(RealType(type_.dtype))) return SplatFloat({DType::kI64}, FloatAt(index)).IntAt(0);
   const uint64_t bits = BitsAt(index);
   return IsSigned(type_.dtype) ? llvm::SignExtend64(bits, 8 * SizeOf(type_.dtype)) : bits;
 }
@@ -120,40 +120,31 @@ double Literal::FloatAt(int64_t index) const {
   }
 }
 
-void Literal::CopyTo(void* destination) const {
-  const size_t total = type_.byte_size();
-  if (total == 0) return;
-  auto* out = static_cast<std::byte*>(destination);
-  std::memcpy(out, bytes_->data(), bytes_->size());
-  for (size_t done = bytes_->size(); done < total; done *= 2) {
-    std::memcpy(out + done, out, std::min(done, total - done));
-  }
-}
+void Literal::CopyTo(void* destination) const { blob_->RepeatInto(destination, type_.byte_size()); }
 
 Literal Literal::WithType(TensorType type) const {
   const bool becomes_bool = type.dtype == DType::kBool && type_.dtype != DType::kBool;
   if (SizeOf(type.dtype) != SizeOf(type_.dtype)) {
-    std::vector<std::byte> bytes(type_.byte_size());
+    Bytes bytes(type_.byte_size());
     CopyTo(bytes.data());
     return {std::move(type), std::move(bytes)};
   }
-  if (becomes_bool || type.element_count() == 0) return {std::move(type), *bytes_};
+  if (becomes_bool || type.element_count() == 0)
+    return {std::move(type), Bytes(bytes().begin(), bytes().end())};
   Literal retyped = *this;
   retyped.type_ = std::move(type);
   return retyped;
 }
 
 bool Literal::operator==(const Literal& other) const {
-  return type_ == other.type_ && bytes_->size() == other.bytes_->size() &&
-         (bytes_ == other.bytes_ ||
-          std::memcmp(bytes_->data(), other.bytes_->data(), bytes_->size()) == 0);
+  return type_ == other.type_ && (blob_ == other.blob_ || blob_->text() == other.blob_->text());
 }
 
 size_t Literal::Hash() const {
   // Short arrays are hashed whole, and long ones by runs spread over their length.
   constexpr size_t kRunBytes = 256;
   constexpr size_t kMaxRuns = 16;
-  const std::string_view stored(reinterpret_cast<const char*>(bytes_->data()), bytes_->size());
+  const std::string_view stored = blob_->text();
   const size_t step = std::max(kRunBytes, stored.size() / kMaxRuns);
   size_t hash = absl::HashOf(type_);
   for (size_t start = 0; start < stored.size(); start += step) {

@@ -7,7 +7,8 @@
 
 #include "absl/types/span.h"
 
-#include "graph/types.h"
+#include "artifact/blob.h"
+#include "artifact/types.h"
 
 namespace jitc {
 
@@ -19,7 +20,7 @@ class Literal {
   // The f32 scalar 0.
   Literal();
   // `bytes` holds every element or, for a splat, exactly one.
-  Literal(TensorType type, std::vector<std::byte> bytes);
+  Literal(TensorType type, Bytes bytes);
   static Literal Copy(TensorType type, const void* elements);
 
   template <typename T>
@@ -32,11 +33,12 @@ class Literal {
 
   const TensorType& type() const { return type_; }
   // True if one stored element stands for all; so it is for every scalar.
-  bool is_splat() const { return bytes_->size() == SizeOf(type_.dtype); }
+  bool is_splat() const { return blob_->size() == SizeOf(type_.dtype); }
   // The stored bytes: one element if is_splat().
-  absl::Span<const std::byte> bytes() const { return *bytes_; }
+  absl::Span<const std::byte> bytes() const { return blob_->bytes(); }
+  const SharedBlob& blob() const { return blob_; }
   const std::byte* element(int64_t index) const {
-    return bytes_->data() + (is_splat() ? 0 : index * SizeOf(type_.dtype));
+    return bytes().data() + (is_splat() ? 0 : index * SizeOf(type_.dtype));
   }
 
   // Element `index` of a real type: its bits, zero-extended, or its value.
@@ -56,7 +58,7 @@ class Literal {
 
  private:
   TensorType type_;
-  std::shared_ptr<const std::vector<std::byte>> bytes_;
+  SharedBlob blob_;
 };
 
 }  // namespace jitc

@@ -8,8 +8,8 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 
+#include "artifact/types.h"
 #include "graph/attributes.h"
-#include "graph/types.h"
 
 namespace jitc {
 
@@ -105,6 +105,8 @@ enum OpTrait : uint32_t {
   kDataMovement = 1 << 2,
   kControlFlow = 1 << 3,
   kDynamicShape = 1 << 4,
+  // Optimising rewrites it in terms of other ops, so no back end sees it.
+  kDecomposed = 1 << 5,
 };
 
 // A set of element types, one bit per DType.

@@ -12,9 +12,9 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 
+#include "artifact/types.h"
 #include "graph/attributes.h"
 #include "graph/op.h"
-#include "graph/types.h"
 
 namespace jitc {
 

@@ -101,6 +101,8 @@ struct Contraction {
   const Expr* result = nullptr;  // A symbol.
   std::vector<Store> stores;
   bool is_full_precision = false;  // No option may round the factors.
+  bool is_rhs_packed =
+      false;  // It is loaded from a constant that the target has laid out for itself.
 };
 
 // For each point where `guard` holds: targets[offset] = combiner(targets[offset], updates).

@@ -5,10 +5,10 @@
 #include <functional>
 #include <optional>
 
+#include "artifact/signature.h"
 #include "graph/graph.h"
 #include "kernel/transforms/split_reduction.h"
 #include "lower/program.h"
-#include "lower/signature.h"
 
 namespace jitc {
 

@@ -83,6 +83,8 @@ std::string ToString(const Program& program) {
   for (size_t i = 0; i < program.kernels.size(); ++i) {
     text += fmt::format("kernel {}\n{}\n", i, ToString(program.kernels[i]));
   }
+  if (!program.prepare_steps.empty()) text += "prepare\n";
+  for (const PrepareStep& step : program.prepare_steps) Print({step.launch}, 1, text);
   text += "program\n";
   Print(program.steps, 1, text);
   return text;

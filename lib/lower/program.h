@@ -9,9 +9,9 @@
 
 #include "absl/container/flat_hash_map.h"
 
-#include "graph/literal.h"
+#include "artifact/constant.h"
+#include "artifact/steps.h"
 #include "kernel/kernel.h"
-#include "lower/steps.h"
 #include "lower/task.h"
 
 namespace jitc {
@@ -31,7 +31,8 @@ struct Provenance {
 
 struct Program {
   std::vector<Kernel> kernels;  // No two are alike.
-  std::vector<Literal> constants;
+  std::vector<Constant> constants;
+  std::vector<PrepareStep> prepare_steps;
   // A workspace address names a temporary, until PlanMemory gives each an offset.
   Steps steps;
   std::vector<int64_t> temporary_sizes;                  // In bytes.

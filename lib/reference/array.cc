@@ -71,7 +71,7 @@ int64_t IndexAt(const Literal& x, int64_t offset) {
 }
 
 Literal Splat(TensorType type, Element x) {
-  std::vector<std::byte> bytes(SizeOf(type.dtype));
+  Bytes bytes(SizeOf(type.dtype));
   StoreElement(type.dtype, x, bytes.data());
   return {std::move(type), std::move(bytes)};
 }

@@ -58,7 +58,7 @@ class Array {
 
  private:
   TensorType type_;
-  std::vector<std::byte> bytes_;
+  Bytes bytes_;
 };
 
 std::vector<Array> MakeArrays(absl::Span<const TensorType> types);

@@ -5,7 +5,7 @@
 #include <complex>
 #include <cstdint>
 
-#include "graph/types.h"
+#include "artifact/types.h"
 
 namespace jitc::reference {
 

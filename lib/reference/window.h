@@ -4,8 +4,8 @@
 
 #include "absl/functional/function_ref.h"
 
+#include "artifact/types.h"
 #include "graph/attributes.h"
-#include "graph/types.h"
 
 namespace jitc::reference {
 

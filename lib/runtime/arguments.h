@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "lower/signature.h"
+#include "artifact/signature.h"
 #include "support/status.h"
 
 namespace jitc {

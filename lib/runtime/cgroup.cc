@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
+#include <cstdio>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,17 +13,20 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace jitc {
 namespace {
 
 constexpr uint64_t kUnlimited = INT_MAX;
 
-// Empty if it cannot be read. These files report no size.
+// Empty if it cannot be read.
 std::string ReadFile(const std::string& path) {
-  const auto file = llvm::MemoryBuffer::getFileAsStream(path);
-  return file ? (*file)->getBuffer().str() : "";
+  std::string text;
+  if (std::FILE* file = std::fopen(path.c_str(), "re")) {
+    for (int c = 0; (c = std::fgetc(file)) != EOF;) text += static_cast<char>(c);
+    std::fclose(file);
+  }
+  return text;
 }
 
 uint64_t LimitIn(const std::string& folder, bool is_v2) {

@@ -1,17 +1,15 @@
 #include "runtime/custom_calls.h"
 
-#include "passes/rewriter.h"
-
 namespace jitc {
 namespace {
 
-std::string_view Name(CallPlatform platform) {
-  return platform == CallPlatform::kCpu ? "the CPU" : "CUDA";
+std::string_view Name(DeviceKind platform) {
+  return platform == DeviceKind::kCpu ? "the CPU" : "CUDA";
 }
 
 }  // namespace
 
-absl::Status CustomCallRegistry::Add(const std::string& name, CallPlatform platform,
+absl::Status CustomCallRegistry::Add(const std::string& name, DeviceKind platform,
                                      CustomFunction function) {
   const std::lock_guard lock(mutex_);
   CustomFunction& place = functions_[{name, platform}];
@@ -23,7 +21,7 @@ absl::Status CustomCallRegistry::Add(const std::string& name, CallPlatform platf
 }
 
 absl::StatusOr<const CustomFunction*> CustomCallRegistry::Find(const std::string& name,
-                                                               CallPlatform platform) const {
+                                                               DeviceKind platform) const {
   const std::lock_guard lock(mutex_);
   const auto found = functions_.find({name, platform});
   if (found != functions_.end()) return &found->second;
@@ -48,17 +46,6 @@ absl::Status BoundCalls::Bind(const Steps& steps) {
       for (const Steps& branch : choice->branches) status.Update(Bind(branch));
     }
   }
-  return status;
-}
-
-absl::Status BoundCalls::Bind(const Graph& graph) {
-  absl::Status status;
-  AnyNode(graph, [&](const Node& node) {
-    if (node.op != Op::kCustomCall) return false;
-    status = Bind(node.attrs.Text(Attr::kTarget));
-    if (!status.ok()) status = WithLocation(status, node.location);
-    return !status.ok();
-  });
   return status;
 }
 

@@ -10,14 +10,11 @@
 
 #include "absl/container/flat_hash_map.h"
 
-#include "graph/custom_call.h"
-#include "lower/steps.h"
+#include "artifact/steps.h"
+#include "runtime/device.h"
 #include "support/status.h"
 
 namespace jitc {
-
-// The memory that a function's arrays are in.
-enum class CallPlatform : uint8_t { kCpu, kCuda };
 
 struct CallFrame {
   const CallSite& site;
@@ -30,34 +27,31 @@ using CustomFunction = std::function<absl::Status(const CallFrame&)>;
 // May be used from many threads at once. A name's function never changes.
 class CustomCallRegistry {
  public:
-  absl::Status Add(const std::string& name, CallPlatform platform, CustomFunction function);
+  absl::Status Add(const std::string& name, DeviceKind platform, CustomFunction function);
   // The function lasts as long as the registry.
-  absl::StatusOr<const CustomFunction*> Find(const std::string& name, CallPlatform platform) const;
+  absl::StatusOr<const CustomFunction*> Find(const std::string& name, DeviceKind platform) const;
 
  private:
   mutable std::mutex mutex_;
-  std::map<std::pair<std::string, CallPlatform>, CustomFunction> functions_;
+  std::map<std::pair<std::string, DeviceKind>, CustomFunction> functions_;
 };
 
 // The functions that one program calls, found ahead so that a launch takes no lock.
 class BoundCalls {
  public:
   // `registry` must outlive this.
-  BoundCalls(const CustomCallRegistry& registry, CallPlatform platform)
+  BoundCalls(const CustomCallRegistry& registry, DeviceKind platform)
       : registry_(registry), platform_(platform) {}
 
   absl::Status Bind(const Steps& steps);
-  // An error has the position of the call.
-  absl::Status Bind(const Graph& graph);
+  absl::Status Bind(const std::string& name);
 
   // The site has been bound. An error keeps its code, and gains the function's name.
   absl::Status Call(const CallFrame& frame) const;
 
  private:
-  absl::Status Bind(const std::string& name);
-
   const CustomCallRegistry& registry_;
-  CallPlatform platform_;
+  DeviceKind platform_;
   absl::flat_hash_map<std::string, const CustomFunction*> functions_;
 };
 

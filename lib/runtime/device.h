@@ -8,9 +8,10 @@
 #include <string>
 #include <utility>
 
-#include "runtime/artifact.h"
+#include "artifact/artifact.h"
 #include "runtime/launch_state.h"
 #include "runtime/profile.h"
+#include "runtime/shared_constants.h"
 #include "support/status.h"
 
 namespace jitc {
@@ -65,6 +66,9 @@ class MemoryCounter {
 
 enum class CopyKind : uint8_t { kHostToDevice, kDeviceToHost, kDeviceToDevice };
 
+// Whose memory a device's arrays are in. The reference interpreter runs on the CPU.
+enum class DeviceKind : uint8_t { kCpu, kCuda };
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -74,8 +78,7 @@ class Device {
   // For people: the processor's model.
   const std::string& description() const { return description_; }
 
-  // Whether launches take pointers to the process's ordinary memory.
-  virtual bool uses_host_memory() const = 0;
+  virtual DeviceKind kind() const = 0;
   // Which of the devices of its kind this is.
   virtual int ordinal() const { return 0; }
 
@@ -99,6 +102,7 @@ class Device {
 
   virtual MemoryCounter& memory() = 0;
   LaunchStatePool& launch_states() { return launch_states_; }
+  SharedConstants& shared_constants() { return shared_constants_; }
 
  protected:
   Device(std::string target, std::string description)
@@ -108,6 +112,7 @@ class Device {
   std::string target_;
   std::string description_;
   LaunchStatePool launch_states_;
+  SharedConstants shared_constants_;
 };
 
 }  // namespace jitc

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "artifact/artifact.h"
 #include "runtime/arguments.h"
-#include "runtime/artifact.h"
 #include "runtime/device.h"
 #include "runtime/launch_state.h"
 #include "support/status.h"

@@ -1,51 +1,15 @@
 #include "runtime/host_device.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
 #include <cstring>
 
-#include "llvm/Support/MathExtras.h"
+#include "support/aligned_memory.h"
 
 namespace jitc {
-namespace {
-
-constexpr size_t kHugePageSize = size_t{2} << 20;
-
-// Huge pages are physically contiguous, so arrays that all started on one would compete for the
-// same cache sets. Each starts a few small pages in.
-size_t NextCacheColour() {
-  constexpr size_t kColours = 16;
-  constexpr size_t kColourSize = 4096;
-  static std::atomic<size_t> next = 0;
-  return next++ % kColours * kColourSize;
-}
-
-void* AllocateFromSystem(size_t size) {
-  const bool huge = size >= kHugePageSize;
-  const size_t offset = huge ? NextCacheColour() : 0;
-  const size_t padded = llvm::SaturatingAdd(size, offset);
-  void* base = nullptr;
-  if (posix_memalign(&base, huge ? kHugePageSize : kBufferAlignment, padded) != 0) return nullptr;
-  // Only advice: where it is refused, the memory has small pages.
-  if (huge) madvise(base, padded, MADV_HUGEPAGE);
-  return static_cast<std::byte*>(base) + offset;
-}
-
-void FreeToSystem(void* data, size_t size) {
-  const size_t offset =
-      size >= kHugePageSize ? reinterpret_cast<uintptr_t>(data) % kHugePageSize : 0;
-  std::free(static_cast<std::byte*>(data) - offset);
-}
-
-}  // namespace
-
 absl::StatusOr<void*> HostMemory::Allocate(size_t size) {
   const size_t wanted = std::max<size_t>(size, 1);
-  void* data = allocator_.allocate ? allocator_.allocate(wanted, kBufferAlignment)
-                                   : AllocateFromSystem(wanted);
+  void* data =
+      allocator_.allocate ? allocator_.allocate(wanted, kBufferAlignment) : AllocateAligned(wanted);
   if (data == nullptr) return ResourceExhausted("out of memory: cannot allocate {} bytes", size);
   counter_.Add(size);
   if (reinterpret_cast<uintptr_t>(data) % kBufferAlignment == 0) return data;
@@ -56,7 +20,7 @@ absl::StatusOr<void*> HostMemory::Allocate(size_t size) {
 
 void HostMemory::Free(void* data, size_t size) {
   if (data == nullptr) return;
-  allocator_.free ? allocator_.free(data, std::max<size_t>(size, 1)) : FreeToSystem(data, size);
+  allocator_.free ? allocator_.free(data, std::max<size_t>(size, 1)) : FreeAligned(data, size);
   counter_.Remove(size);
 }
 

@@ -21,6 +21,7 @@ class HostMemory {
   absl::StatusOr<void*> Allocate(size_t size);
   void Free(void* data, size_t size);
   MemoryCounter& counter() { return counter_; }
+  bool is_lent() const { return allocator_.allocate != nullptr; }
 
  private:
   Allocator allocator_;
@@ -56,7 +57,7 @@ class HostDevice : public Device {
   // launch states hold, unless a larger program has grown it.
   void ReleaseIdleMemory(size_t size);
 
-  bool uses_host_memory() const final { return true; }
+  DeviceKind kind() const final { return DeviceKind::kCpu; }
   absl::StatusOr<void*> Allocate(size_t size) final;
   void Free(void* data, size_t size) final;
   absl::Status Copy(CopyKind kind, void* to, const void* from, size_t size, Stream* stream) final;

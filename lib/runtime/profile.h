@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernel/work.h"
+#include "artifact/artifact.h"
 
 namespace jitc {
 

@@ -1,6 +1,7 @@
 #include "runtime/thread_pool.h"
 
 #include <linux/futex.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,8 +11,6 @@
 #include <optional>
 #include <tuple>
 #include <vector>
-
-#include "llvm/Support/Threading.h"
 
 #include "runtime/cgroup.h"
 #include "runtime/ieee_mode.h"
@@ -259,8 +258,11 @@ class ThreadPool::Crew {
 };
 
 int ThreadPool::DefaultThreadCount() {
-  return std::min<int>(llvm::hardware_concurrency().compute_thread_count(),
-                       CgroupProcessorLimit().value_or(kMaxThreads));
+  cpu_set_t allowed;
+  // This fails only if there are more processors than the set has bits.
+  const int count =
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : kMaxThreads;
+  return std::min(count, CgroupProcessorLimit().value_or(kMaxThreads));
 }
 
 ThreadPool::ThreadPool(int thread_count, Scheduler scheduler)

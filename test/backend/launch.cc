@@ -25,7 +25,7 @@ class GuardedArray {
                size_t number)
       : device_(device), size_(size), guard_byte_(0x80 | (0x45 + number) % 0x7f) {
     const size_t page = getpagesize();
-    const bool fenced = placement >= Placement::kAtPageEnd && device.uses_host_memory();
+    const bool fenced = placement >= Placement::kAtPageEnd && device.kind() == DeviceKind::kCpu;
     const size_t shift = placement == Placement::kAligned
                              ? 0
                              : alignment * (1 + variety % (kGuardSize / 4 - 1)) % kGuardSize;

@@ -201,7 +201,7 @@ TEST_CASE("random convolutions", "[contraction]") {
   t.Check();
 }
 
-TEST_CASE("constant weights are packed when compiling", "[contraction]") {
+TEST_CASE("constant weights are packed by a prepare step", "[contraction]") {
   const std::string target =
       GENERATE("cpu:x86-64-v2", "cpu:x86-64-v3", "cpu:x86-64-v4", "cpu:aarch64");
   const int64_t columns = GENERATE(128, 203);
@@ -215,7 +215,8 @@ TEST_CASE("constant weights are packed when compiling", "[contraction]") {
                                {{kLhsContracting, Dims{1}}, {kRhsContracting, Dims{1}}})}));
   const std::string ir = Unwrap(TestContext().Export(graph, target, Stage::kLlvm));
   CHECK((ir.find("@pack") == std::string::npos) == is_constant);
-  CHECK(Unwrap(TestContext().Compile(graph, target))->constants.size() == (is_constant ? 1 : 0));
+  CHECK(Unwrap(TestContext().Compile(graph, target))->prepare_steps.size() ==
+        (is_constant ? 1 : 0));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "kernel/math/expand.h"
+#include "runtime/cpu/rare_math.h"
 #include "test/codegen/harness/accuracy.h"
 #include "test/support/testing.h"
 
@@ -117,11 +118,17 @@ TEST_CASE("the sweep exposes a function that is not the one expected") {
 
 TEST_CASE("the f64 closest to a multiple of pi / 2 is reduced accurately") {
   const double x = std::ldexp(6381956970095103.0, 797);
-  const auto [op, expected] = GENERATE(table<Op, double>(
-      {{Op::kSine, 1}, {Op::kCosine, -4.6871659242546276e-19}, {Op::kTan, -2.133485385753704e18}}));
+  using cpu::RareFunction;
+  const auto [op, function, expected] = GENERATE(table<Op, RareFunction, double>(
+      {{Op::kSine, RareFunction::kSine, 1},
+       {Op::kCosine, RareFunction::kCosine, -4.6871659242546276e-19},
+       {Op::kTan, RareFunction::kTangent, -2.133485385753704e18}}));
   OpCompiler compiler(Features::kHost, /*lanes=*/1);
   CHECK_THAT(Evaluate<double>(compiler, op, {x})[0], Catch::WithinULP(expected, 1));
-  CHECK_THAT(EvaluateRare(op, DType::kF64, x, 0), Catch::WithinULP(expected, 1));
+  const bool is_rare = true;
+  double value = 0;
+  cpu::FixRareLanes(function, sizeof x, /*lanes=*/1, &is_rare, &value, &x, &x);
+  CHECK_THAT(value, Catch::WithinULP(expected, 1));
 }
 
 }  // namespace

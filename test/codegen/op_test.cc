@@ -28,13 +28,7 @@ struct OpCase {
 
 bool IsReal(DType dtype) { return !IsComplex(dtype); }
 
-bool IsInCore(Op op) {
-  constexpr Op kDecomposed[] = {Op::kReal,      Op::kImag,      Op::kConj,     Op::kComplex,
-                                Op::kClamp,     Op::kSquare,    Op::kIsInf,    Op::kIsNegInf,
-                                Op::kIsPosInf,  Op::kNextAfter, Op::kLgamma,   Op::kDigamma,
-                                Op::kPolygamma, Op::kZeta,      Op::kBesselI1e};
-  return Info(op).Has(kElementwise) && !absl::c_linear_search(kDecomposed, op);
-}
+bool IsInCore(Op op) { return Info(op).Has(kElementwise) && !Info(op).Has(kDecomposed); }
 
 std::vector<OpCase> CasesOf(Op op, DType dtype) {
   std::vector<OpCase> cases;

@@ -65,7 +65,7 @@ class Loader {
         kind_{std::string_view(original_).substr(0, kMagicBytes), "executable", /*version=*/1},
         parts_(Must(Unseal(kind_, original_))) {
     const auto do_nothing = [](const CallFrame&) { return absl::OkStatus(); };
-    absl::Status status = context_.custom_calls().Add("host", CallPlatform::kCpu, do_nothing);
+    absl::Status status = context_.custom_calls().Add("host", DeviceKind::kCpu, do_nothing);
     status.Update(Load(original_));
     Require(status.ok(), "the unedited executable works", status.ToString());
   }

@@ -45,7 +45,7 @@ bool IsOutsideCore(const Node& node) {
 
 Literal Retyped(const Literal& x, const TensorType& type) {
   REQUIRE(x.type().byte_size() == type.byte_size());
-  std::vector<std::byte> bytes(type.byte_size());
+  Bytes bytes(type.byte_size());
   x.CopyTo(bytes.data());
   return {type, std::move(bytes)};
 }

@@ -20,7 +20,7 @@ target_link_libraries(aarch64_flags INTERFACE jitc_flags)
 # What kernels call, and the thread pool for its assembly. The linker drops what is not reached.
 add_library(aarch64_routines OBJECT ${lib}/runtime/cpu/abi.cc ${lib}/runtime/cpu/contraction/driver.cc
   ${lib}/runtime/cpu/contraction/prefetcher.cc ${lib}/runtime/cpu/contraction/tile_128.cc ${lib}/runtime/cpu/sort_radix.cc
-  ${lib}/kernel/math/expand.cc ${lib}/runtime/thread_pool.cc)
+  ${lib}/runtime/cpu/rare_math.cc ${lib}/runtime/thread_pool.cc)
 target_link_libraries(aarch64_routines PUBLIC aarch64_flags)
 set_target_properties(aarch64_routines PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS OFF)
 get_source_file_property(tile_options ${lib}/runtime/cpu/contraction/tile_128.cc

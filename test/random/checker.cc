@@ -43,7 +43,7 @@ Checker::Checker(CheckOptions options)
     : options_(std::move(options)),
       context_({.calling_thread_only = true, .caches = {.folder = ""}}),
       devices_{Unwrap(context_.OpenDevice(options_.target))} {
-  if (!devices_[0]->uses_host_memory()) return;
+  if (devices_[0]->kind() != DeviceKind::kCpu) return;
   for (const int count : kThreadCounts) {
     devices_.push_back(Unwrap(Context({.thread_count = count}).OpenDevice(options_.target)));
   }

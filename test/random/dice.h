@@ -6,7 +6,7 @@
 #include <iterator>
 #include <random>
 
-#include "graph/types.h"
+#include "artifact/types.h"
 
 namespace jitc::random {
 

@@ -128,7 +128,7 @@ TEST_CASE("each copy of a large constant can fail", "[exhaustion]") {
     CheckExhausted(
         [&] { Options().SetParameterValue(0, JITC_F32, {kLength}, table.data(), 4 * kLength); });
     CheckExhausted([&] { function.Specialize({{{JITC_F32, {kLength}}, table}, {{JITC_F32}}}); });
-    CheckExhausted([&] { return Executable(graph, cpu); });
+    CHECK(Run({graph, cpu}, cpu, {1}, 1) == Floats{5});  // Compiling makes no copy.
     CheckExhausted([&] { Executable(graph, context, "reference").Serialize(); });
     CheckExhausted([&] { Executable::Deserialize(saved, cpu); });
     CheckExhausted([&] { graph.Print(); });

@@ -56,6 +56,7 @@ class Compilation {
 
     Artifact artifact{.target = fmt::format("cpu:{}", target_.name),
                       .constants = std::move(program_.constants),
+                      .prepare_steps = std::move(program_.prepare_steps),
                       .steps = std::move(program_.steps),
                       .workspace_size = program_.workspace_size};
     absl::flat_hash_map<std::string, int32_t> code_of;  // Equal units have one symbol.
@@ -77,15 +78,17 @@ class Compilation {
   // Kernels that only native loops use need no function of their own.
   void NumberLaunchedUnits() {
     std::vector<int32_t> numbers(program_.kernels.size() + loops_.size(), -1);
-    ForEachStep(program_.steps, [&](Step& step) {
-      auto* launch = std::get_if<LaunchStep>(&step);
-      if (launch == nullptr) return;
-      if (numbers[launch->kernel] < 0) {
-        numbers[launch->kernel] = static_cast<int32_t>(sources_.size());
-        sources_.push_back(launch->kernel);
+    const auto renumber = [&](LaunchStep& launch) {
+      if (numbers[launch.kernel] < 0) {
+        numbers[launch.kernel] = static_cast<int32_t>(sources_.size());
+        sources_.push_back(launch.kernel);
       }
-      launch->kernel = numbers[launch->kernel];
+      launch.kernel = numbers[launch.kernel];
+    };
+    ForEachStep(program_.steps, [&](Step& step) {
+      if (auto* launch = std::get_if<LaunchStep>(&step)) renumber(*launch);
     });
+    for (PrepareStep& step : program_.prepare_steps) renumber(step.launch);
   }
 
   void CompileUnit(int64_t i) noexcept {

@@ -2,11 +2,18 @@
 
 #include "kernel/transforms/canonicalize.h"
 #include "runtime/cpu/abi.h"
+#include "runtime/cpu/rare_math.h"
 
 namespace jitc::cpu {
 namespace {
 
 // Passes the lanes through the stack to the precompiled routine.
+RareFunction RareFunctionOf(Op op) {
+  if (op == Op::kSine) return RareFunction::kSine;
+  if (op == Op::kCosine) return RareFunction::kCosine;
+  return op == Op::kTan ? RareFunction::kTangent : RareFunction::kRemainder;
+}
+
 llvm::Value* CallRareMath(IrBuilder& b, const Expr& rare, IrValueSpan operands) {
   const auto spilled = [&](llvm::Value* value) {
     llvm::AllocaInst* slot = NewVariable(b, value->getType());
@@ -16,8 +23,8 @@ llvm::Value* CallRareMath(IrBuilder& b, const Expr& rare, IrValueSpan operands) 
   llvm::Value* is_rare = b.CreateZExt(operands[0], operands[0]->getType()->getWithNewBitWidth(8));
   llvm::AllocaInst* values = spilled(operands[1]);
   llvm::AllocaInst* first = spilled(operands[2]);
-  const IrValues arguments = {b.getInt32(static_cast<int>(rare.op)),
-                              b.getInt32(static_cast<int>(rare.dtype)),
+  const IrValues arguments = {b.getInt32(static_cast<int>(RareFunctionOf(rare.op))),
+                              b.getInt32(SizeOf(rare.dtype)),
                               b.getInt32(LaneCount(is_rare)),
                               spilled(is_rare),
                               values,

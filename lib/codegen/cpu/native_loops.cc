@@ -69,7 +69,7 @@ class Extraction {
       case Space::kResult:
         return signature_.results[address.index].byte_size();
       case Space::kConstant:
-        return program_.constants[address.index].type().byte_size();
+        return program_.constants[address.index].size;
       default:
         return program_.temporary_sizes[address.index];
     }

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "artifact/signature.h"
 #include "codegen/cpu/kernel_emitter.h"
 #include "kernel/work.h"
 #include "lower/program.h"
-#include "lower/signature.h"
 
 namespace jitc::cpu {
 

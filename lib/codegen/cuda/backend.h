@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/backend.h"
+#include "codegen/backend.h"
 
 namespace jitc::cuda {
 

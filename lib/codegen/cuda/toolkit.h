@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "codegen/backend.h"
 #include "codegen/cuda/target.h"
-#include "runtime/backend.h"
 #include "support/status.h"
 
 namespace jitc::cuda {

@@ -7,18 +7,27 @@
 
 #include "compiler/cache/envelope.h"
 #include "compiler/cache/key.h"
+#include "compiler/source.h"
 
 namespace jitc {
 namespace {
 
 constexpr uint64_t kResultDimsLimit = 4 << 20;
 
-uint64_t BytesHeldBy(const Graph& graph, absl::flat_hash_set<const Graph*>& seen) {
+// Of the graphs and blobs that have been counted.
+using Seen = absl::flat_hash_set<const void*>;
+
+uint64_t BytesHeldBy(const SharedBlob& blob, Seen& seen) {
+  if (blob == nullptr) return 0;
+  return !blob->is_large() || seen.insert(blob.get()).second ? blob->size() : 0;
+}
+
+uint64_t BytesHeldBy(const Graph& graph, Seen& seen) {
   if (!seen.insert(&graph).second) return 0;
   uint64_t bytes = sizeof graph;
   for (const Node& node : graph.nodes()) {
     bytes += sizeof node + node.attrs.entries().size() * sizeof(Attribute);
-    if (node.op == Op::kConstant) bytes += node.attrs.literal().bytes().size();
+    if (node.op == Op::kConstant) bytes += BytesHeldBy(node.attrs.literal().blob(), seen);
     for (const GraphPtr& region : node.regions) bytes += BytesHeldBy(*region, seen);
   }
   return bytes;
@@ -36,13 +45,14 @@ bool WatchesCompile(const CompileOptions& options) {
 
 }  // namespace
 
-uint64_t BytesHeldBy(const Artifact& artifact) {
-  absl::flat_hash_set<const Graph*> seen;
-  uint64_t bytes = sizeof artifact + BytesHeldBy(*artifact.graph, seen) + artifact.llvm_ir.size() +
-                   artifact.steps.size() * sizeof(Step) +
+uint64_t BytesHeldBy(const Artifact& artifact, absl::Span<const SharedBlob> kept_anyway) {
+  Seen seen;
+  for (const SharedBlob& blob : kept_anyway) seen.insert(blob.get());
+  uint64_t bytes = sizeof artifact + BytesHeldBy(*artifact.source->graph, seen) +
+                   artifact.llvm_ir.size() + artifact.steps.size() * sizeof(Step) +
                    artifact.kernels.size() * sizeof(CompiledKernel);
   for (const std::string& code : artifact.code) bytes += code.size();
-  for (const Literal& constant : artifact.constants) bytes += constant.bytes().size();
+  for (const Constant& constant : artifact.constants) bytes += BytesHeldBy(constant.blob, seen);
   return bytes;
 }
 
@@ -65,8 +75,7 @@ absl::StatusOr<std::shared_ptr<const Artifact>> Caches::FindOrCompile(
     const GraphPtr& graph, const BackendChoice& choice, const CompileOptions& options,
     StackOf stack, absl::FunctionRef<absl::StatusOr<Artifact>(const KernelCache&)> compile) {
   const auto share = [&](Artifact artifact) {
-    artifact.graph = graph;
-    artifact.options = options.backend;
+    artifact.source = std::make_shared<Source>(Source{graph, options.backend});
     return std::make_shared<const Artifact>(std::move(artifact));
   };
   if (WatchesCompile(options) || !(programs_.enabled() || kernels_.enabled() || disk_)) {
@@ -80,11 +89,12 @@ absl::StatusOr<std::shared_ptr<const Artifact>> Caches::FindOrCompile(
   const std::string key = ProgramKey(environment_key, *graph, options);
   const auto compile_and_store = [&] {
     absl::StatusOr<Artifact> artifact = compile(KernelsFor(environment_key));
-    if (artifact.ok() && disk_) disk_->Store(key, *artifact);
+    if (artifact.ok() && disk_) disk_->Store(key, *artifact, LargeBlobsOf(*graph));
     return artifact;
   };
   return programs_.GetOrMake<Artifact>(key, [&]() -> absl::StatusOr<MemoryCache::Item> {
-    std::optional<Artifact> artifact = disk_ ? disk_->Load(key) : std::nullopt;
+    std::optional<Artifact> artifact =
+        disk_ ? disk_->Load(key, LargeBlobsOf(*graph)) : std::nullopt;
     if (!artifact) {
       JITC_ASSIGN_OR_RETURN(artifact, ComputeOnLargeStack(compile_and_store, stack));
     }

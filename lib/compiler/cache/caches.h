@@ -9,13 +9,13 @@
 
 #include "absl/functional/function_ref.h"
 
+#include "artifact/artifact.h"
+#include "codegen/backend.h"
 #include "compiler/backends.h"
 #include "compiler/cache/disk_cache.h"
 #include "compiler/cache/memory_cache.h"
 #include "compiler/large_stack.h"
 #include "compiler/options.h"
-#include "runtime/artifact.h"
-#include "runtime/backend.h"
 
 namespace jitc {
 
@@ -29,8 +29,8 @@ struct CacheOptions {
   uint64_t& limit(CacheKind kind) { return limits[static_cast<size_t>(kind)]; }
 };
 
-// An estimate of the memory that it keeps alive.
-uint64_t BytesHeldBy(const Artifact& artifact);
+// An estimate of the memory that it keeps alive, beyond the blobs that something else keeps.
+uint64_t BytesHeldBy(const Artifact& artifact, absl::Span<const SharedBlob> kept_anyway = {});
 
 class Caches {
  public:

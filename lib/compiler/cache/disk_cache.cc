@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
@@ -18,7 +20,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
-#include "compiler/cache/codec.h"
+#include "artifact/codec.h"
 #include "compiler/cache/envelope.h"
 
 namespace jitc {
@@ -26,7 +28,8 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-// Its parts: the key, the encoded artifact, and its blobs.
+// Its parts: the key, the encoded artifact, and for each blob a digest and bytes, of which one is
+// empty.
 constexpr EnvelopeKind kEntry = {"\x89jitc-c\n", "cache entry", 1};
 constexpr std::string_view kExtension = ".jitc";
 constexpr uint64_t kBlockBytes = 4096;
@@ -96,16 +99,19 @@ DiskCache::DiskCache(std::string_view path, uint64_t limit, Logger log)
   folder_ = folder.str();
 }
 
-std::optional<Artifact> DiskCache::Load(std::string_view key) {
-  absl::StatusOr<Artifact> artifact = Read(key);
+std::optional<Artifact> DiskCache::Load(std::string_view key,
+                                        absl::Span<const SharedBlob> at_hand) {
+  absl::StatusOr<Artifact> artifact = Read(key, at_hand);
   if (!artifact.ok() && !absl::IsNotFound(artifact.status())) Warn("read", key, artifact.status());
   const std::lock_guard lock(mutex_);
   ++(artifact.ok() ? statistics_.hits : statistics_.misses);
   return artifact.ok() ? std::optional(*std::move(artifact)) : std::nullopt;
 }
 
-void DiskCache::Store(std::string_view key, const Artifact& artifact) {
-  if (const absl::Status status = Write(key, artifact); !status.ok()) Warn("write", key, status);
+void DiskCache::Store(std::string_view key, const Artifact& artifact,
+                      absl::Span<const SharedBlob> at_hand) {
+  if (const absl::Status status = Write(key, artifact, at_hand); !status.ok())
+    Warn("write", key, status);
 }
 
 CacheStatistics DiskCache::statistics() {
@@ -117,7 +123,8 @@ std::string DiskCache::PathOf(std::string_view key) const {
   return fmt::format("{}/{}{}", folder_, llvm::toHex(key, /*LowerCase=*/true), kExtension);
 }
 
-absl::StatusOr<Artifact> DiskCache::Read(std::string_view key) const {
+absl::StatusOr<Artifact> DiskCache::Read(std::string_view key,
+                                         absl::Span<const SharedBlob> at_hand) const {
   const std::string path = PathOf(key);
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (descriptor < 0) return Check(llvm::errnoAsErrorCode());
@@ -133,15 +140,31 @@ absl::StatusOr<Artifact> DiskCache::Read(std::string_view key) const {
       descriptor, path, status.getSize(), /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
   JITC_RETURN_IF_ERROR(Check(buffer.getError()));
   JITC_ASSIGN_OR_RETURN(const Parts parts, Unseal(kEntry, (*buffer)->getBuffer()));
-  if (parts.empty() || parts[0] != key) return Unavailable("it holds another program");
+  if (parts.size() < 2 || parts[0] != key) return Unavailable("it holds another program");
   futimens(descriptor, nullptr);  // Marks it as used, if the folder is not read-only.
-  return DecodeArtifact(absl::MakeSpan(parts).subspan(1));
+  absl::flat_hash_map<std::string_view, SharedBlob> by_digest;
+  for (const SharedBlob& blob : at_hand) by_digest.try_emplace(DigestOf(*blob), blob);
+  std::vector<SharedBlob> blobs;
+  for (size_t i = 2; i + 1 < parts.size(); i += 2) {
+    blobs.push_back(parts[i].empty() ? CopyToBlob(parts[i + 1]) : by_digest[parts[i]]);
+    if (blobs.back() == nullptr) return Unavailable("it needs a constant that the graph lacks");
+  }
+  if (std::optional<Artifact> artifact = DecodeArtifact(parts[1], blobs))
+    return *std::move(artifact);
+  return InvalidArgument("the compiled code is malformed");
 }
 
-absl::Status DiskCache::Write(std::string_view key, const Artifact& artifact) {
+absl::Status DiskCache::Write(std::string_view key, const Artifact& artifact,
+                              absl::Span<const SharedBlob> at_hand) {
   Encoder encoder;
   encoder.Write(artifact);
-  const std::string entry = Seal(kEntry, encoder.PartsAfter({key}));
+  const absl::flat_hash_set<SharedBlob> named(at_hand.begin(), at_hand.end());
+  Parts parts = {key, encoder.bytes()};
+  for (const SharedBlob& blob : encoder.blobs()) {
+    parts.push_back(named.contains(blob) ? std::string_view(DigestOf(*blob)) : "");
+    parts.push_back(named.contains(blob) ? "" : blob->text());
+  }
+  const std::string entry = Seal(kEntry, parts);
   const uint64_t bytes = llvm::alignTo(entry.size(), kBlockBytes);
   if (bytes > limit_) return Unavailable("its {} bytes pass the limit of {}", bytes, limit_);
   JITC_RETURN_IF_ERROR(MakeFolder());

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "artifact/artifact.h"
+#include "codegen/backend.h"
 #include "compiler/cache/statistics.h"
-#include "runtime/artifact.h"
-#include "runtime/backend.h"
 #include "support/status.h"
 
 namespace jitc {
@@ -22,16 +22,19 @@ class DiskCache {
 
   const std::string& folder() const { return folder_; }
 
-  // The artifact lacks its graph and options.
-  std::optional<Artifact> Load(std::string_view key);
-  void Store(std::string_view key, const Artifact& artifact);
+  // Blobs that are `at_hand` whenever the key is asked for are not stored, but named by their
+  // digests. The artifact lacks its source.
+  std::optional<Artifact> Load(std::string_view key, absl::Span<const SharedBlob> at_hand = {});
+  void Store(std::string_view key, const Artifact& artifact,
+             absl::Span<const SharedBlob> at_hand = {});
 
   CacheStatistics statistics();
 
  private:
   std::string PathOf(std::string_view key) const;
-  absl::StatusOr<Artifact> Read(std::string_view key) const;
-  absl::Status Write(std::string_view key, const Artifact& artifact);
+  absl::StatusOr<Artifact> Read(std::string_view key, absl::Span<const SharedBlob> at_hand) const;
+  absl::Status Write(std::string_view key, const Artifact& artifact,
+                     absl::Span<const SharedBlob> at_hand);
   absl::Status MakeFolder() const;
   void MakeRoom(uint64_t bytes);
   void Warn(std::string_view verb, std::string_view key, const absl::Status& fault);

@@ -59,6 +59,8 @@ std::string Digest(absl::Span<const std::string_view> parts) {
   return llvm::toStringRef(hasher.final()).str();
 }
 
+const std::string& DigestOf(const Blob& blob) { return blob.Digest(Checksum); }
+
 std::string Seal(const EnvelopeKind& kind, absl::Span<const std::string_view> parts) {
   size_t length = kHeaderBytes + kChecksumBytes;
   for (const std::string_view part : parts) length += kWord + part.size();

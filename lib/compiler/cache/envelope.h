@@ -9,6 +9,7 @@
 
 #include "absl/types/span.h"
 
+#include "artifact/blob.h"
 #include "support/status.h"
 
 namespace jitc {
@@ -17,6 +18,8 @@ using Parts = std::vector<std::string_view>;
 
 // The 32 bytes of a BLAKE3 hash that also covers where each part ends.
 std::string Digest(absl::Span<const std::string_view> parts);
+// Of the blob's bytes, which are hashed only once.
+const std::string& DigestOf(const Blob& blob);
 
 struct EnvelopeKind {
   std::string_view magic;  // 8 bytes.

@@ -7,7 +7,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "llvm/Support/MathExtras.h"
 
-#include "compiler/cache/codec.h"
+#include "artifact/codec.h"
+#include "compiler/cache/envelope.h"
 
 namespace jitc {
 namespace {
@@ -48,15 +49,26 @@ class GraphHasher {
     Encoder encoder;
     encoder.Write(graph.nodes().size());
     for (const Node& node : graph.nodes()) {
-      encoder.Write(node.op, node.types, node.attrs.entries(), node.regions.size());
+      encoder.Write(node.op, node.types, node.attrs.entries().size(), node.regions.size());
+      for (const Attribute& entry : node.attrs.entries()) {
+        encoder.Write(entry.key);
+        std::visit([&](const auto& value) { WriteValue(encoder, value); }, entry.value);
+      }
       for (const GraphPtr& region : node.regions) encoder.Write(Hash(*region));
       WriteIds(encoder, node.operands);
     }
     WriteIds(encoder, graph.results());
-    return hashes_[&graph] = Digest(encoder.PartsAfter({}));
+    return hashes_[&graph] = Digest({encoder.bytes()});
   }
 
  private:
+  static void WriteValue(Encoder& encoder, const auto& value) { encoder.Write(value); }
+  static void WriteValue(Encoder& encoder, const Literal& literal) {
+    const Blob& blob = *literal.blob();
+    encoder.Write(literal.type(), blob.size(),
+                  blob.is_large() ? DigestOf(blob) : std::string(blob.text()));
+  }
+
   static void WriteIds(Encoder& encoder, ValueSpan values) {
     encoder.Write(values.size());
     for (const Value value : values) encoder.Write(value.id());
@@ -84,7 +96,7 @@ std::string EnvironmentKey(std::string_view build_id, std::string_view target,
       options;
   Encoder encoder;
   encoder.Write(fast_compile, deterministic_scatter, tf32, embed_ir);
-  return Digest(encoder.PartsAfter({build_id, target}));
+  return Digest({build_id, target, encoder.bytes()});
 }
 
 std::string ProgramKey(std::string_view environment_key, const Graph& graph,
@@ -95,7 +107,7 @@ std::string ProgramKey(std::string_view environment_key, const Graph& graph,
   encoder.Write(GraphHasher().Hash(graph), parameter_types, default_alignment, parameter_alignments,
                 result_alignments, donations);
   for (const auto& [parameter, value] : static_values) encoder.Write(parameter);
-  return Digest(encoder.PartsAfter({environment_key}));
+  return Digest({environment_key, encoder.bytes()});
 }
 
 }  // namespace jitc

@@ -5,9 +5,9 @@
 
 #include "absl/functional/function_ref.h"
 
+#include "codegen/backend.h"
 #include "formats/stablehlo/printer.h"
 #include "graph/graph.h"
-#include "runtime/backend.h"
 #include "support/status.h"
 
 namespace jitc {

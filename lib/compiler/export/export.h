@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "codegen/backend.h"
 #include "formats/stablehlo/printer.h"
 #include "graph/graph.h"
-#include "runtime/backend.h"
 #include "support/status.h"
 
 namespace jitc {

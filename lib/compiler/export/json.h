@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "artifact/artifact.h"
 #include "formats/stablehlo/printer.h"
 #include "lower/outline.h"
 #include "lower/program.h"
-#include "runtime/artifact.h"
 
 namespace jitc {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "artifact/types.h"
 #include "formats/stablehlo/reader.h"
-#include "graph/types.h"
 #include "support/status.h"
 
 namespace jitc::stablehlo {

@@ -49,7 +49,7 @@ class DenseParser {
  public:
   DenseParser(Scanner& scanner, const TensorType& type) : scanner_(scanner), type_(type) {}
 
-  std::vector<std::byte> Parse() && {
+  Bytes Parse() && {
     if (scanner_.Peek() == '[') {
       List(0);
     } else if (scanner_.Peek() != '>') {
@@ -106,7 +106,7 @@ class DenseParser {
 
   Scanner& scanner_;
   const TensorType& type_;
-  std::vector<std::byte> bytes_;
+  Bytes bytes_;
 };
 
 }  // namespace
@@ -126,12 +126,12 @@ std::optional<uint64_t> NumberBits(std::string_view number, DType dtype) {
   return (negative ? -*magnitude : *magnitude) & all_ones;
 }
 
-std::vector<std::byte> ParseHexBlob(Scanner& scanner, size_t skipped_bytes) {
+Bytes ParseHexBlob(Scanner& scanner, size_t skipped_bytes) {
   const size_t start = scanner.offset();
   const std::string_view text = scanner.String();
   const size_t prefix = 2 + 2 * skipped_bytes;
   bool valid = text.starts_with("0x") && text.size() >= prefix && text.size() % 2 == 0;
-  std::vector<std::byte> bytes(valid ? (text.size() - prefix) / 2 : 0);
+  Bytes bytes(valid ? (text.size() - prefix) / 2 : 0);
   const char* digits = text.data();
   for (size_t i = 0; valid && i < bytes.size(); ++i) {
     uint8_t byte = 0;
@@ -146,8 +146,7 @@ std::vector<std::byte> ParseHexBlob(Scanner& scanner, size_t skipped_bytes) {
 
 std::optional<Literal> ParseDenseElements(Scanner& scanner, const TensorType& type) {
   const size_t start = scanner.offset();
-  std::vector<std::byte> bytes =
-      scanner.Peek() == '"' ? ParseHexBlob(scanner) : DenseParser(scanner, type).Parse();
+  Bytes bytes = scanner.Peek() == '"' ? ParseHexBlob(scanner) : DenseParser(scanner, type).Parse();
   scanner.Expect(">");
   if (!scanner.ok()) return std::nullopt;
   if (type.dtype == DType::kBool && scanner.TextSince(start).front() != '"' && bytes.size() == 1) {

@@ -17,7 +17,7 @@ namespace jitc::stablehlo {
 std::optional<uint64_t> NumberBits(std::string_view number, DType dtype);
 
 // "0x0123", without its first `skipped_bytes`.
-std::vector<std::byte> ParseHexBlob(Scanner& scanner, size_t skipped_bytes = 0);
+Bytes ParseHexBlob(Scanner& scanner, size_t skipped_bytes = 0);
 
 // What follows `dense<`, with the closing bracket. `type` is static.
 std::optional<Literal> ParseDenseElements(Scanner& scanner, const TensorType& type);

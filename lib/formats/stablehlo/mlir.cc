@@ -34,8 +34,8 @@ std::optional<Dims> IntegersOf(AttrList pairs) {
   return integers;
 }
 
-std::vector<std::byte> UnpackBools(const std::vector<std::byte>& bits, int64_t count) {
-  std::vector<std::byte> bools(count);
+Bytes UnpackBools(const Bytes& bits, int64_t count) {
+  Bytes bools(count);
   for (int64_t i = 0; i < count; ++i) bools[i] = (bits[i / 8] >> (i % 8)) & std::byte{1};
   return bools;
 }
@@ -81,7 +81,7 @@ std::optional<Dims> AsIntegers(const MlirAttr& attr) {
   return std::nullopt;
 }
 
-absl::StatusOr<Literal> LiteralFromBlob(const TensorType& type, std::vector<std::byte> blob) {
+absl::StatusOr<Literal> LiteralFromBlob(const TensorType& type, Bytes blob) {
   const int64_t count = type.element_count();
   if (type.dtype == DType::kBool) {
     if (blob.size() != count && blob.size() == (count + 7) / 8) blob = UnpackBools(blob, count);

@@ -16,8 +16,8 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 
+#include "artifact/types.h"
 #include "graph/literal.h"
-#include "graph/types.h"
 #include "support/status.h"
 
 namespace jitc::stablehlo {
@@ -98,7 +98,7 @@ const T* FindAs(AttrDictionary attrs, std::string_view name) {
 std::optional<Dims> AsIntegers(const MlirAttr& attr);
 
 // A constant from its raw bytes: all elements or one for all. Bools may be packed eight to a byte.
-absl::StatusOr<Literal> LiteralFromBlob(const TensorType& type, std::vector<std::byte> blob);
+absl::StatusOr<Literal> LiteralFromBlob(const TensorType& type, Bytes blob);
 
 // Numbers a function's values in order of definition; an op's results follow its regions.
 using ValueId = int32_t;
@@ -166,7 +166,7 @@ class MlirModule {
   }
 
   std::vector<MlirFunction> functions;
-  absl::flat_hash_map<std::string_view, std::vector<std::byte>> resources;
+  absl::flat_hash_map<std::string_view, Bytes> resources;
 
  private:
   std::vector<std::shared_ptr<const std::string>> files_;

@@ -41,7 +41,7 @@ Term WidenF16(Term x) {
 
 Term NarrowToF16(Term x) {
   if (x.features().f16_conversions) return x.To(kF16);
-  const Term a = AtMost(Abs(x), 0x1p16);
+  const Term a = Min(Abs(x), 0x1p16);
   // In 1/2 + a, the last place is that of f16's subnormals.
   const Term subnormal = (a + 0.5).Bits() - x.format().PowerOfTwo(-1);
   const Term normal = (RoundOffBits(a.Bits(), kF16Dropped) - kRebias) >> kF16Dropped;

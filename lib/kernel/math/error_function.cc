@@ -34,7 +34,7 @@ Term Erf(Term x) {
 
 Term Erfc(Term x) {
   constexpr int kExtra = 64;  // Keeps 2^n normal.
-  const Term a = AtMost(Abs(x), x.Pick(10.2, 27.3));
+  const Term a = Min(Abs(x), x.Pick(10.2, 27.3));
   const Rounded n = Rounded::Exponent(a * a, -std::numbers::log2e, kExtra);
   const Wide step = ShortLn2(x, -1);
   const Term r = MulAdd(n.value, step.low, Fused(-a, a, n.value * step.high));

@@ -1,7 +1,5 @@
 #include "kernel/math/expand.h"
 
-#include <cmath>
-
 #include "kernel/math/conversion.h"
 #include "kernel/math/functions.h"
 
@@ -137,7 +135,7 @@ Term ExpandIntegerOp(const Expr& op_expr, const Terms& operands) {
   const Term x = operands[0];
   switch (op_expr.op) {
     case Op::kSign:
-      return IsSigned(x.dtype()) ? Clamp(x, -1, 1) : AtMost(x, 1);
+      return IsSigned(x.dtype()) ? Clamp(x, -1, 1) : Min(x, 1);
     case Op::kPower:
       return IntegerPower(x, operands[1]);
     default:
@@ -191,12 +189,6 @@ Term Expand(const Expr& op_expr, const Terms& operands) {
                               : ExpandBoolOp(op_expr, operands);
 }
 
-template <typename T>
-T Circular(Op op, T x) {
-  if (op == Op::kTan) return std::tan(x);
-  return op == Op::kSine ? std::sin(x) : std::cos(x);
-}
-
 }  // namespace
 }  // namespace math
 
@@ -206,12 +198,6 @@ const Expr* ExpandOp(ExprPool& pool, const Expr& op_expr, ExprSpan operands,
   math::Terms terms;
   for (const Expr* operand : operands) terms.emplace_back(context, operand);
   return math::Expand(op_expr, terms).expr();
-}
-
-// A wider type hides the several ULP that glibc loses next to a multiple of pi / 2.
-double EvaluateRare(Op op, DType dtype, double a, double b) {
-  if (op == Op::kRemainder) return std::fmod(a, b);
-  return dtype == DType::kF32 ? math::Circular<double>(op, a) : math::Circular<long double>(op, a);
 }
 
 }  // namespace jitc

@@ -1,8 +1,8 @@
 // Elementwise ops in terms of the few that targets execute directly.
 #pragma once
 
+#include "artifact/types.h"
 #include "graph/op.h"
-#include "graph/types.h"
 #include "kernel/expr.h"
 
 namespace jitc {
@@ -26,9 +26,5 @@ struct MathFeatures {
 //   convert    among bool, integers, f32 and f64, and between f16 and f32, as `features` allow
 const Expr* ExpandOp(ExprPool& pool, const Expr& op_expr, ExprSpan operands,
                      const MathFeatures& features);
-
-// The slow form of a kRare expression, for one lane: sine, cosine, tan or remainder. `dtype` is f32
-// or f64, and the caller rounds the result to it. Ops of one argument ignore `b`.
-double EvaluateRare(Op op, DType dtype, double a, double b);
 
 }  // namespace jitc

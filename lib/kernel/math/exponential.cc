@@ -30,7 +30,7 @@ Term Scaled(Term y, Term n) {
 
 // Half of cosh(x) or of sinh(|x|), by the addition formulas.
 Term HalfHyperbolic(Term x, bool is_cosh) {
-  const Term a = AtMost(Abs(x), x.Pick(89.5, 710.6));
+  const Term a = Min(Abs(x), x.Pick(89.5, 710.6));
   const Rounded n = Rounded::Exponent(a, log2e, /*extra=*/-2);
   const Term r = Reduce(a, n.value);
   const Term rising = n.PowerOfTwo();
@@ -107,7 +107,7 @@ Term Cosh(Term x) { return HalfHyperbolic(x, /*is_cosh=*/true) * 2; }
 
 // The addition formula, with tanh(n ln(2) / 2) = (2^n - 1) / (2^n + 1).
 Term Tanh(Term x) {
-  const Term a = AtMost(Abs(x), x.Pick(10, 20));
+  const Term a = Min(Abs(x), x.Pick(10, 20));
   const Rounded n = Rounded::Exponent(a, 2 * log2e);
   const Wide step = kLn2.For(x, -0.5);
   const Term r = MulAdd(n.value, step.high, a);

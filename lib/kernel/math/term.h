@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "graph/vocabulary.h"
 #include "kernel/expr.h"
 #include "kernel/math/expand.h"
 
@@ -32,7 +33,7 @@ struct Format {
 };
 
 // An expression, or a plain number, which takes the type of the expression that it meets.
-class Term {
+class Term : public Vocabulary<Term> {
  public:
   Term(const Context& context, const Expr* expr) : context_(&context), expr_(expr) {}
   Term(double number) : number_(number) {}
@@ -73,35 +74,6 @@ class Term {
 Term Apply(Op op, std::initializer_list<Term> operands);
 Term Compare(Direction direction, Term a, Term b);
 Term Select(Term condition, Term on_true, Term on_false);
-
-inline Term operator+(Term a, Term b) { return Apply(Op::kAdd, {a, b}); }
-inline Term operator-(Term a, Term b) { return Apply(Op::kSubtract, {a, b}); }
-inline Term operator*(Term a, Term b) { return Apply(Op::kMultiply, {a, b}); }
-inline Term operator/(Term a, Term b) { return Apply(Op::kDivide, {a, b}); }
-inline Term operator&(Term a, Term b) { return Apply(Op::kAnd, {a, b}); }
-inline Term operator|(Term a, Term b) { return Apply(Op::kOr, {a, b}); }
-inline Term operator^(Term a, Term b) { return Apply(Op::kXor, {a, b}); }
-inline Term operator<<(Term a, Term b) { return Apply(Op::kShiftLeft, {a, b}); }
-inline Term operator>>(Term a, Term b) {
-  return Apply(IsSigned(a.dtype()) ? Op::kShiftRightArithmetic : Op::kShiftRightLogical, {a, b});
-}
-inline Term operator-(Term a) { return Apply(Op::kNegate, {a}); }
-inline Term operator!(Term a) { return Apply(Op::kNot, {a}); }
-inline Term operator==(Term a, Term b) { return Compare(Direction::kEq, a, b); }
-inline Term operator!=(Term a, Term b) { return Compare(Direction::kNe, a, b); }
-inline Term operator<(Term a, Term b) { return Compare(Direction::kLt, a, b); }
-inline Term operator<=(Term a, Term b) { return Compare(Direction::kLe, a, b); }
-inline Term operator>(Term a, Term b) { return Compare(Direction::kGt, a, b); }
-inline Term operator>=(Term a, Term b) { return Compare(Direction::kGe, a, b); }
-
-inline Term Abs(Term x) { return Apply(Op::kAbs, {x}); }
-inline Term Sqrt(Term x) { return Apply(Op::kSqrt, {x}); }
-inline Term Floor(Term x) { return Apply(Op::kFloor, {x}); }
-inline Term IsNan(Term x) { return Compare(Direction::kNe, x, x); }
-// These keep NaN. With a constant limit other than zero, each is one instruction.
-inline Term AtMost(Term x, Term limit) { return Apply(Op::kMinimum, {x, limit}); }
-inline Term AtLeast(Term x, Term limit) { return Apply(Op::kMaximum, {x, limit}); }
-inline Term Clamp(Term x, Term low, Term high) { return AtMost(AtLeast(x, low), high); }
 
 // The sign bit of `x`, in place, as an unsigned integer.
 inline Term SignBit(Term x) { return x.Bits() & x.format().sign_bit(); }

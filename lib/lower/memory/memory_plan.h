@@ -1,7 +1,7 @@
 #pragma once
 
+#include "artifact/signature.h"
 #include "lower/program.h"
-#include "lower/signature.h"
 
 namespace jitc {
 

@@ -97,7 +97,7 @@ class Assignment {
     // Only constants appear without a task that makes them.
     const int id = StartChain(value, -1, /*is_writable=*/false);
     chains_[id].address = {Space::kConstant, static_cast<int32_t>(program_.constants.size())};
-    program_.constants.push_back(value.node->attrs.literal());
+    program_.constants.push_back({value.node->attrs.literal().blob(), value.type().byte_size()});
     return id;
   }
 

@@ -54,7 +54,7 @@ std::vector<Literal> ExhaustiveSamples(const Graph& combiner) {
   for (const Value parameter : combiner.parameters()) {
     std::vector<Literal> values;
     for (const double x : kValues) values.push_back(Literal::SplatFloat(parameter.type(), x));
-    std::vector<std::byte> bytes;
+    Bytes bytes;
     for (int64_t i = 0; i < count; ++i) {
       absl::c_copy(values[i / period % ValueCount(parameter)].bytes(), std::back_inserter(bytes));
     }

@@ -11,17 +11,9 @@ namespace jitc {
 namespace {
 
 bool IsCoreOp(const Node& node) {
-  using enum Op;
-  constexpr Op kDecomposedElementwise[] = {kBesselI1e, kClamp,     kComplex,  kConj,     kDigamma,
-                                           kImag,      kIsInf,     kIsNegInf, kIsPosInf, kLgamma,
-                                           kNextAfter, kPolygamma, kReal,     kSquare,   kZeta};
-  constexpr Op kOthers[] = {kParameter,   kConstant, kIota, kReduce,    kReduceWindow,
-                            kScan,        kScatter,  kSort, kTopK,      kDotGeneral,
-                            kConvolution, kWhile,    kCase, kCustomCall};
-  if (node.op == kBitcastConvert)
+  if (node.op == Op::kBitcastConvert)
     return SizeOf(node.type().dtype) == SizeOf(node.operand(0).dtype());
-  if (node.info().Has(kElementwise)) return !absl::c_linear_search(kDecomposedElementwise, node.op);
-  return node.info().Has(kDataMovement) || absl::c_linear_search(kOthers, node.op);
+  return !node.info().Has(kDecomposed) && !node.info().Has(kDynamicShape);
 }
 
 absl::Status Unsupported(const Node& node, std::string_view circumstance) {

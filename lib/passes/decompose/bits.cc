@@ -9,7 +9,7 @@ Term NextAfter(Term x, Term toward) {
   const Term stepped = Select((x < toward) == (x > 0), bits + 1, bits - 1);
   const Term least = CopySign(Bitcast(bits.Filled(1), x.dtype()), toward);
   const Term next = Select(x == 0, least, Bitcast(stepped, x.dtype()));
-  return Select(IsNaN(x) | IsNaN(toward), kNaN, Select(x == toward, toward, next));
+  return Select(IsNan(x) | IsNan(toward), kNaN, Select(x == toward, toward, next));
 }
 
 // The narrow elements are the digits of the wide ones, least significant first.

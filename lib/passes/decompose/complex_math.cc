@@ -137,7 +137,7 @@ Complex Divide(const Complex& dividend, const Complex& divisor) {
   const Complex limit = Choose(IsZero(divisor), dividend * CopySign(kInfinity, divisor.re),
                                direction(dividend) * Conjugate(direction(divisor)) * size);
   const Term undefined = HasInf(dividend) & HasInf(divisor);
-  return Choose(IsNaN(quotient.re) & IsNaN(quotient.im) & !undefined, limit, quotient);
+  return Choose(IsNan(quotient.re) & IsNan(quotient.im) & !undefined, limit, quotient);
 }
 
 // The factored difference does not cancel, but may be infinity times zero.
@@ -243,7 +243,7 @@ std::array<Term, 2> HyperbolicProducts(Term x, Term factor, Term other) {
   const ReducedExponent exponent(Abs(x));
   const Term sinh = CopySign(Apply(Op::kSinh, exponent.x()), x);
   const Term odd = Select(factor == 0, factor * CopySign(1, x), exponent.Times(factor, sinh));
-  return {Select((x == 0) & IsNaN(factor), x, odd),
+  return {Select((x == 0) & IsNan(factor), x, odd),
           Select(other == 0, other, exponent.Times(other, Apply(Op::kCosh, exponent.x())))};
 }
 
@@ -264,9 +264,9 @@ Complex Tanh(const Complex& z) {
   const Term sin_cos = Sin(z.im) * cos;
   const Complex near = Complex{sinh * Apply(Op::kCosh, z.re), sin_cos} / (sinh * sinh + cos * cos);
   const Term far_im =
-      Select(IsInf(z.re) & IsNaN(sin_cos), CopySign(0, z.im), sin_cos / sinh / sinh);
+      Select(IsInf(z.re) & IsNan(sin_cos), CopySign(0, z.im), sin_cos / sinh / sinh);
   // Only an infinite real part makes up for an imaginary part that has no sine.
-  const Term is_far = Select(IsNaN(sin_cos), IsInf(z.re), Abs(z.re) > 22);
+  const Term is_far = Select(IsNan(sin_cos), IsInf(z.re), Abs(z.re) > 22);
   const Complex tanh = Choose(is_far, {CopySign(1, z.re), far_im}, near);
   return {Select(z.re == 0, z.re, tanh.re), Select(z.im == 0, z.im, tanh.im)};
 }
@@ -316,7 +316,7 @@ Complex Atanh(const Complex& z) {
   // Far out, atanh z = 1 / z + i pi / 2.
   const Term half_modulus = Modulus(z * 0.5);
   const Complex far = {Select(HasInf(z), 0, x * 0.25 / half_modulus / half_modulus),
-                       Select(IsNaN(y) | IsNaN(half_modulus), kNaN, y.Filled(pi / 2))};
+                       Select(IsNan(y) | IsNan(half_modulus), kNaN, y.Filled(pi / 2))};
   const Complex first = Choose(HasPartAbove(z, 0x1p60), far, near);
   return {Select(x == 0, z.re, CopySign(first.re, z.re)), CopySign(first.im, z.im)};
 }
@@ -334,7 +334,7 @@ Complex Angle(const Complex& y, const Complex& x) {
 
 // Of two numbers that have no order, it is one with a NaN.
 Complex Extremum(Direction keep, Direction replace, const Complex& z, const Complex& w) {
-  const Term has_nan = IsNaN(z.re) | IsNaN(z.im);
+  const Term has_nan = IsNan(z.re) | IsNan(z.im);
   return Choose(Compare(keep, z, w) | (has_nan & !Compare(replace, z, w)), z, w);
 }
 

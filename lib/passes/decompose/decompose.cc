@@ -23,29 +23,17 @@ bool IsCompound(const Node& node) {
              SizeOf(node.type().dtype) != SizeOf(node.operand(0).dtype());
     case Op::kSquare:
       return !IsComplex(node.type().dtype);
-    case Op::kBesselI1e:
-    case Op::kCholesky:
-    case Op::kClamp:
-    case Op::kDigamma:
-    case Op::kIf:
-    case Op::kIsInf:
-    case Op::kIsNegInf:
-    case Op::kIsPosInf:
-    case Op::kLgamma:
-    case Op::kMap:
-    case Op::kNextAfter:
-    case Op::kPolygamma:
-    case Op::kRngBitGenerator:
-    case Op::kSelectAndScatter:
-    case Op::kTriangularSolve:
-    case Op::kZeta:
-      return true;
+    case Op::kCall:  // Other passes remove these.
+    case Op::kComplex:
+    case Op::kFft:
+    case Op::kOptimizationBarrier:
+      return false;
     case Op::kConj:
     case Op::kImag:
     case Op::kReal:
       return !IsComplex(node.operand(0).dtype());
     default:
-      return false;
+      return node.info().Has(kDecomposed);
   }
 }
 

@@ -124,7 +124,7 @@ Term ButterflyStep(const Complex& x, int sign) {
   const int64_t radix = shape[2];
   std::vector<Complex> points(radix);
   for (int64_t j = 0; j < radix; ++j) {
-    points[j] = Map(x, [&](Term part) { return Pick(part, 2, j); });
+    points[j] = Map(x, [&](Term part) { return Take(part, 2, j); });
   }
   points = Butterfly(points, sign);
   Terms parts(2 * radix);
@@ -207,7 +207,7 @@ Complex RealTransform(Term x) {
   const int64_t half = shape[1] / 2;
   if (shape[1] % 2 != 0) return Sliced(Transform({x, x.Filled(0)}, -1), 1, 0, half + 1);
   const Term pairs = Reshape(x, {shape[0], half, 2, shape[2]});
-  Complex z = Transform({Pick(pairs, 2, 0), Pick(pairs, 2, 1)}, -1);
+  Complex z = Transform({Take(pairs, 2, 0), Take(pairs, 2, 1)}, -1);
   z = Map(Joined(z, Sliced(z, 1, 0, 1)), [](Term part) { return part * 0.5; });
   const Complex mirror = Mirrored(z);
   return z + mirror + Scaled(QuarterTurn(z - mirror, -1), Roots(half + 1, shape[1], -1));

@@ -68,8 +68,8 @@ int PairedAxis(const Dims& shape) {
 }
 
 Draw DrawThreeFry(Term state, const TensorType& type) {
-  const Term key = Pick(state, 0, 0);
-  const Term counter = Pick(state, 0, 1);
+  const Term key = Take(state, 0, 0);
+  const Term counter = Take(state, 0, 1);
   if (SizeOf(type.dtype) == 8) {
     const Terms block = ThreeFry(key, Counters(counter, type.dims));
     return {Join(block[0], block[1]), {counter + type.element_count()}};
@@ -86,9 +86,9 @@ Draw DrawThreeFry(Term state, const TensorType& type) {
 
 // In a state of two words the key doubles as the counter's high half.
 Draw DrawPhilox(Term state, const TensorType& type, bool has_high_half) {
-  const Term key = Pick(state, 0, 0);
-  const Term low = Pick(state, 0, 1);
-  const Term high = has_high_half ? Pick(state, 0, 2) : key;
+  const Term key = Take(state, 0, 0);
+  const Term low = Take(state, 0, 1);
+  const Term high = has_high_half ? Take(state, 0, 2) : key;
   const auto carry_into_high = [&](Term advanced) {
     const Term wrapped = advanced < Broadcast(low, advanced.dims());
     return Broadcast(high, advanced.dims()) + Convert(wrapped, DType::kU64);
@@ -113,9 +113,9 @@ Values RngBitGenerator(const Node& node, Term state) {
   Draw draw = node.attrs.Enum<RngAlgorithm>(Attr::kAlgorithm) == RngAlgorithm::kThreeFry
                   ? DrawThreeFry(state, type)
                   : DrawPhilox(state, type, has_third_word);
-  Terms new_state = {Pick(state, 0, 0)};
+  Terms new_state = {Take(state, 0, 0)};
   new_state.insert(new_state.end(), draw.counter.begin(), draw.counter.end());
-  if (has_third_word && new_state.size() == 2) new_state.push_back(Pick(state, 0, 2));
+  if (has_third_word && new_state.size() == 2) new_state.push_back(Take(state, 0, 2));
   const Term bits = Convert(draw.words, IntegerType(SizeOf(type.dtype), /*is_signed=*/false));
   return {Stack(new_state, 0), Bitcast(Reshape(bits, type.dims), type.dtype)};
 }

@@ -111,7 +111,7 @@ Term ZetaInF64(Term s, Term q) {
   // At a pole, the two sides agree only for even powers.
   const Term at_pole = Select(IsEven(s), kInfinity, s.Filled(kNaN));
   zeta = Select(q <= 0, Select(IsWhole(q), at_pole, Select(IsWhole(s), zeta, kNaN)), zeta);
-  return Select(s > 1, zeta, Select((s == 1) & !IsNaN(q), kInfinity, s.Filled(kNaN)));
+  return Select(s > 1, zeta, Select((s == 1) & !IsNan(q), kInfinity, s.Filled(kNaN)));
 }
 
 // In f64, from a table. Gather clamps its index, so a large `n` finds the final infinity.

@@ -35,7 +35,7 @@ Term Interleave(const Complex& z) {
 
 Complex Deinterleave(Term x, const TensorType& type) {
   if (!IsComplex(type.dtype)) return {x};
-  return {Pick(x, type.rank(), 0), Pick(x, type.rank(), 1)};
+  return {Take(x, type.rank(), 0), Take(x, type.rank(), 1)};
 }
 
 Values Flatten(const Parts& parts) {
@@ -61,7 +61,7 @@ Parts Unflatten(Builder& b, ValueSpan values, absl::Span<const TensorType> types
 Literal PartOf(const Literal& literal, int part) {
   const TensorType type = PartType(literal.type());
   const size_t size = SizeOf(type.dtype);
-  std::vector<std::byte> bytes(literal.bytes().size() / 2);
+  Bytes bytes(literal.bytes().size() / 2);
   for (size_t offset = 0; offset < bytes.size(); offset += size) {
     std::copy_n(&literal.bytes()[2 * offset + part * size], size, &bytes[offset]);
   }

@@ -1,5 +1,6 @@
 #include "passes/decompose/term.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace jitc::decompose {
@@ -21,11 +22,11 @@ Terms ToTerms(Builder& b, ValueSpan values) {
 
 Values ToValues(const Terms& terms) { return {terms.begin(), terms.end()}; }
 
-Term Apply(Op op, Term x) { return x.With(x.builder().Apply(op, {x})); }
-
-Term Apply(Op op, Term x, Term y) {
-  x = x.Like(y);
-  return x.With(x.builder().Apply(op, {x, y.Like(x)}));
+Term Apply(Op op, std::initializer_list<Term> operands) {
+  const Term like = *std::ranges::find(operands, false, &Term::is_number);
+  Values values;
+  for (const Term operand : operands) values.push_back(operand.Like(like));
+  return like.With(like.builder().Apply(op, values));
 }
 
 Term Compare(Direction direction, Term x, Term y) {
@@ -78,7 +79,7 @@ Term Slice(Term x, int axis, int64_t start, int64_t limit) {
   return x.With(x.builder().Slice(x, starts, limits));
 }
 
-Term Pick(Term x, int axis, int64_t index) {
+Term Take(Term x, int axis, int64_t index) {
   if (!x.builder().ok()) return x;
   Dims shape = x.dims();
   shape.erase(shape.begin() + axis);

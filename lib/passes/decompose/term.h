@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 
 #include "graph/builder.h"
+#include "graph/vocabulary.h"
 
 namespace jitc::decompose {
 
@@ -16,7 +18,7 @@ inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // A value and the builder that made it; or a plain number, which an elementwise op turns into a
 // constant of the type of the operand beside it.
-class Term {
+class Term : public Vocabulary<Term> {
  public:
   Term(double number = 0) : number_(number) {}
   Term(Builder& builder, Value value) : builder_(&builder), value_(value) {}
@@ -48,47 +50,23 @@ using Terms = std::vector<Term>;
 Terms ToTerms(Builder& b, ValueSpan values);
 Values ToValues(const Terms& terms);
 
-Term Apply(Op op, Term x);
-Term Apply(Op op, Term x, Term y);
+Term Apply(Op op, std::initializer_list<Term> operands);
+inline Term Apply(Op op, Term x) { return Apply(op, {x}); }
+inline Term Apply(Op op, Term x, Term y) { return Apply(op, {x, y}); }
 Term Compare(Direction direction, Term x, Term y);
 Term Select(Term predicate, Term on_true, Term on_false);
 
-inline Term operator-(Term x) { return Apply(Op::kNegate, x); }
-inline Term operator!(Term x) { return Apply(Op::kNot, x); }
-inline Term operator+(Term x, Term y) { return Apply(Op::kAdd, x, y); }
-inline Term operator-(Term x, Term y) { return Apply(Op::kSubtract, x, y); }
-inline Term operator*(Term x, Term y) { return Apply(Op::kMultiply, x, y); }
-inline Term operator/(Term x, Term y) { return Apply(Op::kDivide, x, y); }
-// Logical on bools, bitwise on integers.
-inline Term operator&(Term x, Term y) { return Apply(Op::kAnd, x, y); }
-inline Term operator|(Term x, Term y) { return Apply(Op::kOr, x, y); }
-inline Term operator^(Term x, Term y) { return Apply(Op::kXor, x, y); }
-inline Term operator<<(Term x, Term y) { return Apply(Op::kShiftLeft, x, y); }
-inline Term operator>>(Term x, Term y) { return Apply(Op::kShiftRightLogical, x, y); }
-inline Term operator==(Term x, Term y) { return Compare(Direction::kEq, x, y); }
-inline Term operator!=(Term x, Term y) { return Compare(Direction::kNe, x, y); }
-inline Term operator<(Term x, Term y) { return Compare(Direction::kLt, x, y); }
-inline Term operator<=(Term x, Term y) { return Compare(Direction::kLe, x, y); }
-inline Term operator>(Term x, Term y) { return Compare(Direction::kGt, x, y); }
-inline Term operator>=(Term x, Term y) { return Compare(Direction::kGe, x, y); }
-
-inline Term Abs(Term x) { return Apply(Op::kAbs, x); }
 inline Term Atan2(Term y, Term x) { return Apply(Op::kAtan2, y, x); }
 inline Term Cos(Term x) { return Apply(Op::kCosine, x); }
 inline Term Exp(Term x) { return Apply(Op::kExponential, x); }
-inline Term Floor(Term x) { return Apply(Op::kFloor, x); }
 inline Term Hypot(Term x, Term y) { return Apply(Op::kHypot, x, y); }
 inline Term IsFinite(Term x) { return Apply(Op::kIsFinite, x); }
 inline Term IsInf(Term x) { return Abs(x) == kInfinity; }
-inline Term IsNaN(Term x) { return Compare(Direction::kNe, x, x); }
 inline Term Log(Term x) { return Apply(Op::kLog, x); }
 inline Term Log1p(Term x) { return Apply(Op::kLogPlusOne, x); }
-inline Term Max(Term x, Term y) { return Apply(Op::kMaximum, x, y); }
-inline Term Min(Term x, Term y) { return Apply(Op::kMinimum, x, y); }
 inline Term Pow(Term x, Term y) { return Apply(Op::kPower, x, y); }
 inline Term Round(Term x) { return Apply(Op::kRoundNearestEven, x); }
 inline Term Sin(Term x) { return Apply(Op::kSine, x); }
-inline Term Sqrt(Term x) { return Apply(Op::kSqrt, x); }
 // `magnitude` may be a number.
 Term CopySign(Term magnitude, Term sign);
 
@@ -108,7 +86,7 @@ Term Broadcast(Term x, DimSpan shape, DimSpan axes = {});
 // Elements [start, limit) along `axis`.
 Term Slice(Term x, int axis, int64_t start, int64_t limit);
 // Element `index` along `axis`, without that axis.
-Term Pick(Term x, int axis, int64_t index);
+Term Take(Term x, int axis, int64_t index);
 Term Concatenate(const Terms& parts, int axis);
 // Joins `parts` along a new axis.
 Term Stack(const Terms& parts, int axis);

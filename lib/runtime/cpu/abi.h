@@ -13,10 +13,6 @@ namespace jitc::cpu {
 using KernelFunction = void (*)(void* const* arguments, int64_t start, int64_t limit,
                                 void* scratch);
 
-// void(i32 op, i32 dtype, i32 lanes, const bool* is_rare, T* values, const T* a, const T* b)
-// Replaces each rare lane of `values` by the slow form of `op`.
-inline constexpr std::string_view kRareMathSymbol = "jitc_rare_math";
-
 // Every function that generated code may call, by name.
 std::vector<std::pair<std::string_view, void*>> RuntimeSymbols();
 

@@ -74,12 +74,12 @@ class CudaDevice final : public Device {
         driver_(gpu_->driver()),
         custom_calls_(environment.custom_calls) {}
 
-  bool uses_host_memory() const override { return false; }
+  DeviceKind kind() const override { return DeviceKind::kCuda; }
   int ordinal() const override { return gpu_->ordinal(); }
   MemoryCounter& memory() override { return gpu_->memory(); }
 
   absl::StatusOr<std::unique_ptr<LoadedProgram>> Load(const Artifact& artifact) override {
-    return LoadProgram(gpu_, artifact, *custom_calls_);
+    return LoadProgram(gpu_, artifact, *custom_calls_, shared_constants());
   }
 
   absl::StatusOr<void*> Allocate(size_t size) override {

@@ -22,9 +22,15 @@ class Planner {
   Plan Make() && {
     plan_.kernels = artifact_.kernels;
     plan_.workspace_size = artifact_.workspace_size;
-    for (const Literal& constant : artifact_.constants) {
-      plan_.constant_offsets.push_back(plan_.constants_size);
-      plan_.constants_size += llvm::alignTo(constant.type().byte_size(), kBufferAlignment);
+    const Signature& signature = artifact_.signature;
+    auto shared_base = static_cast<int32_t>(kFirstArrayBase + signature.parameters.size() +
+                                            signature.results.size());
+    for (const Constant& constant : artifact_.constants) {
+      plan_.constants.push_back(constant.is_shared()
+                                    ? Operand{shared_base++}
+                                    : Operand{kConstantsBase, plan_.constants_size});
+      if (!constant.is_shared())
+        plan_.constants_size += llvm::alignTo(constant.size, kBufferAlignment);
     }
     plan_.actions = Translate(artifact_.steps);
     return std::move(plan_);
@@ -48,7 +54,8 @@ class Planner {
       case Space::kResult:
         return {kFirstArrayBase + parameter_count + address.index, address.offset};
       case Space::kConstant:
-        return {kConstantsBase, plan_.constant_offsets[address.index] + address.offset};
+        return {plan_.constants[address.index].base,
+                plan_.constants[address.index].offset + address.offset};
       case Space::kWorkspace:
         break;
     }

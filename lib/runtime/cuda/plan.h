@@ -10,11 +10,12 @@
 #include <variant>
 #include <vector>
 
-#include "runtime/artifact.h"
+#include "artifact/artifact.h"
 
 namespace jitc::cuda {
 
-// Each launch of a program has a table of base addresses: these, the parameters, then the results.
+// Each launch of a program has a table of base addresses: these, the parameters, the results, and
+// then the shared constants.
 enum Base : int32_t { kZeroBase, kWorkspaceBase, kConstantsBase, kFirstArrayBase };
 
 // A kernel argument: a base plus an offset. A plain number is an offset from kZeroBase.
@@ -37,7 +38,7 @@ struct RunAction {
   size_t run;  // In Plan::runs.
 };
 
-// These three are as in lower/steps.h.
+// These three are as in artifact/steps.h.
 struct WhileAction {
   std::optional<int64_t> trip_count;
   Actions condition;
@@ -68,9 +69,9 @@ struct Plan {
   Actions actions;
   bool reads_device_values = false;  // Control flow depends on data, so the host has to wait.
 
-  int64_t workspace_size = 0;  // The artifact's, and room for an argument table.
-  std::vector<int64_t> constant_offsets;
-  int64_t constants_size = 0;
+  int64_t workspace_size = 0;      // The artifact's, and room for an argument table.
+  std::vector<Operand> constants;  // Those that are not shared lie together, from kConstantsBase.
+  int64_t constants_size = 0;      // Of those.
 };
 
 Plan MakePlan(const Artifact& artifact);

@@ -25,7 +25,7 @@ class Program final : public LoadedProgram {
         driver_(gpu_->driver()),
         artifact_(artifact),
         plan_(MakePlan(artifact)),
-        calls_(custom_calls, CallPlatform::kCuda) {}
+        calls_(custom_calls, DeviceKind::kCuda) {}
 
   ~Program() override {
     gpu_->CleanUp([&] {
@@ -38,7 +38,7 @@ class Program final : public LoadedProgram {
     });
   }
 
-  absl::Status Load() {
+  absl::Status Load(SharedConstants& shared) {
     JITC_RETURN_IF_ERROR(calls_.Bind(artifact_.steps));
     for (const std::string& ptx : artifact_.code) JITC_RETURN_IF_ERROR(LoadModule(ptx));
     for (const std::string& ptx : plan_.helper_code) JITC_RETURN_IF_ERROR(LoadModule(ptx));
@@ -51,7 +51,13 @@ class Program final : public LoadedProgram {
       }
       kernels_.push_back(loaded);
     }
-    return UploadConstants();
+    for (const Constant& constant : artifact_.constants) {
+      if (!constant.is_shared()) continue;
+      JITC_ASSIGN_OR_RETURN(
+          shared_constants_.emplace_back(),
+          shared.FindOrMake("", {constant.blob}, [&] { return Upload(*constant.blob); }));
+    }
+    return UploadOwnConstants();
   }
 
   absl::Status Run(const void* const* parameters, void* const* results,
@@ -67,6 +73,8 @@ class Program final : public LoadedProgram {
           AddArrays("input", artifact_.signature.parameters, parameters, capturing, bases));
       JITC_RETURN_IF_ERROR(
           AddArrays("output", artifact_.signature.results, results, capturing, bases));
+      for (const SharedConstants::Held& constant : shared_constants_)
+        bases.push_back(reinterpret_cast<DevicePointer>(constant.get()));
       Runner runner = {driver_, plan_, kernels_, bases, stream, {}, state.cancel_flag(), calls_};
       return capturing ? RunCaptured(runner, bases[kWorkspaceBase])
                        : RunReplaying(runner, resources);
@@ -103,12 +111,25 @@ class Program final : public LoadedProgram {
     return function;
   }
 
-  absl::Status UploadConstants() {
+  // Each program that holds the copy waits for its own work before it lets go.
+  absl::StatusOr<SharedConstants::Held> Upload(const Blob& blob) const {
+    JITC_ASSIGN_OR_RETURN(const DevicePointer data, gpu_->AllocateNow(blob.size()));
+    SharedConstants::Held held(reinterpret_cast<void*>(data),
+                               [gpu = gpu_, data, size = blob.size()](void*) {
+                                 gpu->CleanUp([&] { gpu->FreeNow(data, size); });
+                               });
+    JITC_RETURN_IF_ERROR(gpu_->UploadNow(data, blob.bytes().data(), blob.size()));
+    return held;
+  }
+
+  absl::Status UploadOwnConstants() {
     if (plan_.constants_size == 0) return absl::OkStatus();
     JITC_ASSIGN_OR_RETURN(constants_, gpu_->AllocateNow(plan_.constants_size));
     std::vector<std::byte> image(plan_.constants_size);
     for (size_t i = 0; i < artifact_.constants.size(); ++i) {
-      artifact_.constants[i].CopyTo(image.data() + plan_.constant_offsets[i]);
+      const Constant& constant = artifact_.constants[i];
+      if (!constant.is_shared())
+        constant.blob->RepeatInto(image.data() + plan_.constants[i].offset, constant.size);
     }
     return gpu_->UploadNow(constants_, image.data(), image.size());
   }
@@ -171,6 +192,7 @@ class Program final : public LoadedProgram {
   std::vector<ModuleHandle> modules_;
   std::vector<LoadedKernel> kernels_;
   DevicePointer constants_ = 0;
+  std::vector<SharedConstants::Held> shared_constants_;
 
   mutable std::mutex mutex_;
   mutable std::vector<std::weak_ptr<ReplaySet>> replay_sets_;  // Guarded by the mutex.
@@ -180,9 +202,10 @@ class Program final : public LoadedProgram {
 
 absl::StatusOr<std::unique_ptr<LoadedProgram>> LoadProgram(const std::shared_ptr<Gpu>& gpu,
                                                            const Artifact& artifact,
-                                                           const CustomCallRegistry& custom_calls) {
+                                                           const CustomCallRegistry& custom_calls,
+                                                           SharedConstants& shared) {
   auto program = std::make_unique<Program>(gpu, artifact, custom_calls);
-  JITC_RETURN_IF_ERROR(gpu->Enter([&] { return program->Load(); }));
+  JITC_RETURN_IF_ERROR(gpu->Enter([&] { return program->Load(shared); }));
   return program;
 }
 

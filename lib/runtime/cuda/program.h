@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "runtime/artifact.h"
+#include "artifact/artifact.h"
 #include "runtime/cuda/gpu.h"
 #include "runtime/custom_calls.h"
 #include "runtime/device.h"
@@ -16,6 +16,7 @@ namespace jitc::cuda {
 // Addresses are global ones, which equal generic ones.
 absl::StatusOr<std::unique_ptr<LoadedProgram>> LoadProgram(const std::shared_ptr<Gpu>& gpu,
                                                            const Artifact& artifact,
-                                                           const CustomCallRegistry& custom_calls);
+                                                           const CustomCallRegistry& custom_calls,
+                                                           SharedConstants& shared);
 
 }  // namespace jitc::cuda

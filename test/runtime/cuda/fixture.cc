@@ -61,17 +61,18 @@ Artifact MakeArtifact(Steps steps) {
                            Entry("add_any", {"a", "b", "c"}, kThreeArguments, scalar_add) +
                            Entry("add_table", {"table"}, kTableArguments, kVectorAdd) +
                            Entry("add_table_any", {"table"}, kTableArguments, scalar_add);
-  return {.signature = {{I32({4}), I32({4})}, {I32({4})}, {4, 4}, {4}},
-          .code = {std::string(kHeader) + adds,
-                   std::string(kHeader) + Entry("is_small", {"a", "b"}, kCompare)},
-          .kernels = {{.symbol = "add", .unaligned_symbol = "add_any"},
-                      {.symbol = "is_small", .code = 1, .dynamic_shared_bytes = 60000},
-                      {.symbol = "add_table",
-                       .takes_argument_table = true,
-                       .unaligned_symbol = "add_table_any"}},
-          .constants = {Ints(I8({3}), {7, 8, 9}), Literal::SplatInt(I32({4}), 1)},
-          .steps = std::move(steps),
-          .workspace_size = 128};
+  return {
+      .signature = {{I32({4}), I32({4})}, {I32({4})}, {4, 4}, {4}},
+      .code = {std::string(kHeader) + adds,
+               std::string(kHeader) + Entry("is_small", {"a", "b"}, kCompare)},
+      .kernels = {{.symbol = "add", .unaligned_symbol = "add_any"},
+                  {.symbol = "is_small", .code = 1, .dynamic_shared_bytes = 60000},
+                  {.symbol = "add_table",
+                   .takes_argument_table = true,
+                   .unaligned_symbol = "add_table_any"}},
+      .constants = {{Ints(I8({3}), {7, 8, 9}).blob(), 3}, {Literal::SplatInt(I32(), 1).blob(), 16}},
+      .steps = std::move(steps),
+      .workspace_size = 128};
 }
 
 cudasim_totals Totals() {

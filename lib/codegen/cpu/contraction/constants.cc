@@ -1,8 +1,8 @@
 #include "codegen/cpu/contraction/constants.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +12,7 @@
 #include "codegen/cpu/contraction/operands.h"
 #include "codegen/cpu/contraction/schedule.h"
 #include "codegen/cpu/loop/cost_model.h"
+#include "kernel/rewrite.h"
 #include "kernel/transforms/canonicalize.h"
 
 namespace jitc::cpu {
@@ -43,27 +44,20 @@ class PanelLayout {
                           {PointCount(batch_), panels_, PointCount(c_.k), width_});
   }
 
-  // The rhs reads `source` from element `first` on.
-  Literal Pack(const Literal& source, int64_t first) const {
-    const Expr* offset = c_.rhs->operands[0];
-    const int bytes = SizeOf(c_.rhs->dtype);
-    const int64_t depth = PointCount(c_.k);
-    const int64_t step = *StrideOf(offset, c_.n[0].slot);
-    std::vector<std::byte> packed(size() * bytes);
-    const Axes axes = AxesOf(c_.rhs, Joined({batch_, c_.k}));
-    Odometer rows(axes, 0);
-    for (int64_t row = 0; row < PointCount(batch_) * depth; ++row) {
-      const int64_t start = first + AffineView(offset).constant + rows.Next() / bytes;
-      for (int64_t place = 0; place < columns_; place += lanes_) {
-        const int64_t panel = row / depth * panels_ + place / width_;
-        std::byte* to = &packed[((panel * depth + row % depth) * width_ + place % width_) * bytes];
-        const int64_t from = start + std::min(place, columns_ - lanes_) * step;
-        for (int lane = 0; lane < lanes_; ++lane) {
-          std::memcpy(to + lane * bytes, source.element(from + lane * step), bytes);
-        }
-      }
-    }
-    return {TensorType{c_.rhs->dtype, {size()}}, std::move(packed)};
+  // The loop that fills `buffer`. Its own variables start at `free_slot`.
+  Loop Packing(ExprPool& pool, int buffer, int free_slot) const {
+    const Dim panel{free_slot, panels_};
+    const Dim vector{free_slot + 1, width_ / lanes_};
+    const Dim lane{free_slot + 2, lanes_};
+    DimList dims = Joined({batch_, {panel}, c_.k, {vector, lane}});
+    const Expr* offset = Position(pool, dims);
+    const Expr* first =
+        pool.Clamp(pool.Scale(Position(pool, {panel, vector}), lanes_), {0, columns_ - lanes_});
+    const Expr* column = pool.Sum(first, Position(pool, {lane}));
+    dims.erase(std::remove_if(dims.begin(), dims.end(), [](Dim dim) { return dim.extent == 1; }),
+               dims.end());
+    return {dims,
+            {{.stores = {{buffer, offset, Substitution(pool, c_.n[0].slot, column)(c_.rhs)}}}}};
   }
 
  private:
@@ -76,102 +70,109 @@ class PanelLayout {
   int64_t columns_, width_, lanes_, panels_;
 };
 
-class Packing {
+int64_t PackingBudget(const Program& program) {
+  constexpr int64_t kAlways = 64 << 20;
+  constexpr int64_t kFraction = 16;
+  int64_t total = 0;
+  for (const Constant& constant : program.constants) total += constant.size / kFraction;
+  return std::max(total, kAlways);
+}
+
+class Packer {
  public:
-  Packing(Program& program, const Target& target) : program_(program), target_(target) {}
+  Packer(Program& program, const Target& target)
+      : program_(program), target_(target), budget_(PackingBudget(program)) {}
 
   void Visit(LaunchStep& launch) {
     if (!CanPack(launch)) return;
     const Kernel kernel = program_.kernels[launch.kernel];
     const auto& c = std::get<Contraction>(kernel.form);
-    const PanelLayout layout(c, target_);
+    const int64_t size = PanelLayout(c, target_).size();
     // A constant that is mostly broadcast, or far narrower than a panel, would only grow.
     constexpr int64_t kMaxGrowth = 4;
-    if (layout.size() > kMaxGrowth * kernel.buffers[c.rhs->buffer()].size) return;
+    if (size > kMaxGrowth * kernel.buffers[c.rhs->buffer()].size) return;
 
     const Address source = launch.arguments[c.rhs->buffer()];
-    const auto [constant, is_new] = constants_.try_emplace(
-        {launch.kernel, source.index, source.offset}, program_.constants.size());
+    const std::tuple key(launch.kernel, program_.constants[source.index].blob.get(), source.offset);
+    const int64_t bytes = size * SizeOf(c.rhs->dtype);
+    if (!packed_.contains(key) && bytes > budget_) return;
+    const Variant& variant = VariantOf(launch.kernel);
+    const auto [packed, is_new] = packed_.try_emplace(
+        key, Address{Space::kConstant, static_cast<int32_t>(program_.constants.size())});
     if (is_new) {
-      program_.constants.push_back(
-          layout.Pack(program_.constants[source.index], source.offset / SizeOf(c.rhs->dtype)));
+      budget_ -= bytes;
+      program_.constants.push_back({nullptr, bytes});
+      program_.prepare_steps.push_back(
+          {{variant.packing, {source, packed->second}}, variant.recipe});
     }
-    launch.arguments.push_back({Space::kConstant, constant->second});
-
-    const Variant& variant = VariantOf(launch.kernel, layout);
-    LaunchStep packed{variant.kernel};
-    for (const int i : variant.arguments) packed.arguments.push_back(launch.arguments[i]);
-    launch = std::move(packed);
+    launch.arguments.push_back(packed->second);
+    LaunchStep product{variant.product};
+    for (const int i : variant.arguments) product.arguments.push_back(launch.arguments[i]);
+    launch = std::move(product);
   }
 
  private:
+  // The kernels that take the place of one.
   struct Variant {
-    int32_t kernel = 0;
-    std::vector<int> arguments;  // The packed constant follows the original's.
+    int32_t packing = 0;
+    std::string recipe;
+    int32_t product = 0;
+    std::vector<int> arguments;  // The product's. The packed constant follows the original's.
   };
 
   bool CanPack(const LaunchStep& launch) const {
     const Kernel& kernel = program_.kernels[launch.kernel];
     const auto* c = std::get_if<Contraction>(&kernel.form);
-    if (c == nullptr || !IsStridedLoad(c->rhs, kernel)) return false;
-    const Address& source = launch.arguments[c->rhs->buffer()];
-    return source.space == Space::kConstant &&
-           program_.constants[source.index].type().dtype == c->rhs->dtype &&
+    return c != nullptr && IsStridedLoad(c->rhs, kernel) &&
+           launch.arguments[c->rhs->buffer()].space == Space::kConstant &&
            c->batch.size() + c->k.size() <= Axes::kCapacity &&
            absl::c_all_of(AffineView(c->rhs->operands[0]).terms,
                           [](const Expr* term) { return term->kind == ExprKind::kVar; });
   }
 
-  const Variant& VariantOf(int32_t original, const PanelLayout& layout) {
+  const Variant& VariantOf(int32_t original) {
     const auto [entry, is_new] = variants_.try_emplace(original);
-    if (!is_new) return entry->second;
-    Kernel kernel = program_.kernels[original];
-    const Expr*& rhs = std::get<Contraction>(kernel.form).rhs;
-    rhs = kernel.pool->Load(rhs->dtype, kernel.argument_count(), layout.Offset(*kernel.pool));
-    kernel.buffers.push_back(
-        {.dtype = rhs->dtype, .size = layout.size(), .alignment = kBufferAlignment});
-    entry->second = {static_cast<int32_t>(program_.kernels.size()), RemoveUnusedBuffers(kernel)};
+    Variant& variant = entry->second;
+    if (!is_new) return variant;
+    Kernel product = program_.kernels[original];
+    const int free_slot = Renumber(product);
+    auto& c = std::get<Contraction>(product.form);
+    const PanelLayout layout(c, target_);
+    const int buffer = product.argument_count();
+    product.buffers.push_back({c.rhs->dtype, layout.size(), kBufferAlignment});
+
+    Kernel packing{product.buffers, layout.Packing(*product.pool, buffer, free_slot), product.pool};
+    RemoveUnusedBuffers(packing);
+    Canonicalize(packing);
+    variant.recipe = ToString(packing);
+    variant.packing = Add(std::move(packing));
+
+    c.rhs = product.pool->Load(c.rhs->dtype, buffer, layout.Offset(*product.pool));
+    c.is_rhs_packed = true;
+    variant.arguments = RemoveUnusedBuffers(product);
+    variant.product = Add(std::move(product));
+    return variant;
+  }
+
+  int32_t Add(Kernel kernel) {
     program_.kernels.push_back(std::move(kernel));
-    return entry->second;
+    return static_cast<int32_t>(program_.kernels.size()) - 1;
   }
 
   Program& program_;
   const Target& target_;
+  int64_t budget_;  // In bytes.
   std::map<int32_t, Variant> variants_;
-  std::map<std::tuple<int32_t, int32_t, int64_t>, int32_t> constants_;  // By kernel and source.
+  std::map<std::tuple<int32_t, const Blob*, int64_t>, Address> packed_;  // By kernel and source.
 };
-
-void RemoveUnusedConstants(Program& program) {
-  const std::vector<Literal> all = std::exchange(program.constants, {});
-  std::vector<int32_t> numbers(all.size(), -1);
-  ForEachStep(program.steps, [&](Step& step) {
-    ForEachAddress(step, [&](Address& address) {
-      if (address.space != Space::kConstant) return;
-      if (numbers[address.index] < 0) {
-        numbers[address.index] = static_cast<int32_t>(program.constants.size());
-        program.constants.push_back(all[address.index]);
-      }
-      address.index = numbers[address.index];
-    });
-  });
-}
 
 }  // namespace
 
 void PackConstants(Program& program, const Target& target) {
-  Packing packing(program, target);
+  Packer packer(program, target);
   ForEachStep(program.steps, [&](Step& step) {
-    if (auto* launch = std::get_if<LaunchStep>(&step)) packing.Visit(*launch);
+    if (auto* launch = std::get_if<LaunchStep>(&step)) packer.Visit(*launch);
   });
-  RemoveUnusedConstants(program);
-}
-
-bool HasPackedRhs(const Kernel& kernel, const Target& target) {
-  const auto& c = std::get<Contraction>(kernel.form);
-  if (c.rhs->kind != ExprKind::kLoad) return false;
-  const PanelLayout layout(c, target);
-  return kernel.buffers[c.rhs->buffer()].size == layout.size() &&
-         c.rhs->operands[0] == layout.Offset(*kernel.pool);
 }
 
 }  // namespace jitc::cpu

@@ -1,4 +1,5 @@
-// An rhs that is a constant is packed when the program is compiled.
+// An rhs that is a constant is packed once, by a prepare step: for each batch, into panels that
+// each span the whole depth.
 #pragma once
 
 #include "codegen/cpu/target.h"
@@ -8,10 +9,8 @@ namespace jitc::cpu {
 
 // Takes a program whose contractions have been through ContractionPhases. Constants narrower than
 // their sums are left as they are, since widening them would multiply the bytes that a launch
-// reads.
+// reads. The graph keeps its own copy of each, so only so many are packed as add little to its
+// memory.
 void PackConstants(Program& program, const Target& target);
-
-// Whether the rhs is such a constant: for each batch, panels that each span the whole depth.
-bool HasPackedRhs(const Kernel& kernel, const Target& target);
 
 }  // namespace jitc::cpu

@@ -7,7 +7,6 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
-#include "codegen/cpu/contraction/constants.h"
 #include "codegen/cpu/contraction/operands.h"
 #include "codegen/cpu/contraction/schedule.h"
 #include "codegen/cpu/kernel_emitter.h"
@@ -70,7 +69,7 @@ class ContractionEmitter {
         multiplication_(*MultiplicationOf(kernel_)),
         pool_(*kernel_.pool),
         c_(std::get<Contraction>(kernel_.form)) {
-    const bool is_prepacked = HasPackedRhs(kernel_, frame.target);
+    const bool is_prepacked = c_.is_rhs_packed;
     if (multiplication_ == Multiplication::kI16Pairs) PairUp();
     LocateLhs();
     Unify(c_.m);

@@ -7,11 +7,11 @@
 
 #include "absl/algorithm/container.h"
 
+#include "artifact/steps.h"
 #include "codegen/cpu/contraction/operands.h"
 #include "codegen/cpu/contraction/schedule.h"
 #include "kernel/rewrite.h"
 #include "kernel/transforms/canonicalize.h"
-#include "lower/steps.h"
 
 namespace jitc::cpu {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "absl/types/span.h"
 
-#include "runtime/artifact.h"
+#include "artifact/artifact.h"
 #include "runtime/environment.h"
 #include "support/status.h"
 

@@ -7,13 +7,13 @@
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "artifact/steps.h"
 #include "codegen/cpu/kernel_emitter.h"
 #include "codegen/cpu/loop/borders.h"
 #include "codegen/cpu/loop/dim_emitter.h"
 #include "codegen/cpu/loop/schedule.h"
 #include "codegen/cpu/loop/sweep_emitter.h"
 #include "kernel/transforms/loop_transforms.h"
-#include "lower/steps.h"
 
 namespace jitc::cpu {
 namespace {

@@ -6,10 +6,10 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "artifact/steps.h"
 #include "codegen/cpu/loop/cost_model.h"
 #include "codegen/cpu/scatter/schedule.h"
 #include "kernel/rewrite.h"
-#include "lower/steps.h"
 
 namespace jitc::cpu {
 namespace {

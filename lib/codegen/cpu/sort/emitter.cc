@@ -8,6 +8,7 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "artifact/steps.h"
 #include "codegen/cpu/elements.h"
 #include "codegen/cpu/kernel_emitter.h"
 #include "codegen/cpu/loop/cost_model.h"
@@ -16,7 +17,6 @@
 #include "codegen/cpu/sort/merge.h"
 #include "codegen/cpu/sort/phases.h"
 #include "kernel/transforms/loop_transforms.h"
-#include "lower/steps.h"
 #include "runtime/cpu/sort_radix.h"
 
 namespace jitc::cpu {

@@ -6,10 +6,10 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "artifact/steps.h"
 #include "codegen/cpu/sort/keys.h"
 #include "codegen/cpu/sort/network.h"
 #include "kernel/rewrite.h"
-#include "lower/steps.h"
 #include "runtime/cpu/sort_radix.h"
 
 namespace jitc::cpu {

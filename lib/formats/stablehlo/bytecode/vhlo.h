@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "artifact/types.h"
 #include "formats/stablehlo/bytecode/format.h"
-#include "graph/types.h"
 
 namespace jitc::stablehlo::bytecode {
 

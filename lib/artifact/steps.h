@@ -4,15 +4,15 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
-#include "graph/custom_call.h"
+#include "artifact/fields.h"
+#include "artifact/types.h"
+#include "support/aligned_memory.h"
 
 namespace jitc {
-
-// Workspace and constants are aligned to this many bytes.
-inline constexpr int64_t kBufferAlignment = 64;
 
 enum class Space : uint8_t { kParameter, kResult, kConstant, kWorkspace };
 
@@ -23,6 +23,8 @@ struct Address {
   int64_t offset = 0;  // In bytes.
 
   bool operator==(const Address&) const = default;
+
+  JITC_FIELDS(space, index, offset)
 };
 
 // Names the whole array that an address lies in.
@@ -35,6 +37,8 @@ using Steps = std::vector<Step>;
 struct LaunchStep {
   int32_t kernel = 0;
   std::vector<Address> arguments;
+
+  JITC_FIELDS(kernel, arguments)
 };
 
 // Source and destination do not overlap.
@@ -42,6 +46,8 @@ struct CopyStep {
   Address from;
   Address to;
   int64_t size = 0;
+
+  JITC_FIELDS(from, to, size)
 };
 
 // Runs `body` `trip_count` times if that is known. Otherwise runs `condition`, then `body` if the
@@ -51,18 +57,34 @@ struct WhileStep {
   Steps condition;
   Address predicate;
   Steps body;
+
+  JITC_FIELDS(trip_count, condition, predicate, body)
 };
 
 // Runs the branch that the i32 at `selector` names, or the last if that is out of range.
 struct CaseStep {
   Address selector;
   std::vector<Steps> branches;
+
+  JITC_FIELDS(selector, branches)
+};
+
+// What the host's function is told about one call.
+struct CallSite {
+  std::string target;
+  std::string config;
+  std::vector<TensorType> inputs;
+  std::vector<TensorType> outputs;
+
+  JITC_FIELDS(target, config, inputs, outputs)
 };
 
 // Calls a function of the host's. No output overlaps another array.
 struct CallStep {
   CallSite site;
   std::vector<Address> arguments;  // The inputs, then the outputs.
+
+  JITC_FIELDS(site, arguments)
 };
 
 struct Step : std::variant<LaunchStep, CopyStep, WhileStep, CaseStep, CallStep> {

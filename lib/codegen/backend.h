@@ -8,9 +8,9 @@
 
 #include "absl/functional/function_ref.h"
 
+#include "artifact/artifact.h"
+#include "artifact/signature.h"
 #include "graph/graph.h"
-#include "lower/signature.h"
-#include "runtime/artifact.h"
 #include "runtime/device.h"
 #include "runtime/environment.h"
 #include "runtime/thread_pool.h"
@@ -19,6 +19,15 @@
 namespace jitc {
 
 struct Program;
+
+struct BackendOptions {
+  bool fast_compile = false;
+  bool deterministic_scatter = false;
+  bool tf32 = false;
+  bool embed_ir = false;
+  std::string cuda_data_dir;  // Empty: search the usual places.
+  std::string ptxas_path;     // If set, each kernel's use of resources is logged.
+};
 
 enum class LogLevel : uint8_t { kInfo, kWarning };
 using Logger = std::function<void(LogLevel, const std::string&)>;
@@ -64,7 +73,7 @@ struct BackendRequest {
 // These functions may be called from many threads at once.
 struct Backend {
   std::string_view name;  // "cpu"
-  // The compiler fills in the artifact's signature, graph and options.
+  // The compiler fills in the artifact's signature and source.
   absl::StatusOr<Artifact> (*compile)(const BackendRequest& request);
   // The first step of `compile`.
   absl::StatusOr<Program> (*lower)(const BackendRequest& request);

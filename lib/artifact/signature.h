@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "graph/types.h"
+#include "artifact/fields.h"
+#include "artifact/types.h"
 
 namespace jitc {
 
@@ -13,6 +14,8 @@ namespace jitc {
 struct Donation {
   int32_t parameter = 0;
   int32_t result = 0;
+
+  JITC_FIELDS(parameter, result)
 };
 
 // What a compiled program expects of its caller.
@@ -23,6 +26,8 @@ struct Signature {
   std::vector<int64_t> parameter_alignments;
   std::vector<int64_t> result_alignments;
   std::vector<Donation> donations;
+
+  JITC_FIELDS(parameters, results, parameter_alignments, result_alignments, donations)
 };
 
 }  // namespace jitc

@@ -1,4 +1,4 @@
-#include "compiler/cache/codec.h"
+#include "artifact/codec.h"
 
 #include <vector>
 
@@ -8,7 +8,7 @@ namespace {
 // After the first fault it reads zeros.
 class Decoder {
  public:
-  Decoder(std::string_view bytes, absl::Span<const std::string_view> blobs)
+  Decoder(std::string_view bytes, absl::Span<const SharedBlob> blobs)
       : rest_(bytes), blobs_(blobs) {}
 
   bool finished() const { return ok_ && rest_.empty(); }
@@ -47,18 +47,13 @@ class Decoder {
   }
 
   void Get(bool& flag) { flag = Below(2) == 1; }
-  void Get(DType& dtype) {
-    dtype = static_cast<DType>(Below(static_cast<size_t>(DType::kC128) + 1));
-  }
+  void Get(DType& dtype) { dtype = static_cast<DType>(Below(std::size(kDTypeTable))); }
   void Get(std::string& text) { text = Take(Read<size_t>()); }
 
-  void Get(Literal& literal) {
-    auto type = Read<TensorType>();
-    const size_t index = Below(blobs_.size());
-    if (!ok_) return;
-    const auto* first = reinterpret_cast<const std::byte*>(blobs_[index].data());
-    literal = Literal(std::move(type), std::vector(first, first + blobs_[index].size()));
+  void Get(SharedBlob& blob) {
+    if (const size_t number = Below(blobs_.size() + 1); number > 0) blob = blobs_[number - 1];
   }
+  void Get(std::shared_ptr<const Source>&) {}
 
   void Get(std::optional<int64_t>& optional) {
     const bool has_value = Read<bool>();
@@ -89,23 +84,21 @@ class Decoder {
         for (auto& element : value) Get(element);
       }
     } else {
-      std::apply([this](auto&... members) { (this->Get(members), ...); }, MembersOf(value));
+      std::apply([this](auto&... members) { (this->Get(members), ...); }, T::Fields(value));
     }
   }
 
   std::string_view rest_;
-  absl::Span<const std::string_view> blobs_;
+  absl::Span<const SharedBlob> blobs_;
   bool ok_ = true;
 };
 
 }  // namespace
 
-absl::StatusOr<Artifact> DecodeArtifact(absl::Span<const std::string_view> parts) {
-  if (parts.empty()) return InvalidArgument("the compiled code is missing");
-  Decoder decoder(parts[0], parts.subspan(1));
+std::optional<Artifact> DecodeArtifact(std::string_view bytes, absl::Span<const SharedBlob> blobs) {
+  Decoder decoder(bytes, blobs);
   auto artifact = decoder.Read<Artifact>();
-  if (!decoder.finished()) return InvalidArgument("the compiled code is malformed");
-  return artifact;
+  return decoder.finished() ? std::optional(std::move(artifact)) : std::nullopt;
 }
 
 }  // namespace jitc

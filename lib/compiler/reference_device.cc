@@ -1,10 +1,12 @@
-#include "runtime/reference_device.h"
+#include "compiler/reference_device.h"
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 #include <vector>
 
+#include "compiler/source.h"
+#include "graph/custom_call.h"
 #include "reference/interpreter.h"
 #include "runtime/host_device.h"
 
@@ -63,9 +65,9 @@ class ReferenceDevice final : public HostDevice {
         custom_calls_(environment.custom_calls) {}
 
   absl::StatusOr<std::unique_ptr<LoadedProgram>> Load(const Artifact& artifact) override {
-    BoundCalls calls(*custom_calls_, CallPlatform::kCpu);
-    JITC_RETURN_IF_ERROR(calls.Bind(*artifact.graph));
-    return std::make_unique<InterpretedProgram>(*artifact.graph, std::move(calls));
+    BoundCalls calls(*custom_calls_, DeviceKind::kCpu);
+    JITC_RETURN_IF_ERROR(BindCallsOf(*artifact.source->graph, calls));
+    return std::make_unique<InterpretedProgram>(*artifact.source->graph, std::move(calls));
   }
 
  private:

@@ -1,27 +1,17 @@
-#include "graph/types.h"
+#include "artifact/types.h"
 
+#include <algorithm>
 #include <iterator>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 
 namespace jitc {
-namespace {
-
-constexpr std::string_view kDTypeNames[] = {
-    "i1",   "i8",  "i16",  "i32", "i64", "ui8",          "ui16",         "ui32",
-    "ui64", "f16", "bf16", "f32", "f64", "complex<f32>", "complex<f64>",
-};
-static_assert(std::size(kDTypeNames) == static_cast<size_t>(DType::kC128) + 1);
-
-}  // namespace
-
-std::string_view Name(DType dtype) { return kDTypeNames[static_cast<int>(dtype)]; }
 
 std::optional<DType> DTypeNamed(std::string_view name) {
-  const auto* found = absl::c_find(kDTypeNames, name);
-  if (found == std::end(kDTypeNames)) return std::nullopt;
-  return static_cast<DType>(found - kDTypeNames);
+  const auto* found = std::ranges::find(kDTypeTable, name, &DTypeInfo::name);
+  if (found == std::end(kDTypeTable)) return std::nullopt;
+  return static_cast<DType>(found - kDTypeTable);
 }
 
 int64_t Product(DimSpan dims) {

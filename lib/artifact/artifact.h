@@ -2,24 +2,25 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "graph/graph.h"
-#include "graph/literal.h"
-#include "kernel/work.h"
-#include "lower/signature.h"
-#include "lower/steps.h"
+#include "artifact/constant.h"
+#include "artifact/fields.h"
+#include "artifact/signature.h"
+#include "artifact/steps.h"
 
 namespace jitc {
 
-struct BackendOptions {
-  bool fast_compile = false;
-  bool deterministic_scatter = false;
-  bool tf32 = false;
-  bool embed_ir = false;
-  std::string cuda_data_dir;  // Empty: search the usual places.
-  std::string ptxas_path;     // If set, each kernel's use of resources is logged.
+// What one run of a kernel does, for people. 0 stands for a figure that is not known.
+struct KernelWork {
+  std::string name;         // As exports have it: "kernel_3". WorkOf leaves it empty.
+  std::string description;  // "contraction m=128 n=64 k=32"
+  double bytes = 0;         // Each element that is read counts once, as does each that is written.
+  double flops = 0;         // An FMA counts two; any other op on floats, even a sine, one.
+
+  JITC_FIELDS(name, description, bytes, flops)
 };
 
 struct CompiledKernel {
@@ -40,23 +41,31 @@ struct CompiledKernel {
   // `symbol` may assume that the caller's arrays are 16-byte aligned. If it does, this is a kernel
   // in the same code, with the same grid and arguments, that does not.
   std::string unaligned_symbol;
+
+  JITC_FIELDS(symbol, code, task_count, scratch_bytes, work, grid, block, dynamic_shared_bytes,
+              takes_argument_table, unaligned_symbol)
 };
+
+// What an artifact was compiled from. Only the compiler can look inside.
+struct Source;
 
 // A compiled program as plain data. Making one needs no device; a device loads it.
 struct Artifact {
   std::string target;  // "cpu:x86-64-v3", "cuda:sm_90", "reference".
   Signature signature;
-  // What it was compiled from, with static values folded in. Only "reference" has it specialised.
-  GraphPtr graph;
-  BackendOptions options;
 
   std::vector<std::string> code;  // Object files or PTX modules.
   std::vector<CompiledKernel> kernels;
-  std::vector<Literal> constants;
+  std::vector<Constant> constants;
+  std::vector<PrepareStep> prepare_steps;
   Steps steps;
   int64_t workspace_size = 0;
 
-  std::string llvm_ir;  // Only if the options asked to embed it.
+  std::string llvm_ir;                   // Only if the options asked to embed it.
+  std::shared_ptr<const Source> source;  // The codec leaves it out.
+
+  JITC_FIELDS(target, signature, code, kernels, constants, prepare_steps, steps, workspace_size,
+              llvm_ir, source)
 };
 
 }  // namespace jitc

@@ -9,6 +9,8 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 
+#include "artifact/fields.h"
+
 namespace jitc {
 
 enum class DType : uint8_t {
@@ -21,23 +23,44 @@ enum class DType : uint8_t {
   // clang-format on
 };
 
-constexpr bool IsSigned(DType t) { return t >= DType::kI8 && t <= DType::kI64; }
-constexpr bool IsUnsigned(DType t) { return t >= DType::kU8 && t <= DType::kU64; }
+enum class NumberKind : uint8_t { kBool, kSigned, kUnsigned, kFloat, kComplex };
+
+struct DTypeInfo {
+  std::string_view name;  // As MLIR spells it.
+  NumberKind kind;
+  int size;    // Bytes in memory.
+  DType real;  // The type of a complex number's parts; otherwise the type itself.
+};
+
+// In the order of DType.
+inline constexpr DTypeInfo kDTypeTable[] = {
+    {"i1", NumberKind::kBool, 1, DType::kBool},
+    {"i8", NumberKind::kSigned, 1, DType::kI8},
+    {"i16", NumberKind::kSigned, 2, DType::kI16},
+    {"i32", NumberKind::kSigned, 4, DType::kI32},
+    {"i64", NumberKind::kSigned, 8, DType::kI64},
+    {"ui8", NumberKind::kUnsigned, 1, DType::kU8},
+    {"ui16", NumberKind::kUnsigned, 2, DType::kU16},
+    {"ui32", NumberKind::kUnsigned, 4, DType::kU32},
+    {"ui64", NumberKind::kUnsigned, 8, DType::kU64},
+    {"f16", NumberKind::kFloat, 2, DType::kF16},
+    {"bf16", NumberKind::kFloat, 2, DType::kBF16},
+    {"f32", NumberKind::kFloat, 4, DType::kF32},
+    {"f64", NumberKind::kFloat, 8, DType::kF64},
+    {"complex<f32>", NumberKind::kComplex, 8, DType::kF32},
+    {"complex<f64>", NumberKind::kComplex, 16, DType::kF64},
+};
+
+constexpr const DTypeInfo& Info(DType t) { return kDTypeTable[static_cast<int>(t)]; }
+constexpr std::string_view Name(DType t) { return Info(t).name; }
+constexpr int SizeOf(DType t) { return Info(t).size; }
+constexpr DType RealType(DType t) { return Info(t).real; }
+constexpr bool IsSigned(DType t) { return Info(t).kind == NumberKind::kSigned; }
+constexpr bool IsUnsigned(DType t) { return Info(t).kind == NumberKind::kUnsigned; }
 constexpr bool IsInteger(DType t) { return IsSigned(t) || IsUnsigned(t); }
-constexpr bool IsFloat(DType t) { return t >= DType::kF16 && t <= DType::kF64; }
-constexpr bool IsHalf(DType t) { return t == DType::kF16 || t == DType::kBF16; }
-constexpr bool IsComplex(DType t) { return t >= DType::kC64; }
-
-// Bytes in memory. A bool takes one.
-constexpr int SizeOf(DType t) {
-  constexpr int kSizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16};
-  return kSizes[static_cast<int>(t)];
-}
-
-// The type of a complex number's parts; any other type is returned as it is.
-constexpr DType RealType(DType t) {
-  return t == DType::kC64 ? DType::kF32 : t == DType::kC128 ? DType::kF64 : t;
-}
+constexpr bool IsFloat(DType t) { return Info(t).kind == NumberKind::kFloat; }
+constexpr bool IsHalf(DType t) { return IsFloat(t) && SizeOf(t) == 2; }
+constexpr bool IsComplex(DType t) { return Info(t).kind == NumberKind::kComplex; }
 
 // The integer type of `size` bytes.
 constexpr DType IntegerType(int size, bool is_signed) {
@@ -45,8 +68,6 @@ constexpr DType IntegerType(int size, bool is_signed) {
   return static_cast<DType>(static_cast<int>(is_signed ? DType::kI8 : DType::kU8) + step);
 }
 
-// As MLIR spells it: "i1", "ui8", "bf16", "complex<f32>".
-std::string_view Name(DType dtype);
 std::optional<DType> DTypeNamed(std::string_view name);
 
 using Dims = absl::InlinedVector<int64_t, 6>;
@@ -77,6 +98,8 @@ struct TensorType {
   friend H AbslHashValue(H h, const TensorType& type) {
     return H::combine(std::move(h), type.dtype, type.dims);
   }
+
+  JITC_FIELDS(dtype, dims)
 };
 
 // True if the two could be equal once every dimension is known.

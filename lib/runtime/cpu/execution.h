@@ -1,0 +1,171 @@
+// A walk through a program's steps. It needs nothing of Abseil's or LLVM's at link time, since code
+// that is compiled ahead of time runs through it too.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <vector>
+
+#include "llvm/Support/MathExtras.h"
+
+#include "artifact/artifact.h"
+#include "runtime/cpu/abi.h"
+#include "runtime/thread_pool.h"
+
+namespace jitc::cpu {
+
+// An artifact with its code and constants in memory.
+struct Image {
+  explicit Image(const Artifact& artifact)
+      : artifact(artifact), histories(artifact.kernels.size()) {}
+
+  const Artifact& artifact;
+  std::vector<KernelFunction> functions;               // For each kernel.
+  mutable std::vector<ThreadPool::History> histories;  // Likewise.
+  std::vector<void*> constants;
+};
+
+inline int64_t ScratchStride(const CompiledKernel& kernel) {
+  return llvm::alignTo(kernel.scratch_bytes, kBufferAlignment);
+}
+
+// A launch's memory holds the table of a kernel's arguments, the values that pass between kernels,
+// and the running kernel's scratch memory.
+struct LaunchLayout {
+  LaunchLayout(const Artifact& artifact, int64_t thread_count);
+
+  int64_t workspace_start;
+  int64_t scratch_start;
+  int64_t size;
+};
+
+// Runs a prepare step. The image has memory for the constant that it makes.
+void Prepare(const Image& image, const PrepareStep& step, ThreadPool& threads);
+
+// The hooks of an ordinary launch that calls no function of the host's. They compile to nothing.
+struct PlainHooks {
+  // Is handed each kernel and copy.
+  void Run(const auto& /*step*/, const auto& run) const { run(); }
+  // False if the call failed.
+  bool Call(const CallSite& /*site*/, void* const* /*arrays*/) const { return false; }
+};
+
+template <typename Hooks = PlainHooks>
+struct Execution {
+  // `memory` is laid out for as many threads as the pool has.
+  Execution(const Image& image, ThreadPool& threads, const LaunchLayout& layout, std::byte* memory,
+            const void* const* parameters, void* const* results,
+            const std::atomic<bool>& is_cancelled, Hooks hooks = {})
+      : image(image),
+        threads(threads),
+        workspace(memory + layout.workspace_start),
+        bases{const_cast<void* const*>(parameters), results, image.constants.data(), &workspace},
+        arguments(reinterpret_cast<void**>(memory) + 1),
+        scratch(memory + layout.scratch_start),
+        is_cancelled(is_cancelled),
+        hooks(hooks) {
+    arguments[-1] = const_cast<std::atomic<bool>*>(&is_cancelled);
+  }
+  Execution(const Execution&) = delete;
+
+  static constexpr int64_t kCopyTaskBytes = 1 << 17;
+
+  const Image& image;
+  ThreadPool& threads;
+  void* const workspace;
+  const std::array<void* const*, 4> bases;  // By Space.
+  void** const arguments;
+  std::byte* const scratch;
+  const std::atomic<bool>& is_cancelled;
+  const Hooks hooks;
+
+  std::byte* Resolve(const Address& address) const {
+    return static_cast<std::byte*>(bases[static_cast<int>(address.space)][address.index]) +
+           address.offset;
+  }
+
+  // These return false if the launch was cancelled, or a custom call failed.
+  bool Run(const Steps& steps) const {
+    for (const Step& step : steps) {
+      if (const auto* launch = std::get_if<LaunchStep>(&step)) [[likely]] {
+        hooks.Run(*launch, [&] { Launch(*launch); });
+        if (is_cancelled.load(std::memory_order_relaxed)) return false;
+      } else if (const auto* copy = std::get_if<CopyStep>(&step)) {
+        hooks.Run(*copy, [&] { Copy(*copy); });
+      } else if (const auto* loop = std::get_if<WhileStep>(&step)) {
+        if (!Repeat(*loop)) return false;
+      } else if (const auto* call = std::get_if<CallStep>(&step)) {
+        if (!Call(*call)) return false;
+      } else if (!Run(Chosen(std::get<CaseStep>(step)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool Repeat(const WhileStep& loop) const {
+    for (int64_t trip = 0; !loop.trip_count || trip < *loop.trip_count; ++trip) {
+      if (is_cancelled.load(std::memory_order_relaxed) || !Run(loop.condition)) return false;
+      if (!loop.trip_count && *Resolve(loop.predicate) == std::byte{0}) break;
+      if (!Run(loop.body)) return false;
+    }
+    return true;
+  }
+
+  bool Call(const CallStep& call) const {
+    SetArguments(call.arguments);
+    return hooks.Call(call.site, arguments) && !is_cancelled.load(std::memory_order_relaxed);
+  }
+
+  void SetArguments(const std::vector<Address>& addresses) const {
+    for (size_t i = 0; i < addresses.size(); ++i) arguments[i] = Resolve(addresses[i]);
+  }
+
+  const Steps& Chosen(const CaseStep& choice) const {
+    uint32_t selector = 0;
+    std::memcpy(&selector, Resolve(choice.selector), sizeof(selector));
+    return choice.branches[std::min<size_t>(selector, choice.branches.size() - 1)];
+  }
+
+  template <typename Body>
+  void ParallelFor(int64_t count, ThreadPool::History* history, Body body) const {
+    threads.ParallelFor(
+        count,
+        [](void* context, int64_t start, int64_t limit, int worker) {
+          (*static_cast<Body*>(context))(start, limit, worker);
+        },
+        &body, history);
+  }
+
+  void Launch(const LaunchStep& launch) const {
+    SetArguments(launch.arguments);
+    const auto function = image.functions[launch.kernel];
+    const CompiledKernel& kernel = image.artifact.kernels[launch.kernel];
+    if (kernel.task_count == 1) return function(arguments, 0, 1, scratch);
+    // There is scratch memory for each thread or for each task, whichever are fewer.
+    const bool is_by_task = kernel.task_count < threads.thread_count();
+    ParallelFor(kernel.task_count, &image.histories[launch.kernel],
+                [&](int64_t start, int64_t limit, int worker) {
+                  function(arguments, start, limit,
+                           scratch + (is_by_task ? start : worker) * ScratchStride(kernel));
+                });
+  }
+
+  void Copy(const CopyStep& copy) const {
+    std::byte* to = Resolve(copy.to);
+    const std::byte* from = Resolve(copy.from);
+    if (copy.size < 2 * kCopyTaskBytes) {
+      std::memcpy(to, from, copy.size);
+      return;
+    }
+    const int64_t tasks = llvm::divideCeilSigned(copy.size, kCopyTaskBytes);
+    ParallelFor(tasks, nullptr, [&](int64_t start, int64_t limit, int) {
+      const int64_t first = start * kCopyTaskBytes;
+      std::memcpy(to + first, from + first, std::min(limit * kCopyTaskBytes, copy.size) - first);
+    });
+  }
+};
+
+}  // namespace jitc::cpu
