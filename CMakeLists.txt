@@ -18,6 +18,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/jitcModel.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(capi)

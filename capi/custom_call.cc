@@ -1,3 +1,5 @@
+#include "graph/custom_call.h"
+
 #include <memory>
 #include <string>
 #include <string_view>

@@ -30,7 +30,7 @@ set_target_properties(LLVMSupport PROPERTIES
   INTERFACE_LINK_LIBRARIES "rt;dl;m;${JITC_ZLIB};${JITC_ZSTD};LLVMDemangle")
 
 llvm_map_components_to_libnames(JITC_LLVM_LIBRARIES
-  orcjit scalaropts instcombine ipo linker bitreader irreader
+  orcjit objcopy scalaropts instcombine ipo linker bitreader irreader
   x86codegen x86desc x86info
   aarch64codegen aarch64desc aarch64info
   nvptxcodegen nvptxdesc nvptxinfo)

@@ -12,14 +12,15 @@ jitc_installed_path(bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL
 set_target_properties(jitc_command PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
 install(TARGETS jitc EXPORT jitc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS jitc_command)
+install(TARGETS jitc_command EXPORT jitc)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/jitc TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/jitc)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/jitc)
-install(EXPORT jitc NAMESPACE jitc:: FILE jitcConfig.cmake DESTINATION ${package_dir})
+install(EXPORT jitc NAMESPACE jitc:: FILE jitcTargets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(jitcConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/jitcConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/jitcConfig.cmake ${CMAKE_CURRENT_LIST_DIR}/jitcModel.cmake
+  ${PROJECT_BINARY_DIR}/jitcConfigVersion.cmake DESTINATION ${package_dir})
 
 jitc_installed_path(pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/jitc.pc.in jitc.pc @ONLY)

@@ -11,3 +11,12 @@ endforeach()
 # The simulator stands in for libcuda. LD_LIBRARY_PATH can name the real driver's folder instead.
 target_link_libraries(example_cuda_stream PRIVATE cudasim)
 add_test(NAME example_filter_blur COMMAND example_filter blurred.pgm 33 7 0.25 0.25 0.25 0.25)
+
+# `./dev test-package` builds the rest of ahead/ on the installed package.
+if(NOT JITC_SANITIZERS)
+  jitc_add_model(classify MODULE ahead/classify.mlir)
+  add_executable(example_ahead ahead/c/main.c)
+  target_link_libraries(example_ahead PRIVATE classify jitc_flags)
+  add_test(NAME example_ahead COMMAND example_ahead)
+  set_tests_properties(example_ahead PROPERTIES PASS_REGULAR_EXPRESSION "0.27 0.45 0.27")
+endif()

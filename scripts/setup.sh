@@ -6,9 +6,10 @@ dependency_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/jitc/dependencies
 
 build_packages=(catch2 ccache clang-22 cmake dpkg-dev gdb libstdc++-12-dev libzstd-dev lld-22
   llvm-22-dev locales ninja-build zlib1g-dev)
-# For the tests that run other processors' code.
+# For AArch64's ahead-of-time runtime, and the tests that run other processors' code.
 [[ $HOSTTYPE != x86_64 ]] ||
-  build_packages+=(libc6-dev-arm64-cross libstdc++-12-dev-arm64-cross qemu-user)
+  build_packages+=(binutils-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++-12-dev-arm64-cross
+    qemu-user)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi

@@ -77,7 +77,8 @@ set_source_files_properties(tools/command_test.cc PROPERTIES
 
 # The runtime links without LLVM, or this does not build.
 if(JITC_SELF_CONTAINED)
-  file(CONFIGURE OUTPUT runtime_alone.cc CONTENT "")
+  # LLVM's headers refer to this only to check how LLVM was built.
+  file(CONFIGURE OUTPUT runtime_alone.cc CONTENT "namespace llvm { int DisableABIBreakingChecks; }")
   add_library(runtime_alone SHARED ${CMAKE_CURRENT_BINARY_DIR}/runtime_alone.cc)
   foreach(folder support artifact runtime)
     add_dependencies(runtime_alone jitc_${folder})

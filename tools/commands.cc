@@ -130,4 +130,10 @@ void PrintIr(const Job& job, llvm::raw_ostream& out) {
   out.write(jitc_bytes_data(bytes.get()), jitc_bytes_size(bytes.get()));
 }
 
+void CompileAhead(const Job& job) {
+  Check(jitc_graph_compile_ahead(job.graph.get(), job.context.get(), job.flags.target.c_str(),
+                                 job.options.get(), job.flags.name.c_str(),
+                                 job.flags.output_dir.c_str()));
+}
+
 }  // namespace jitc::tool

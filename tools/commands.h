@@ -9,5 +9,6 @@ namespace jitc::tool {
 void Run(const Job& job, llvm::raw_ostream& out);
 void Bench(const Job& job, llvm::raw_ostream& out);
 void PrintIr(const Job& job, llvm::raw_ostream& out);
+void CompileAhead(const Job& job);
 
 }  // namespace jitc::tool

@@ -11,7 +11,8 @@ namespace cl = llvm::cl;
 cl::SubCommand run("run", "Compile a module and run it once");
 cl::SubCommand bench("bench", "Time a module's compile and its launch");
 cl::SubCommand ir("ir", "Print a module as it is at one stage of compiling");
-cl::SubCommandGroup all = {&run, &bench, &ir};
+cl::SubCommand aot("aot", "Compile a module into a header and a static library");
+cl::SubCommandGroup all = {&run, &bench, &ir, &aot};
 cl::OptionCategory category("Options");
 
 // A flag of `commands`. The category tells ours from those that LLVM Support brings along.
@@ -75,23 +76,32 @@ auto format = Flag<cl::opt<decltype(JITC_FORMAT_TEXT)>>(
         clEnumValN(JITC_FORMAT_DOT, "dot", "Stage optimized: a Graphviz graph")));
 auto no_locations = Flag<Switch>(ir, "no-locations", cl::desc("Leave out source locations"));
 
+auto name = Flag<Text>(aot, "name", cl::Required, cl::value_desc("NAME"),
+                       cl::desc("The C function that runs the model"));
+auto library_dir = Flag<Text>(aot, "output-dir", cl::Required, cl::value_desc("dir"),
+                              cl::desc("Write NAME.h and libNAME.a here"));
+auto alignment =
+    Flag<cl::opt<unsigned>>(aot, "alignment", cl::init(1), cl::value_desc("bytes"),
+                            cl::desc("Promise that arrays are so aligned (default: as in C)"));
+
 }  // namespace
 
 std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
-  for (cl::SubCommand* command : {&cl::SubCommand::getTopLevel(), &run, &bench, &ir}) {
+  for (cl::SubCommand* command : {&cl::SubCommand::getTopLevel(), &run, &bench, &ir, &aot}) {
     cl::HideUnrelatedOptions(category, *command);
   }
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "jitc " << jitc_version() << '\n'; });
   if (!cl::ParseCommandLineOptions(argc, argv, "Compiles and runs StableHLO\n", &llvm::errs())) {
     return std::nullopt;
   }
-  if (!run && !bench && !ir) {
-    llvm::errs() << "usage: jitc run|bench|ir MODULE [--input A.npy]...   (jitc run --help)\n";
+  if (!run && !bench && !ir && !aot) {
+    llvm::errs() << "usage: jitc run|bench|ir|aot MODULE [--input A.npy]...   (jitc run --help)\n";
     return std::nullopt;
   }
   return Flags{.command = run     ? Command::kRun
                           : bench ? Command::kBench
-                                  : Command::kIr,
+                          : ir    ? Command::kIr
+                                  : Command::kAot,
                .module = module,
                .inputs = {inputs.begin(), inputs.end()},
                .target = target,
@@ -105,13 +115,15 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
                .fast_compile = fast_compile,
                .deterministic_scatter = deterministic_scatter,
                .tf32 = tf32,
-               .output_dir = output_dir,
+               .output_dir = aot ? library_dir.getValue() : output_dir.getValue(),
                .embed_ir = embed_ir,
                .json = json,
                .profile = profile,
                .stage = stage,
                .format = format,
-               .locations = !no_locations};
+               .locations = !no_locations,
+               .name = name,
+               .alignment = alignment};
 }
 
 }  // namespace jitc::tool

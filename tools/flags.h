@@ -9,7 +9,7 @@
 
 namespace jitc::tool {
 
-enum class Command { kRun, kBench, kIr };
+enum class Command { kRun, kBench, kIr, kAot };
 
 struct Flags {
   Command command;
@@ -26,13 +26,15 @@ struct Flags {
   bool deterministic_scatter;
   bool tf32;
 
-  std::string output_dir;  // run
+  std::string output_dir;  // run, aot
   bool embed_ir;           // run
   bool json;               // bench
   bool profile;            // bench
   jitc_stage stage;        // ir
   jitc_format format;      // ir
   bool locations;          // ir
+  std::string name;        // aot
+  size_t alignment;        // aot
 };
 
 // Explains bad usage on the standard error and returns nothing. Exits after --help or --version.

@@ -34,7 +34,8 @@ Owned<jitc_options> MakeOptions(const Flags& flags, const std::vector<NpyFile>& 
     Check(jitc_options_set_parameter_type(options, i, type.dtype, type.dims.data(),
                                           type.dims.size()));
   }
-  Check(jitc_options_set_alignment(options, Array::kAlignment));
+  Check(jitc_options_set_alignment(
+      options, flags.command == Command::kAot ? flags.alignment : Array::kAlignment));
   Check(jitc_options_set_cuda_data_dir(options, flags.cuda_data_dir.c_str()));
   Check(jitc_options_set_ptxas_path(options, flags.ptxas_path.c_str()));
   Check(jitc_options_set_dump_dir(options, flags.dump_dir.c_str()));

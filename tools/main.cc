@@ -26,6 +26,9 @@ void Execute(const Flags& flags) {
     case Command::kIr:
       PrintIr(job, out);
       break;
+    case Command::kAot:
+      CompileAhead(job);
+      break;
   }
   out.flush();
   const std::error_code error = out.error();

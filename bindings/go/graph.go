@@ -66,6 +66,15 @@ func (g *Graph) MarshalText() ([]byte, error) {
 	return takeBytes(text), nil
 }
 
+// CompileAhead writes name.h and libname.a into dir. They run the graph without jitc.
+func (c *Context) CompileAhead(g *Graph, targets, name, dir string, options ...Option) error {
+	g = orNull(g)
+	_, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error {
+		return C.jitc_graph_compile_ahead(g.c, c.c, cString(targets), o, cString(name), cString(dir))
+	}, g, c)
+	return err
+}
+
 // Export gives the program at one stage of compiling for a target, such as "cpu" or "cuda:sm_90".
 func (c *Context) Export(g *Graph, target string, stage Stage, format Format, options ...Option) ([]byte, error) {
 	g = orNull(g)

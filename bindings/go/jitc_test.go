@@ -108,6 +108,17 @@ func TestLaunchesCheckTheirArguments(t *testing.T) {
 	expectError(t, err, "is null")
 }
 
+func TestAGraphCompilesAhead(t *testing.T) {
+	dir := t.TempDir()
+	if err := host.CompileAhead(doubling(vector), "cpu", "twice", dir); err != nil {
+		t.Fatal(err)
+	}
+	if files := must(os.ReadDir(dir)); len(files) != 2 || files[0].Name() != "libtwice.a" {
+		t.Errorf("it wrote %v", files)
+	}
+	expectError(t, host.CompileAhead(doubling(vector), "cpu", "two words", dir), "C identifier")
+}
+
 func TestSavedCodeRunsOnBuffersAndTensors(t *testing.T) {
 	graph := must(jitc.Parse(must(host.Export(doubling(vector), "cpu", jitc.StageInput, jitc.FormatBytecode)), ""))
 	executable := must(cpu.Load(must(must(host.CompileFor(graph, "cpu")).MarshalBinary())))

@@ -24,6 +24,7 @@
 #ifndef JITC_JITC_H_
 #define JITC_JITC_H_
 
+#include "jitc/ahead.h"
 #include "jitc/array_ops.h"
 #include "jitc/attributes.h"
 #include "jitc/base.h"

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "artifact/constant.h"
@@ -63,6 +64,12 @@ struct Artifact {
 
   std::string llvm_ir;                   // Only if the options asked to embed it.
   std::shared_ptr<const Source> source;  // The codec leaves it out.
+
+  bool is_for_cuda() const { return target.starts_with("cuda"); }
+  // "x86-64-v3" or "sm_90"
+  std::string_view architecture() const {
+    return std::string_view(target).substr(target.find(':') + 1);
+  }
 
   JITC_FIELDS(target, signature, code, kernels, constants, prepare_steps, steps, workspace_size,
               llvm_ir, source)

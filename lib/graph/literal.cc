@@ -45,7 +45,7 @@ bool RepeatsOneElement(const Bytes& bytes, size_t size) {
 
 Literal::Literal() {
   static const Literal kZero(TensorType{}, Bytes(sizeof(float)));
-  bytes_ = kZero.bytes_;
+  blob_ = kZero.blob_;
 }
 
 Literal::Literal(TensorType type, Bytes bytes) : type_(std::move(type)) {

@@ -2,6 +2,8 @@
 // which build graphs, and the math functions, which build a kernel's expressions, share them.
 #pragma once
 
+#include <initializer_list>
+
 #include "graph/attributes.h"
 #include "graph/op.h"
 
@@ -11,19 +13,22 @@ namespace jitc {
 // Apply(op, {operands...}) and Compare(direction, a, b).
 template <typename Term>
 class Vocabulary {
-  friend Term operator+(Term a, Term b) { return Apply(Op::kAdd, {a, b}); }
-  friend Term operator-(Term a, Term b) { return Apply(Op::kSubtract, {a, b}); }
-  friend Term operator*(Term a, Term b) { return Apply(Op::kMultiply, {a, b}); }
-  friend Term operator/(Term a, Term b) { return Apply(Op::kDivide, {a, b}); }
-  friend Term operator&(Term a, Term b) { return Apply(Op::kAnd, {a, b}); }
-  friend Term operator|(Term a, Term b) { return Apply(Op::kOr, {a, b}); }
-  friend Term operator^(Term a, Term b) { return Apply(Op::kXor, {a, b}); }
-  friend Term operator<<(Term a, Term b) { return Apply(Op::kShiftLeft, {a, b}); }
+  using Terms = std::initializer_list<Term>;
+
+  friend Term operator+(Term a, Term b) { return Apply(Op::kAdd, Terms{a, b}); }
+  friend Term operator-(Term a, Term b) { return Apply(Op::kSubtract, Terms{a, b}); }
+  friend Term operator*(Term a, Term b) { return Apply(Op::kMultiply, Terms{a, b}); }
+  friend Term operator/(Term a, Term b) { return Apply(Op::kDivide, Terms{a, b}); }
+  friend Term operator&(Term a, Term b) { return Apply(Op::kAnd, Terms{a, b}); }
+  friend Term operator|(Term a, Term b) { return Apply(Op::kOr, Terms{a, b}); }
+  friend Term operator^(Term a, Term b) { return Apply(Op::kXor, Terms{a, b}); }
+  friend Term operator<<(Term a, Term b) { return Apply(Op::kShiftLeft, Terms{a, b}); }
   friend Term operator>>(Term a, Term b) {
-    return Apply(IsSigned(a.dtype()) ? Op::kShiftRightArithmetic : Op::kShiftRightLogical, {a, b});
+    return Apply(IsSigned(a.dtype()) ? Op::kShiftRightArithmetic : Op::kShiftRightLogical,
+                 Terms{a, b});
   }
-  friend Term operator-(Term a) { return Apply(Op::kNegate, {a}); }
-  friend Term operator!(Term a) { return Apply(Op::kNot, {a}); }
+  friend Term operator-(Term a) { return Apply(Op::kNegate, Terms{a}); }
+  friend Term operator!(Term a) { return Apply(Op::kNot, Terms{a}); }
   friend Term operator==(Term a, Term b) { return Compare(Direction::kEq, a, b); }
   friend Term operator!=(Term a, Term b) { return Compare(Direction::kNe, a, b); }
   friend Term operator<(Term a, Term b) { return Compare(Direction::kLt, a, b); }
@@ -31,13 +36,13 @@ class Vocabulary {
   friend Term operator>(Term a, Term b) { return Compare(Direction::kGt, a, b); }
   friend Term operator>=(Term a, Term b) { return Compare(Direction::kGe, a, b); }
 
-  friend Term Abs(Term x) { return Apply(Op::kAbs, {x}); }
-  friend Term Floor(Term x) { return Apply(Op::kFloor, {x}); }
-  friend Term Sqrt(Term x) { return Apply(Op::kSqrt, {x}); }
+  friend Term Abs(Term x) { return Apply(Op::kAbs, Terms{x}); }
+  friend Term Floor(Term x) { return Apply(Op::kFloor, Terms{x}); }
+  friend Term Sqrt(Term x) { return Apply(Op::kSqrt, Terms{x}); }
   friend Term IsNan(Term x) { return Compare(Direction::kNe, x, x); }
   // These keep NaN. With a constant limit other than zero, each is one instruction.
-  friend Term Min(Term x, Term limit) { return Apply(Op::kMinimum, {x, limit}); }
-  friend Term Max(Term x, Term limit) { return Apply(Op::kMaximum, {x, limit}); }
+  friend Term Min(Term x, Term limit) { return Apply(Op::kMinimum, Terms{x, limit}); }
+  friend Term Max(Term x, Term limit) { return Apply(Op::kMaximum, Terms{x, limit}); }
   friend Term Clamp(Term x, Term low, Term high) { return Min(Max(x, low), high); }
 };
 

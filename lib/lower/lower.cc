@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/custom_call.h"
 #include "kernel/transforms/canonicalize.h"
 #include "kernel/transforms/narrow_arguments.h"
 #include "kernel/transforms/split_scan.h"

@@ -36,20 +36,27 @@ absl::Status ArgumentChecker::Check(const Arguments& arguments,
   if (arguments.input_count != input_count_ || arguments.output_count != output_count_) {
     return CountError(arguments);
   }
+  if (const auto unfit = FindUnfitArgument(arguments)) return SlotError(arguments, *unfit);
+  const Overlap overlap = FindOverlap(arguments, scratch);
+  return overlap ? OverlapError(overlap->first, overlap->second) : absl::OkStatus();
+}
+
+std::optional<size_t> ArgumentChecker::FindUnfitArgument(const Arguments& arguments) const {
   for (size_t i = 0; i < input_count_; ++i) {
-    if (!slots_[i].Accepts(arguments.inputs[i], arguments.input_sizes[i])) {
-      return SlotError(i, arguments.inputs[i], arguments.input_sizes[i]);
-    }
+    if (!slots_[i].Accepts(arguments.inputs[i], arguments.input_sizes[i])) return i;
   }
   for (size_t i = 0; i < output_count_; ++i) {
-    if (!slots_[input_count_ + i].Accepts(arguments.outputs[i], arguments.output_sizes[i])) {
-      return SlotError(input_count_ + i, arguments.outputs[i], arguments.output_sizes[i]);
-    }
+    if (!slots_[input_count_ + i].Accepts(arguments.outputs[i], arguments.output_sizes[i]))
+      return input_count_ + i;
   }
-  const Overlap overlap = output_count_ * slots_.size() <= kMaxPairwiseComparisons
-                              ? FindOverlapPairwise(arguments)
-                              : FindOverlapBySorting(arguments, scratch);
-  return overlap ? OverlapError(overlap->first, overlap->second) : absl::OkStatus();
+  return std::nullopt;
+}
+
+ArgumentChecker::Overlap ArgumentChecker::FindOverlap(const Arguments& arguments,
+                                                      std::vector<Extent>& scratch) const {
+  return output_count_ * slots_.size() <= kMaxPairwiseComparisons
+             ? FindOverlapPairwise(arguments)
+             : FindOverlapBySorting(arguments, scratch);
 }
 
 ArgumentChecker::Extent ArgumentChecker::InputExtent(const Arguments& arguments,
@@ -116,8 +123,13 @@ std::string ArgumentChecker::Describe(size_t argument) const {
                          arguments.output_count);
 }
 
-[[gnu::cold]] absl::Status ArgumentChecker::SlotError(size_t argument, const void* data,
-                                                      size_t size) const {
+[[gnu::cold]] absl::Status ArgumentChecker::SlotError(const Arguments& arguments,
+                                                      size_t argument) const {
+  const bool is_input = argument < input_count_;
+  const void* data =
+      is_input ? arguments.inputs[argument] : arguments.outputs[argument - input_count_];
+  const size_t size =
+      is_input ? arguments.input_sizes[argument] : arguments.output_sizes[argument - input_count_];
   const Slot& slot = slots_[argument];
   if (size != slot.size) {
     return InvalidArgument("{} takes {} bytes, but was given {}", Describe(argument), slot.size,

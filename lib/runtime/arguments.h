@@ -38,6 +38,11 @@ class ArgumentChecker {
   // Checks counts, lengths, null pointers, alignment and overlap. `scratch` only saves allocations.
   absl::Status Check(const Arguments& arguments, std::vector<Extent>& scratch) const;
 
+  // The parts of that check, for arguments of the right counts.
+  using Overlap = std::optional<std::pair<size_t, size_t>>;
+  std::optional<size_t> FindUnfitArgument(const Arguments& arguments) const;
+  Overlap FindOverlap(const Arguments& arguments, std::vector<Extent>& scratch) const;
+
  private:
   struct Slot {
     size_t size;
@@ -49,7 +54,6 @@ class ArgumentChecker {
       return given_size == size && (size == 0 || (address != 0 && (address & alignment_mask) == 0));
     }
   };
-  using Overlap = std::optional<std::pair<size_t, size_t>>;
 
   // Empty for a donated input that is in its output's memory already.
   Extent InputExtent(const Arguments& arguments, size_t input) const;
@@ -59,7 +63,7 @@ class ArgumentChecker {
 
   std::string Describe(size_t argument) const;
   absl::Status CountError(const Arguments& arguments) const;
-  absl::Status SlotError(size_t argument, const void* data, size_t size) const;
+  absl::Status SlotError(const Arguments& arguments, size_t argument) const;
   absl::Status OverlapError(size_t first, size_t second) const;
 
   const Signature& signature_;

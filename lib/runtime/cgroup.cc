@@ -1,17 +1,14 @@
+// Programs that are compiled ahead have this too, so it does without Abseil.
 #include "runtime/cgroup.h"
 
 #include <algorithm>
+#include <charconv>
 #include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "absl/algorithm/container.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace jitc {
@@ -29,16 +26,35 @@ std::string ReadFile(const std::string& path) {
   return text;
 }
 
+// Removes from `text` what comes before the first `separator`, and that too.
+std::string_view TakeField(std::string_view& text, char separator) {
+  const std::string_view field = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(field.size() + 1, text.size()));
+  return field;
+}
+
+// 0 if it starts with none, as "max" and -1 do.
+uint64_t NumberIn(std::string_view text) {
+  uint64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
 uint64_t LimitIn(const std::string& folder, bool is_v2) {
-  std::pair<std::string, std::string> texts =
-      absl::StrSplit(ReadFile(folder + (is_v2 ? "/cpu.max" : "/cpu.cfs_quota_us")), ' ');
-  // A quota of "max" or -1 is none.
-  uint64_t quota = 0;
-  if (!absl::SimpleAtoi(texts.first, &quota) || quota == 0) return kUnlimited;
-  if (!is_v2) texts.second = ReadFile(folder + "/cpu.cfs_period_us");
-  uint64_t period = 0;
-  const bool is_limited = absl::SimpleAtoi(texts.second, &period) && period > 0;
-  return is_limited ? llvm::divideCeil(quota, period) : kUnlimited;
+  const std::string text = is_v2 ? ReadFile(folder + "/cpu.max")
+                                 : ReadFile(folder + "/cpu.cfs_quota_us") + ' ' +
+                                       ReadFile(folder + "/cpu.cfs_period_us");
+  std::string_view rest = text;
+  const uint64_t quota = NumberIn(TakeField(rest, ' '));
+  const uint64_t period = NumberIn(rest);
+  return quota > 0 && period > 0 ? llvm::divideCeil(quota, period) : kUnlimited;
+}
+
+bool ListsCpu(std::string_view controllers) {
+  while (!controllers.empty()) {
+    if (TakeField(controllers, ',') == "cpu") return true;
+  }
+  return false;
 }
 
 // Every ancestor's limit applies. In a container the mount may be the group itself, which the walk
@@ -46,7 +62,7 @@ uint64_t LimitIn(const std::string& folder, bool is_v2) {
 uint64_t LimitAlong(const std::string& mount, std::string_view group, bool is_v2) {
   uint64_t limit = LimitIn(mount, is_v2);
   for (; group.size() > 1 && group[0] == '/'; group = group.substr(0, group.rfind('/'))) {
-    limit = std::min(limit, LimitIn(absl::StrCat(mount, group), is_v2));
+    limit = std::min(limit, LimitIn(mount + std::string(group), is_v2));
   }
   return limit;
 }
@@ -55,14 +71,17 @@ uint64_t LimitAlong(const std::string& mount, std::string_view group, bool is_v2
 
 std::optional<int> CgroupProcessorLimit(const std::string& root) {
   uint64_t limit = kUnlimited;
-  for (const std::string_view line : absl::StrSplit(ReadFile(root + "/proc/self/cgroup"), '\n')) {
+  const std::string text = ReadFile(root + "/proc/self/cgroup");
+  for (std::string_view lines = text; !lines.empty();) {
     // ID:CONTROLLERS:GROUP, with no controllers in v2.
-    const std::vector<std::string_view> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
-    if (fields.size() != 3) continue;
-    if (fields[1].empty()) {
-      limit = std::min(limit, LimitAlong(root + "/sys/fs/cgroup", fields[2], /*is_v2=*/true));
-    } else if (absl::c_linear_search(absl::StrSplit(fields[1], ','), "cpu")) {
-      limit = std::min(limit, LimitAlong(root + "/sys/fs/cgroup/cpu", fields[2], /*is_v2=*/false));
+    std::string_view line = TakeField(lines, '\n');
+    TakeField(line, ':');
+    const std::string_view controllers = TakeField(line, ':');
+    if (line.empty()) continue;
+    if (controllers.empty()) {
+      limit = std::min(limit, LimitAlong(root + "/sys/fs/cgroup", line, /*is_v2=*/true));
+    } else if (ListsCpu(controllers)) {
+      limit = std::min(limit, LimitAlong(root + "/sys/fs/cgroup/cpu", line, /*is_v2=*/false));
     }
   }
   if (limit == kUnlimited) return std::nullopt;

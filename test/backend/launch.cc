@@ -15,7 +15,7 @@
 namespace jitc {
 namespace {
 
-using Bytes = std::vector<unsigned char>;
+using RawBytes = std::vector<unsigned char>;
 
 // An array in device memory, between bytes that nothing may change. Those differ from one array to
 // the next, or a copy that runs over both ends would go unseen.
@@ -60,20 +60,20 @@ class GuardedArray {
 
   void* data() const { return base_ + offset_; }
 
-  void Write(const Bytes& contents) {
-    Bytes all(guarded_, guard_byte_);
+  void Write(const RawBytes& contents) {
+    RawBytes all(guarded_, guard_byte_);
     std::ranges::copy(contents, all.data() + offset_);
     Transfer(CopyKind::kHostToDevice, base_, all.data());
   }
 
-  Bytes Read() {
-    Bytes all(guarded_);
+  RawBytes Read() {
+    RawBytes all(guarded_);
     Transfer(CopyKind::kDeviceToHost, all.data(), base_);
     const size_t end = offset_ + size_;
     const bool is_intact_before =
-        Bytes(all.data(), all.data() + offset_) == Bytes(offset_, guard_byte_);
-    if (!is_intact_before ||
-        Bytes(all.data() + end, all.data() + guarded_) != Bytes(guarded_ - end, guard_byte_)) {
+        RawBytes(all.data(), all.data() + offset_) == RawBytes(offset_, guard_byte_);
+    if (!is_intact_before || RawBytes(all.data() + end, all.data() + guarded_) !=
+                                 RawBytes(guarded_ - end, guard_byte_)) {
       throw std::runtime_error(fmt::format("the launch wrote {} an array of {} bytes",
                                            is_intact_before ? "after" : "before", size_));
     }
@@ -99,8 +99,8 @@ class GuardedArray {
   size_t offset_;
 };
 
-Bytes InputBytes(const Literal& input, Placement placement) {
-  Bytes bytes(input.type().byte_size());
+RawBytes InputBytes(const Literal& input, Placement placement) {
+  RawBytes bytes(input.type().byte_size());
   input.CopyTo(bytes.data());
   if (input.type().dtype == DType::kBool && placement == Placement::kMisaligned) {
     for (size_t i = 0; i < bytes.size(); ++i) bytes[i] <<= i % 8;
@@ -108,7 +108,7 @@ Bytes InputBytes(const Literal& input, Placement placement) {
   return bytes;
 }
 
-Literal ResultLiteral(const TensorType& type, const Bytes& bytes) {
+Literal ResultLiteral(const TensorType& type, const RawBytes& bytes) {
   if (type.dtype == DType::kBool && !bytes.empty() && std::ranges::max(bytes) > 1) {
     throw std::runtime_error(
         fmt::format("a {} result holds a byte other than 0 or 1", ToString(type)));
@@ -137,9 +137,9 @@ std::vector<Literal> Launch(const Executable& executable, const std::vector<Lite
 
   std::vector<const void*> input_data;
   std::vector<size_t> input_sizes;
-  std::vector<std::pair<GuardedArray*, Bytes>> read_only;
+  std::vector<std::pair<GuardedArray*, RawBytes>> read_only;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const Bytes bytes = InputBytes(inputs[i], placement);
+    const RawBytes bytes = InputBytes(inputs[i], placement);
     const auto donation = std::ranges::find(signature.donations, i, &Donation::parameter);
     const bool in_place =
         donation != signature.donations.end() && placement != Placement::kMisaligned;

@@ -125,7 +125,7 @@ Literal Run(OpCompiler& compiler, const Formula& formula, const std::vector<Lite
     operand.CopyTo(arrays.emplace_back(operand.type().byte_size()).data());
     inputs.push_back(arrays.back().data());
   }
-  std::vector<std::byte> result(result_type.byte_size());
+  Bytes result(result_type.byte_size());
   compiler.Compile(formula)(inputs.data(), result.data(), result_type.element_count());
   return {result_type, result};
 }

@@ -3,6 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/setup.sh
+source scripts/bindings.sh
+set_up_rust
+set_up_go
 source test/package/stage.sh
 export CC=clang-22 CXX=clang++-22
 
@@ -16,6 +19,20 @@ cmake --build found >/dev/null
 found/app
 for notice in abseil fmt llvm zlib zstd libstdc++-and-libgcc; do
   grep -qi copyright "package/share/doc/jitc/third-party/$notice"
+done
+
+echo "A model compiled ahead of time, in C, Rust and Go"
+cp -r "$checkout/examples/ahead" .
+(
+  PATH=$work/package/bin:$PATH
+  cmake -S ahead/c -B ahead/c/build -G Ninja -DCMAKE_PREFIX_PATH="$work/package" >/dev/null
+  cmake --build ahead/c/build >/dev/null
+  (cd ahead/rust && cargo fmt --check && cargo clippy --quiet -- -Dwarnings && cargo build --quiet)
+  (cd ahead/go && export CC=gcc && gofmt -d . | diff /dev/null - && go generate && go vet && go build)
+)
+for program in ahead/{c/build,rust/target/debug,go}/classifier; do
+  [[ $("$program") == '0.27 0.45 0.27' && $(ldd "$program") != *@(jitc|stdc++)* ]] ||
+    { echo "$program is wrong, or needs more than the C library" && exit 1; }
 done
 
 echo "The Debian package, through pkg-config"

@@ -1,35 +1,16 @@
 # Runs the back-end tests on processors that the host is not. The sanitizers cannot share an address
 # space with qemu, and only Clang compiles for another architecture.
-if(JITC_SANITIZERS OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
-    OR NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+if(NOT TARGET jitc_runtime_aarch64)
   return()
 endif()
 find_program(JITC_QEMU_AARCH64 qemu-aarch64 REQUIRED)
 find_program(JITC_QEMU_X86_64 qemu-x86_64 REQUIRED)
 set(lib ${PROJECT_SOURCE_DIR}/lib)
 
-add_library(aarch64_flags INTERFACE)
-target_include_directories(aarch64_flags INTERFACE ${PROJECT_SOURCE_DIR} ${lib})
-target_include_directories(aarch64_flags SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
-  $<TARGET_PROPERTY:absl::span,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_definitions(aarch64_flags INTERFACE LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING)
-target_compile_options(aarch64_flags INTERFACE --target=aarch64-linux-gnu)
-target_link_options(aarch64_flags INTERFACE --target=aarch64-linux-gnu -fuse-ld=lld -static)
-target_link_libraries(aarch64_flags INTERFACE jitc_flags)
-
-# What kernels call, and the thread pool for its assembly. The linker drops what is not reached.
-add_library(aarch64_routines OBJECT ${lib}/runtime/cpu/abi.cc ${lib}/runtime/cpu/contraction/driver.cc
-  ${lib}/runtime/cpu/contraction/prefetcher.cc ${lib}/runtime/cpu/contraction/tile_128.cc ${lib}/runtime/cpu/sort_radix.cc
-  ${lib}/runtime/cpu/rare_math.cc ${lib}/runtime/thread_pool.cc)
-target_link_libraries(aarch64_routines PUBLIC aarch64_flags)
-set_target_properties(aarch64_routines PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS OFF)
-get_source_file_property(tile_options ${lib}/runtime/cpu/contraction/tile_128.cc
-  DIRECTORY ${lib} COMPILE_OPTIONS)
-set_source_files_properties(${lib}/runtime/cpu/contraction/tile_128.cc PROPERTIES
-  COMPILE_OPTIONS "${tile_options}")
-
 add_executable(aarch64_runner aarch64_runner.cc)
-target_link_libraries(aarch64_runner PRIVATE aarch64_routines)
+target_include_directories(aarch64_runner PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(aarch64_runner PRIVATE jitc_runtime_aarch64)
+target_link_options(aarch64_runner PRIVATE --target=aarch64-linux-gnu -fuse-ld=lld -static)
 
 # A copy of codegen/cpu/backend.cc that calls emulation.cc. The linker prefers it to the library's.
 add_library(emulating_backend OBJECT ${lib}/codegen/cpu/backend.cc)

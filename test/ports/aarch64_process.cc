@@ -15,6 +15,7 @@
 #include "llvm/Support/Program.h"
 
 #include "runtime/cpu/abi.h"
+#include "runtime/cpu/contraction/tile.h"
 
 namespace jitc::aarch64 {
 namespace {
@@ -56,7 +57,10 @@ Process::Process() {
 
   run_kernel_ = Receive();
   mprotect_ = Receive();
-  for (const auto& [name, host_address] : cpu::RuntimeSymbols()) symbols_[name] = Receive();
+  for (const auto& [name, host_address] : cpu::RuntimeSymbols()) {
+    const bool is_for_x86 = name == cpu::TileFinderSymbol(32) || name == cpu::TileFinderSymbol(64);
+    if (!is_for_x86) symbols_[name] = Receive();
+  }
 }
 
 void* Process::AllocateData(size_t size) {

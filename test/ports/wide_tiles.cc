@@ -1,6 +1,8 @@
 // AVX-512's micro-kernels in instructions that any host has. The linker takes them instead of the
 // library's.
 
+#include "runtime/cpu/contraction/tile.h"
+
 // The template pins each sum to a register, and no register here is that wide.
 #define asm(...)
 #include "runtime/cpu/contraction/tile_template.h"

@@ -103,6 +103,19 @@ TEST_CASE_METHOD(Shell, "each kind of element is read and printed") {
   CHECK(printed("tensor<0x3xf64>", Header("<f8", "0, 3", true), "") == "[]\n");
 }
 
+TEST_CASE_METHOD(Shell, "aot takes shapes from its inputs, and promises no alignment unasked") {
+  std::vector<std::string> command = {
+      "aot", Identity("tensor<?xi16>"), "--name", "twice", "--output-dir", folder};
+  CHECK(Jitc(command) == 1);
+  command.insert(command.end(), {"--input", Write("in.npy", Npy(Header("<i2", "2,"), "abcd"))});
+  REQUIRE(Jitc(command) == 0);
+  CHECK_THAT(Read("twice.h"), Contains("out1: tensor<2xi16>\n"));
+  CHECK_THAT(Read("libtwice.a"), StartsWith("!<arch>"));
+  command.emplace_back("--alignment=32");
+  REQUIRE(Jitc(command) == 0);
+  CHECK_THAT(Read("twice.h"), Contains("out1: tensor<2xi16>, aligned to 32 bytes"));
+}
+
 TEST_CASE_METHOD(Shell, "results are written as NumPy writes them") {
   REQUIRE(Run("tensor<?xbf16>", Npy(Header("<V2", "2,"), "abcd"),
               {"--output-dir", folder / "a/b"}) == 0);

@@ -77,3 +77,11 @@ function export_ir(
     data = take_bytes(created(C.jitc_graph_export, graph, context, target, options, codes...))
     return format === :bytecode ? Vector{UInt8}(data) : data
 end
+
+"Writes `name.h` and `libname.a` into `folder`. They run the graph without jitc."
+function compile_ahead(
+        graph::Graph, name::AbstractString, folder::AbstractString;
+        targets = "cpu", options::Options = Options(), context::Context = default_context(),
+    )
+    return with_handles(C.jitc_graph_compile_ahead, graph, context, targets, options, name, folder)
+end

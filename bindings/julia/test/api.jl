@@ -8,6 +8,14 @@ doubling() = Graph(x -> Ops.multiply(x, 2), VECTOR)
     @test_throws r"^bad.mlir:2:" parse(Graph, "func.func @main() {\n  nonsense\n}"; file = "bad.mlir")
 end
 
+@testset "a graph compiles ahead" begin
+    mktempdir() do folder
+        Jitc.compile_ahead(doubling(), "twice", folder)
+        @test readdir(folder) == ["libtwice.a", "twice.h"]
+        @test_throws "not a C identifier" Jitc.compile_ahead(doubling(), "two words", folder)
+    end
+end
+
 @testset "ops take regions and attributes" begin
     scalar = ArrayType(Float32)
     graph = Graph(VECTOR) do x

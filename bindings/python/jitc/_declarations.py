@@ -63,6 +63,15 @@ class jitc_dl_unversioned_tensor(c.Structure):
 
 
 SIGNATURES: dict[str, list[Any]] = {
+    "jitc_graph_compile_ahead": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_char_p,
+        c.c_void_p,
+        c.c_char_p,
+        c.c_char_p,
+    ],
     "jitc_op_scalar_like": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_double],
     "jitc_op_full_like": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_double],
     "jitc_op_broadcast_together": [None, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p],
@@ -590,6 +599,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_type_byte_size": [c.c_size_t, c.c_void_p],
 }
 FALLIBLE = {
+    "jitc_graph_compile_ahead",
     "jitc_context_options_set_cache_limit",
     "jitc_context_options_set_cache_dir",
     "jitc_context_clear_caches",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from os import PathLike
 from pathlib import Path
 
 from jitc._library import Handle, created, created_bytes, decoded, lib, text
@@ -51,6 +52,19 @@ class Graph(Handle):
         """Needs no such device. The result can be inspected and serialised, but not called."""
         arguments = (self, context or default_context(), text(target), options)
         return Executable(created(lib.jitc_graph_compile_for_target, *arguments), None)
+
+    def compile_ahead(
+        self,
+        name: str,
+        output_dir: str | PathLike[str],
+        *,
+        targets: str = "cpu",
+        options: Options | None = None,
+        context: Context | None = None,
+    ) -> None:
+        """Writes `name`.h and lib`name`.a, which run the graph without jitc."""
+        arguments = (self, context or default_context(), text(targets), options)
+        lib.jitc_graph_compile_ahead(*arguments, text(name), text(output_dir))
 
     def export(
         self,

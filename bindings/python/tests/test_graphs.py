@@ -134,6 +134,15 @@ def test_bytecode_loads_from_a_file(tmp_path: Path) -> None:
     assert_allclose(jitc.load(bytearray(path.read_bytes()))(X), np.exp(X), rtol=1e-6)
 
 
+def test_a_graph_compiles_ahead(tmp_path: Path) -> None:
+    graph = jitc.trace(lambda x: x.exp(), X)
+    graph.compile_ahead("grow", tmp_path, options=jitc.Options(alignment=32))
+    assert "aligned to 32 bytes" in (tmp_path / "grow.h").read_text()
+    assert (tmp_path / "libgrow.a").read_bytes().startswith(b"!<arch>")
+    with pytest.raises(jitc.Error, match="generates no code"):
+        graph.compile_ahead("grow", tmp_path, targets="reference")
+
+
 def test_a_parse_error_has_its_position() -> None:
     with pytest.raises(jitc.Error, match=r"^model\.mlir:2:") as caught:
         jitc.Graph.parse("func.func @main() {\n  ?", "model.mlir")

@@ -1,6 +1,8 @@
 use std::fmt;
+use std::path::Path;
 
-use crate::ffi::{self, Handle, c_string, text};
+use crate::error::check;
+use crate::ffi::{self, Handle, c_path, c_string, text};
 use crate::options::raw_options;
 use crate::{
     Builder, Context, Device, Executable, Format, Options, Result, Stage, Type, Value, sys,
@@ -111,6 +113,30 @@ impl Graph {
                     out,
                 )
             })
+        }
+    }
+
+    /// Writes `name.h` and `libname.a`, which run the graph without jitc.
+    pub fn compile_ahead(
+        &self,
+        context: &Context,
+        targets: &str,
+        options: Option<&Options>,
+        name: &str,
+        output_dir: impl AsRef<Path>,
+    ) -> Result<()> {
+        let (targets, name, output_dir) =
+            (c_string(targets)?, c_string(name)?, c_path(output_dir)?);
+        // SAFETY: the arguments are live.
+        unsafe {
+            check(sys::jitc_graph_compile_ahead(
+                self.raw(),
+                context.0.get(),
+                targets.as_ptr(),
+                raw_options(options),
+                name.as_ptr(),
+                output_dir.as_ptr(),
+            ))
         }
     }
 

@@ -75,6 +75,13 @@ inline std::string Export(const Graph& graph, const Context& context, const std:
       .str();
 }
 
+inline void CompileAhead(const Graph& graph, const Context& context, const std::string& targets,
+                         const std::string& name, const std::string& output_dir,
+                         const Options& options = {}) {
+  Check(jitc_graph_compile_ahead(graph.get(), context.get(), targets.c_str(), options.get(),
+                                 name.c_str(), output_dir.c_str()));
+}
+
 class LaunchState : public Handle<jitc_launch_state, jitc_launch_state_release> {
  public:
   /// Wherever a state is taken, one that is borrowed from the device.

@@ -22,6 +22,7 @@
 
 #include "artifact/codec.h"
 #include "compiler/cache/envelope.h"
+#include "compiler/files.h"
 
 namespace jitc {
 namespace {
@@ -45,27 +46,6 @@ absl::Status Check(std::error_code error) {
 bool IsPrivate(const fs::file_status& status, fs::file_type type) {
   return status.type() == type && status.getUser() == geteuid() &&
          (status.permissions() & (fs::group_write | fs::others_write)) == 0;
-}
-
-// llvm::sys::fs::TempFile would install signal handlers. There is no fsync: an entry that a power
-// cut tears fails its checksum.
-absl::Status WriteAtomically(const std::string& folder, const std::string& path,
-                             std::string_view bytes) {
-  const std::string temporary = fmt::format(
-      "{}/{}-{}.tmp{}", folder, llvm::sys::path::stem(path).str(), gettid(), kExtension);
-  absl::Cleanup discard = [&] { std::ignore = fs::remove(temporary); };
-  int descriptor = -1;
-  JITC_RETURN_IF_ERROR(Check(fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew,
-                                                  fs::OF_None, fs::owner_read | fs::owner_write)));
-  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
-  stream << bytes;
-  stream.close();
-  const std::error_code error = stream.error();
-  stream.clear_error();  // Or its destructor aborts.
-  JITC_RETURN_IF_ERROR(Check(error));
-  JITC_RETURN_IF_ERROR(Check(fs::rename(temporary, path)));
-  std::move(discard).Cancel();
-  return absl::OkStatus();
 }
 
 struct File {
@@ -169,7 +149,9 @@ absl::Status DiskCache::Write(std::string_view key, const Artifact& artifact,
   if (bytes > limit_) return Unavailable("its {} bytes pass the limit of {}", bytes, limit_);
   JITC_RETURN_IF_ERROR(MakeFolder());
   MakeRoom(bytes);
-  JITC_RETURN_IF_ERROR(WriteAtomically(folder_, PathOf(key), entry));
+  // An entry that a power cut tears fails its checksum.
+  JITC_RETURN_IF_ERROR(
+      Check(WriteAtomically(PathOf(key), entry, fs::owner_read | fs::owner_write)));
   const std::lock_guard lock(mutex_);
   ++statistics_.entries;
   statistics_.bytes += bytes;

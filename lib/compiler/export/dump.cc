@@ -8,6 +8,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include "compiler/export/export.h"
+#include "compiler/files.h"
 #include "lower/program.h"
 #include "passes/pipeline.h"
 
@@ -67,14 +68,7 @@ class Dump {
   // llvm::writeToOutput would install signal handlers.
   void Write(const std::string& name, const std::string& text) {
     const std::string path = folder_ + "/" + name;
-    std::error_code error;
-    llvm::raw_fd_ostream file(path, error);
-    if (!error) {
-      file << text;
-      file.close();
-      error = file.error();
-      file.clear_error();  // Or its destructor aborts.
-    }
+    const std::error_code error = WriteAtomically(path, text);
     if (error) status_.Update(CannotWrite(path, error.message()));
   }
 

@@ -14,6 +14,11 @@ std::vector<std::pair<std::string_view, void*>> RuntimeSymbols() {
       {kRareMathSymbol, reinterpret_cast<void*>(&FixRareLanes)},
       {kRunContractionSymbol, reinterpret_cast<void*>(&RunContraction)},
       {kSortKeysSymbol, reinterpret_cast<void*>(&SortKeys)},
+      {TileFinderSymbol(16), reinterpret_cast<void*>(&FindTile128)},
+#if defined(__x86_64__)
+      {TileFinderSymbol(32), reinterpret_cast<void*>(&FindTileAvx2)},
+      {TileFinderSymbol(64), reinterpret_cast<void*>(&FindTileAvx512)},
+#endif
       {"fma", reinterpret_cast<void*>(static_cast<double (*)(double, double, double)>(std::fma))},
       {"memcpy", reinterpret_cast<void*>(&std::memcpy)},
       {"memmove", reinterpret_cast<void*>(&std::memmove)},

@@ -21,16 +21,21 @@ size_t MostArguments(const Steps& steps) {
 
 }  // namespace
 
+int64_t ScratchSize(const Artifact& artifact, int64_t thread_count) {
+  int64_t size = 0;
+  for (const CompiledKernel& kernel : artifact.kernels) {
+    size = std::max(size, std::min(kernel.task_count, thread_count) * ScratchStride(kernel));
+  }
+  return size;
+}
+
 LaunchLayout::LaunchLayout(const Artifact& artifact, int64_t thread_count) {
   size_t arguments = MostArguments(artifact.steps);
   for (const PrepareStep& step : artifact.prepare_steps)
     arguments = std::max(arguments, step.launch.arguments.size());
   workspace_start = llvm::alignTo((1 + arguments) * sizeof(void*), kBufferAlignment);
-  size = scratch_start = workspace_start + llvm::alignTo(artifact.workspace_size, kBufferAlignment);
-  for (const CompiledKernel& kernel : artifact.kernels) {
-    size = std::max(
-        size, scratch_start + std::min(kernel.task_count, thread_count) * ScratchStride(kernel));
-  }
+  scratch_start = workspace_start + llvm::alignTo(artifact.workspace_size, kBufferAlignment);
+  size = scratch_start + ScratchSize(artifact, thread_count);
 }
 
 void Prepare(const Image& image, const PrepareStep& step, ThreadPool& threads) {

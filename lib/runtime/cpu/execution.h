@@ -31,6 +31,9 @@ inline int64_t ScratchStride(const CompiledKernel& kernel) {
   return llvm::alignTo(kernel.scratch_bytes, kBufferAlignment);
 }
 
+// What the most demanding of the artifact's kernels needs on so many threads.
+int64_t ScratchSize(const Artifact& artifact, int64_t thread_count);
+
 // A launch's memory holds the table of a kernel's arguments, the values that pass between kernels,
 // and the running kernel's scratch memory.
 struct LaunchLayout {

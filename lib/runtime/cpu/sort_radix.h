@@ -35,6 +35,6 @@ constexpr int64_t RecordCount(int64_t size, int64_t part_count) {
 }
 
 inline constexpr std::string_view kSortKeysSymbol = "jitc_sort_keys";
-void SortKeys(KeySort* sort);
+void SortKeys(KeySort* sort) asm("jitc_sort_keys");
 
 }  // namespace jitc::cpu

@@ -237,6 +237,9 @@ const DType = (
     c128 = 15,
 )
 
+jitc_graph_compile_ahead(graph, context, targets, options, name, output_dir) =
+    check(@ccall gc_safe = true library.jitc_graph_compile_ahead(graph::Ptr{Cvoid}, context::Ptr{Cvoid}, targets::Cstring, options::Ptr{Cvoid}, name::Cstring, output_dir::Cstring)::Ptr{Cvoid})
+
 jitc_op_scalar_like(graph, like, value) =
     @ccall library.jitc_op_scalar_like(graph::Ptr{Cvoid}, like::Ptr{Cvoid}, value::Cdouble)::Ptr{Cvoid}
 

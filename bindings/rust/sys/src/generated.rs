@@ -289,6 +289,14 @@ pub type jitc_deallocate_callback =
     unsafe extern "C" fn(user_data: *mut c_void, data: *mut c_void, size: usize);
 
 unsafe extern "C" {
+    pub fn jitc_graph_compile_ahead(
+        graph: *const jitc_graph,
+        context: *const jitc_context,
+        targets: *const c_char,
+        options: *const jitc_options,
+        name: *const c_char,
+        output_dir: *const c_char,
+    ) -> *mut jitc_error;
     pub fn jitc_op_scalar_like(
         graph: *mut jitc_graph,
         like: *mut jitc_value,

@@ -99,6 +99,17 @@ fn a_region_cannot_use_its_parents_values() {
 }
 
 #[test]
+fn a_graph_compiles_ahead() -> Result<()> {
+    let (graph, context) = (doubling(&[3])?, Context::new()?);
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("ahead");
+    graph.compile_ahead(&context, "cpu", None, "twice", &folder)?;
+    assert!(folder.join("twice.h").exists() && folder.join("libtwice.a").exists());
+    std::fs::remove_dir_all(&folder).unwrap();
+    assert_fails(graph.compile_ahead(&context, "cpu", None, "two words", &folder), "C identifier");
+    Ok(())
+}
+
+#[test]
 fn graphs_print_parse_and_export() -> Result<()> {
     let (graph, context) = (doubling(&[UNKNOWN_DIM])?, Context::new()?);
     assert_eq!(graph.parameter_names(), ["x"]);

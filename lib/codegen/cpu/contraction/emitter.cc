@@ -94,19 +94,24 @@ class ContractionEmitter {
     const EmitterTarget target = EmitterTargetFor(frame_.target);
     ExprEmitter emitter(b, pool_, target, BindArguments(kernel_, frame_));
     llvm::Value* null = llvm::ConstantPointerNull::get(b.getPtrTy());
-    IrValues operands = {// As ContractionOperands has them.
-                         OnStack(frame_.arguments),
-                         Origin(emitter, c_.lhs),
-                         plan_.rhs_depth_stride != 0 ? Origin(emitter, c_.rhs) : null,
-                         plan_.rhs_access == RhsAccess::kPacked ? EmitPack() : null,
-                         EmitFinish(),
-                         CancelFlag(b)};
+    llvm::Module& module = *b.GetInsertBlock()->getModule();
+    IrValues operands = {
+        // As ContractionOperands has them.
+        OnStack(frame_.arguments),
+        Origin(emitter, c_.lhs),
+        plan_.rhs_depth_stride != 0 ? Origin(emitter, c_.rhs) : null,
+        module
+            .getOrInsertFunction(TileFinderSymbol(blocking().lanes * blocking().word_bytes),
+                                 b.getPtrTy())
+            .getCallee(),
+        plan_.rhs_access == RhsAccess::kPacked ? EmitPack() : null,
+        EmitFinish(),
+        CancelFlag(b)};
     for (const Expr* load : epilogue_arrays_) operands.push_back(Origin(emitter, load));
     operands.resize(sizeof(ContractionOperands) / sizeof(void*), null);
 
     const int64_t tasks = blocking().task_count();
     const bool is_shared = IsWorthThreads(blocking()) && frame_.start != nullptr;
-    llvm::Module& module = *b.GetInsertBlock()->getModule();
     b.CreateCall(
         module.getOrInsertFunction(kRunContractionSymbol, b.getVoidTy(), b.getPtrTy(), b.getPtrTy(),
                                    b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()),

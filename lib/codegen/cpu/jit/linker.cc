@@ -1,7 +1,7 @@
 #include "codegen/cpu/jit/linker.h"
 
 #include <atomic>
-#include <system_error>
+#include <cerrno>
 #include <utility>
 
 #include "llvm/ExecutionEngine/JITLink/JITLinkMemoryManager.h"
@@ -21,21 +21,28 @@ namespace orc = llvm::orc;
 
 // ORC links on the thread that looks a symbol up. The lookup's error says only that it failed, and
 // the cause goes to the session's reporter, which by default prints it.
-thread_local bool mapping_was_refused = false;
+thread_local int system_error = 0;
 
 void NoteCause(llvm::Error error) {
   llvm::consumeError(llvm::handleErrors(std::move(error), [](const llvm::ECError& cause) {
-    mapping_was_refused |= cause.convertToErrorCode() == std::errc::not_enough_memory;
+    system_error = cause.convertToErrorCode().value();
   }));
 }
 
 absl::Status LinkError(llvm::Error error) {
   if (!error) return absl::OkStatus();
-  if (std::exchange(mapping_was_refused, false)) {
-    llvm::consumeError(std::move(error));
-    return ResourceExhausted("out of memory: cannot map compiled code");
+  const std::string message = llvm::toString(std::move(error));
+  switch (std::exchange(system_error, 0)) {
+    case ENOMEM:
+      return ResourceExhausted("out of memory: cannot map compiled code");
+    case EACCES:
+    case EPERM:
+      return Unavailable(
+          "cannot load compiled code: the system denies this process executable memory; allow it, "
+          "or compile ahead of time with `jitc aot`");
+    default:
+      return Unavailable("cannot load compiled code: {}", message);
   }
-  return Unavailable("cannot load compiled code: {}", llvm::toString(std::move(error)));
 }
 
 // Keeps a kernel's constants in the pages of its code. That halves the pages and the system calls,

@@ -214,12 +214,7 @@ class Driver {
   TileFunction TileFor(int rows, int vectors) {
     TileFunction& known = tiles_[rows - 1][vectors - 1];
     if (known != nullptr) return known;
-    auto* find = FindTile128;
-#if defined(__x86_64__)
-    const int64_t vector_bytes = b_.lanes * b_.word_bytes;
-    if (vector_bytes > 16) find = vector_bytes == 32 ? FindTileAvx2 : FindTileAvx512;
-#endif
-    return known = find(plan_.multiplication, rows, vectors);
+    return known = operands_.find_tile(plan_.multiplication, rows, vectors);
   }
 
   void ListLhsOffsets(int64_t k) {

@@ -82,6 +82,7 @@ struct ContractionOperands {
   void* const* arguments;
   const std::byte* lhs;
   std::byte* rhs;  // Null unless the plan says where it lies.
+  TileFinder find_tile;
   BlockFunction pack;
   BlockFunction finish;
   const std::atomic<bool>* is_cancelled;
@@ -90,7 +91,7 @@ struct ContractionOperands {
 
 // Runs tasks [start, limit).
 void RunContraction(const ContractionPlan& plan, const ContractionOperands& operands, int64_t start,
-                    int64_t limit, std::byte* scratch);
+                    int64_t limit, std::byte* scratch) asm("jitc_run_contraction");
 inline constexpr std::string_view kRunContractionSymbol = "jitc_run_contraction";
 
 }  // namespace jitc::cpu

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace jitc::cpu {
 
@@ -58,9 +59,20 @@ using TileFunction = void (*)(Strip&);
 // As many as leave registers for the operands beside the sums.
 constexpr int MaxTileVectors(int vector_registers) { return vector_registers / 8; }
 
-// One for each vector width. The first is for the architecture's baseline, SSE2 or NEON.
-TileFunction FindTile128(Multiplication multiplication, int rows, int vectors);
-TileFunction FindTileAvx2(Multiplication multiplication, int rows, int vectors);
-TileFunction FindTileAvx512(Multiplication multiplication, int rows, int vectors);
+using TileFinder = TileFunction (*)(Multiplication multiplication, int rows, int vectors);
+
+// One for each vector width. The first is for the architecture's baseline, SSE2 or NEON. A kernel
+// names the one that it needs, so a program that is compiled ahead links no other.
+TileFunction FindTile128(Multiplication multiplication, int rows,
+                         int vectors) asm("jitc_tiles_128");
+TileFunction FindTileAvx2(Multiplication multiplication, int rows,
+                          int vectors) asm("jitc_tiles_avx2");
+TileFunction FindTileAvx512(Multiplication multiplication, int rows,
+                            int vectors) asm("jitc_tiles_avx512");
+
+constexpr std::string_view TileFinderSymbol(int64_t vector_bytes) {
+  if (vector_bytes <= 16) return "jitc_tiles_128";
+  return vector_bytes == 32 ? "jitc_tiles_avx2" : "jitc_tiles_avx512";
+}
 
 }  // namespace jitc::cpu

@@ -1,0 +1,21 @@
+#include "capi/error.h"
+#include "capi/handles.h"
+#include "compiler/aot/compile_ahead.h"
+
+using namespace jitc;
+using namespace jitc::capi;
+
+jitc_error* jitc_graph_compile_ahead(const jitc_graph* graph, const jitc_context* context,
+                                     const char* targets, const jitc_options* options,
+                                     const char* name, const char* output_dir) {
+  return Guard([&]() -> absl::Status {
+    JITC_REQUIRE(context);
+    JITC_REQUIRE(targets);
+    JITC_REQUIRE(name);
+    JITC_REQUIRE(output_dir);
+    JITC_RETURN_IF_ERROR(CheckMemory());
+    JITC_ASSIGN_OR_RETURN(const GraphPtr source, FinishedGraph(graph));
+    return aot::CompileAhead(context->context, source, targets, OptionsFor(*graph, options), name,
+                             output_dir);
+  });
+}

@@ -1,0 +1,3 @@
+module classifier
+
+go 1.24

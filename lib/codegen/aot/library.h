@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "absl/types/span.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include "artifact/artifact.h"
+#include "support/status.h"
+
+namespace jitc::aot {
+
+// A static library of a model and the runtime. The variants are one program, the best first: for
+// levels of one architecture, or for one GPU. Libraries with the same `runtime_id` share a runtime
+// when they are linked together, and others keep apart.
+absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> MakeLibrary(
+    std::string_view name, absl::Span<const Artifact* const> variants, std::string_view runtime_id);
+
+}  // namespace jitc::aot

@@ -1,0 +1,84 @@
+#include "compiler/aot/compile_ahead.h"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include "codegen/aot/library.h"
+#include "compiler/aot/header.h"
+#include "compiler/aot/names.h"
+#include "compiler/backends.h"
+#include "compiler/cache/key.h"
+#include "compiler/files.h"
+#include "passes/rewriter.h"
+
+namespace jitc::aot {
+namespace {
+
+// By target. The name of a better level sorts after that of a worse.
+using Variants = std::map<std::string, std::shared_ptr<const Artifact>, std::greater<>>;
+
+absl::Status RefuseCustomCalls(const Graph& graph) {
+  absl::Status status;
+  AnyNode(graph, [&](const Node& node) {
+    if (node.op != Op::kCustomCall) return false;
+    status = WithLocation(Unimplemented("a custom call cannot be compiled ahead of time"),
+                          node.location);
+    return true;
+  });
+  return status;
+}
+
+absl::StatusOr<Variants> CompileVariants(const Context& context, const GraphPtr& graph,
+                                         std::string_view targets, const CompileOptions& options) {
+  const std::vector<std::string_view> listed = absl::StrSplit(targets, ',');
+  Variants variants;
+  for (const std::string_view written : listed) {
+    const std::string_view target = absl::StripAsciiWhitespace(written);
+    JITC_ASSIGN_OR_RETURN(const BackendChoice choice, ChooseBackend(target));
+    if (choice.interprets()) return InvalidArgument("the target '{}' generates no code", target);
+    JITC_ASSIGN_OR_RETURN(const auto artifact, context.Compile(graph, target, options));
+    if (listed.size() > 1 && !artifact->architecture().starts_with("x86-64")) {
+      return InvalidArgument("only levels of x86-64 can share a library, and '{}' is not one",
+                             target);
+    }
+    variants.emplace(artifact->target, artifact);
+  }
+  return variants;
+}
+
+absl::Status Write(const std::string& folder, const std::string& name, std::string_view bytes) {
+  const std::string path = fmt::format("{}/{}", folder, name);
+  std::error_code error =
+      llvm::sys::fs::create_directories(folder, /*IgnoreExisting=*/true, llvm::sys::fs::all_all);
+  if (!error) error = WriteAtomically(path, bytes);
+  return error ? Unavailable("cannot write '{}': {}", path, error.message()) : absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CompileAhead(const Context& context, const GraphPtr& graph, std::string_view targets,
+                          const CompileOptions& options, const std::string& name,
+                          const std::string& folder) {
+  JITC_RETURN_IF_ERROR(CheckModelName(name));
+  if (folder.empty()) return InvalidArgument("the output folder's path is empty");
+  JITC_RETURN_IF_ERROR(RefuseCustomCalls(*graph));
+  JITC_ASSIGN_OR_RETURN(const Variants compiled, CompileVariants(context, graph, targets, options));
+  std::vector<const Artifact*> variants;
+  variants.reserve(compiled.size());
+  for (const auto& [target, artifact] : compiled) variants.push_back(artifact.get());
+
+  const std::string runtime_id = llvm::toHex(BuildId().substr(0, 8), /*LowerCase=*/true);
+  JITC_ASSIGN_OR_RETURN(const auto library, ComputeOnLargeStack([&] {
+                          return MakeLibrary(name, variants, runtime_id);
+                        }));
+  JITC_RETURN_IF_ERROR(Write(folder, fmt::format("lib{}.a", name), library->getBuffer()));
+  return Write(folder, name + ".h", MakeHeader(name, *graph, variants));
+}
+
+}  // namespace jitc::aot

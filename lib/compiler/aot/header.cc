@@ -1,0 +1,126 @@
+#include "compiler/aot/header.h"
+
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
+
+namespace jitc::aot {
+namespace {
+
+// jitc_model_options is aot::Options.
+constexpr char kHeader[] =
+    R"(// A model that jitc compiled for {targets}. Link with lib{name}.a and -lm.
+#ifndef JITC_MODEL_{name}_H_
+#define JITC_MODEL_{name}_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+#ifndef JITC_MODEL_OPTIONS_
+#define JITC_MODEL_OPTIONS_
+// Zero is each member's default.
+typedef struct jitc_model_options {{
+  // CPU: the most threads to use, the caller's included. By default, one for each processor.
+  size_t thread_count;
+  // CPU: the host's threads. It calls task(task_data, i) at most once for each i below count, and
+  // returns when those calls have. With it, or with one thread, the model starts no thread.
+  void (*parallel_for)(void* user_data, size_t count, void (*task)(void*, size_t), void* task_data);
+  void* user_data;
+  // CPU: memory to work in, of any alignment, for one call at a time.
+  void* workspace;
+  size_t workspace_size;
+  // CUDA: a CUstream, and the GPU's ordinal.
+  void* stream;
+  int32_t device;
+}} jitc_model_options;
+#endif
+
+// {effect} Any number of threads may call it at once.
+// Returns NULL, or a message that lasts until this thread's next failure.
+// Arrays are dense and row-major:
+{arrays}const char* {name}({parameters});
+
+// The same, with options.
+const char* {name}_with({parameters_with_options});
+{workspace_size}
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+)";
+
+constexpr char kWorkspaceSize[] = R"(
+// The bytes of workspace for that thread_count, on this processor. 0 if the model cannot run.
+size_t {}_workspace_size(size_t thread_count);
+)";
+
+// C has no portable type for half-precision or complex numbers.
+std::string CType(DType dtype) {
+  const DType real = RealType(dtype);
+  if (real == DType::kBool) return "bool";
+  if (IsFloat(real) && !IsHalf(real)) return SizeOf(real) == sizeof(float) ? "float" : "double";
+  return fmt::format("{}int{}_t", IsSigned(real) ? "" : "u", 8 * SizeOf(real));
+}
+
+std::string Describe(const TensorType& type, int64_t alignment) {
+  std::string text = ToString(type);
+  if (IsHalf(type.dtype)) text += ", as its bits";
+  if (IsComplex(type.dtype)) text += ", as pairs of a real and an imaginary part";
+  if (type.byte_size() == 0) return text + ", so it may be NULL";
+  if (alignment > SizeOf(RealType(type.dtype)))
+    text += fmt::format(", aligned to {} bytes", alignment);
+  return text;
+}
+
+// The user's names appear only escaped and quoted, in comments.
+std::string Quoted(std::string_view name) {
+  return name.empty() ? "" : fmt::format(" \"{}\"", absl::Utf8SafeCHexEscape(name));
+}
+
+}  // namespace
+
+std::string MakeHeader(std::string_view name, const Graph& graph,
+                       absl::Span<const Artifact* const> variants) {
+  const Signature& signature = variants.front()->signature;
+  std::vector<std::string> parameters;
+  std::string arrays;
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    const TensorType& type = signature.parameters[i];
+    parameters.push_back(fmt::format("const {}* in{}", CType(type.dtype), i));
+    arrays += fmt::format("//   in{}{}: {}\n", i, Quoted(graph.parameter_name(i)),
+                          Describe(type, signature.parameter_alignments[i]));
+  }
+  for (size_t i = 0; i < signature.results.size(); ++i) {
+    const TensorType& type = signature.results[i];
+    parameters.push_back(fmt::format("{}* out{}", CType(type.dtype), i));
+    arrays += fmt::format("//   out{}: {}\n", i, Describe(type, signature.result_alignments[i]));
+  }
+  for (const auto [parameter, result] : signature.donations) {
+    arrays +=
+        fmt::format("// out{} may be in{}, which is then updated in place.\n", result, parameter);
+  }
+
+  const bool is_for_cuda = variants.front()->is_for_cuda();
+  const auto add_target = [](std::string* out, const Artifact* variant) {
+    *out += variant->target;
+  };
+  const std::string plain = parameters.empty() ? "void" : absl::StrJoin(parameters, ", ");
+  parameters.insert(parameters.begin(), "const jitc_model_options* options");
+  return fmt::format(
+      kHeader, fmt::arg("name", name),
+      fmt::arg("targets", absl::StrJoin(variants, ", ", add_target)),
+      fmt::arg("effect", is_for_cuda ? "Queues the model, on arrays in the GPU's memory."
+                                     : "Runs the model."),
+      fmt::arg("arrays", arrays), fmt::arg("parameters", plain),
+      fmt::arg("parameters_with_options", absl::StrJoin(parameters, ", ")),
+      fmt::arg("workspace_size", is_for_cuda ? "" : fmt::format(kWorkspaceSize, name)));
+}
+
+}  // namespace jitc::aot

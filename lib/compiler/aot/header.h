@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/types/span.h"
+
+#include "artifact/artifact.h"
+#include "graph/graph.h"
+
+namespace jitc::aot {
+
+// The C header of the model `name`, whose variants were compiled from `graph`.
+std::string MakeHeader(std::string_view name, const Graph& graph,
+                       absl::Span<const Artifact* const> variants);
+
+}  // namespace jitc::aot
