@@ -1,33 +1,37 @@
-# Everything here is linked statically, so Abseil and fmt must be position-independent builds.
 set(JITC_DEPENDENCY_PREFIX "" CACHE PATH
-  "Holds static, position-independent Abseil and fmt. Empty: those that ./dev built, or new ones")
-set(prefix ${JITC_DEPENDENCY_PREFIX})
-if(NOT prefix)
-  execute_process(COMMAND bash -euo pipefail -c "source \"$0\"; provide_dependencies \"$@\""
-    ${PROJECT_SOURCE_DIR}/scripts/setup.sh ${PROJECT_BINARY_DIR}/dependencies ${CMAKE_CXX_COMPILER}
-    OUTPUT_VARIABLE prefix OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
-  if(failed)
-    message(FATAL_ERROR "Cannot build Abseil and fmt from Debian's sources: set JITC_DEPENDENCY_PREFIX.")
-  endif()
+  "Is searched for Abseil and fmt before the system's folders. Empty: where ./dev builds them")
+set(hints ${JITC_DEPENDENCY_PREFIX})
+if(NOT hints)
+  set(hints $ENV{XDG_CACHE_HOME}/jitc/dependencies $ENV{HOME}/.cache/jitc/dependencies)
 endif()
-# Not find_package, whose cache entries would steer an enclosing project to these copies.
-foreach(config absl/abslConfig fmt/fmt-config)
-  file(GLOB path ${prefix}/lib*/cmake/${config}.cmake)
-  if(NOT path)
-    message(FATAL_ERROR "${prefix} has no lib/cmake/${config}.cmake")
+
+# Takes an enclosing project's copy if it has one, and never steers that project to ours.
+macro(jitc_find_package package target)
+  if(NOT TARGET ${target})
+    set(chosen $CACHE{${package}_DIR})
+    find_package(${package} REQUIRED CONFIG HINTS ${hints})
+    if(NOT chosen)
+      unset(${package}_DIR CACHE)
+    endif()
   endif()
-  list(GET path 0 path)
-  include(${path})
-endforeach()
-
+endmacro()
+jitc_find_package(absl absl::status)
+jitc_find_package(fmt fmt::fmt)
 find_package(Threads REQUIRED)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(LLVM 22.1 REQUIRED CONFIG)
 
-# Debian's LLVM asks for shared zlib and zstd, and for Z3, which nothing here calls.
-find_library(JITC_ZLIB libz.a REQUIRED)
-find_library(JITC_ZSTD libzstd.a REQUIRED)
-set_target_properties(LLVMSupport PROPERTIES
-  INTERFACE_LINK_LIBRARIES "rt;dl;m;${JITC_ZLIB};${JITC_ZSTD};LLVMDemangle")
+# With static dependencies the library has its own C++ library too, and needs only the C library.
+# Not with a sanitizer, whose runtime a shared library finds in the program that loads it.
+get_target_property(absl_type absl::status TYPE)
+get_target_property(fmt_type fmt::fmt TYPE)
+if(absl_type STREQUAL STATIC_LIBRARY AND fmt_type STREQUAL STATIC_LIBRARY AND NOT JITC_SANITIZERS)
+  set(JITC_SELF_CONTAINED -static-libstdc++ -static-libgcc LINKER:-z,defs)
+  # LLVM asks for shared zlib and zstd, and perhaps for Z3, which nothing here calls.
+  find_library(JITC_ZLIB libz.a REQUIRED)
+  find_library(JITC_ZSTD libzstd.a REQUIRED)
+  set_target_properties(LLVMSupport PROPERTIES
+    INTERFACE_LINK_LIBRARIES "rt;dl;m;${JITC_ZLIB};${JITC_ZSTD};LLVMDemangle")
+endif()
 
 llvm_map_components_to_libnames(JITC_LLVM_LIBRARIES
   orcjit objcopy scalaropts instcombine ipo linker bitreader irreader

@@ -20,9 +20,23 @@ if(JITC_SANITIZERS)
   add_compile_options("$<$<IN_LIST:jitc_pch_test,${header}>:-fno-sanitize=undefined,fuzzer-no-link>"
     "$<$<IN_LIST:jitc_pch_cudasim,${header}>:-fno-sanitize=all>")
   add_link_options(-fsanitize=${JITC_SANITIZERS})
-else()
-  # Not with a sanitizer, whose runtime a shared library finds in the program that loads it.
-  set(JITC_SELF_CONTAINED -static-libstdc++ -static-libgcc LINKER:-z,defs)
+endif()
+
+# How the library and the command are linked.
+add_library(jitc_product_flags INTERFACE)
+target_link_options(jitc_product_flags INTERFACE ${JITC_SELF_CONTAINED} LINKER:--as-needed)
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--icf=all JITC_LINKER_FOLDS)
+if(JITC_LINKER_FOLDS AND JITC_SELF_CONTAINED)
+  target_link_options(jitc_product_flags INTERFACE LINKER:--icf=all)
+endif()
+if(JITC_SYSROOT)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+    OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET cxx_library PARENT_PATH gcc_dir)
+  target_link_options(jitc_product_flags INTERFACE --sysroot=${JITC_SYSROOT} -B${gcc_dir} -L${gcc_dir})
+  target_sources(jitc_product_flags INTERFACE ${PROJECT_SOURCE_DIR}/link/old_glibc.cc)
+  target_link_libraries(jitc_product_flags INTERFACE pthread)
 endif()
 
 # Code inside the library includes its neighbours as "graph/builder.h".

@@ -7,7 +7,6 @@
 #                            and leaves a project there in which the manual's examples then run
 
 languages=(python rust go julia)
-tools=${XDG_CACHE_HOME:-$HOME/.cache}/jitc/tools
 
 set_up_python() {
   local venv=$tools/python requirements=bindings/python/requirements-dev.txt
@@ -29,7 +28,8 @@ test_python() {
 }
 
 test_installed_python() {
-  pip install --quiet --no-deps --no-build-isolation --target . "git+$1#subdirectory=bindings/python"
+  JITC_PREFIX=$work/package pip install --quiet --no-deps --no-build-isolation --target . \
+    "git+$1#subdirectory=bindings/python"
 }
 
 set_up_rust() {
@@ -61,11 +61,7 @@ install_toolchain() {
   local command=$1 package=$2
   shift 2
   "$@" &>/dev/null && return
-  if [[ ! -x $tools/$command/bin/$command ]]; then
-    type micromamba &>/dev/null || { echo "dev: install $package, or micromamba" >&2 && return 1; }
-    echo "dev: installing $package into $tools/$command"
-    micromamba create --yes --quiet --prefix "$tools/$command" --channel conda-forge "$package"
-  fi
+  install_from_conda "$command" "$package"
   PATH=$tools/$command/bin:$PATH
 }
 
@@ -122,8 +118,8 @@ test_installed() (
   [[ ${archives[0]} -nt build/lib/libjitc.so ]] || scripts/package.sh
   source test/package/stage.sh
 
-  unset JITC_LIB_DIR
-  export PKG_CONFIG_PATH=$work/package/lib/pkgconfig LD_LIBRARY_PATH=$work/package/lib
+  unset JITC_LIB_DIR LD_LIBRARY_PATH
+  export PKG_CONFIG_PATH=$work/package/lib/pkgconfig PATH=$work/package/bin:$PATH
   for language in "$@"; do
     echo "dev: using the package from $language"
     mkdir "$work/$language"

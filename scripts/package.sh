@@ -1,12 +1,16 @@
 #!/usr/bin/env bash
-# Packs what ./dev has built into build/dist: a relocatable .tar.xz and a .deb.
+# Links what ./dev has built to an old C library, and packs it into build/dist: a relocatable .tar.xz,
+# a .deb and a wheel.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
+source scripts/bindings.sh
 install_packages xz-utils
+install_old_glibc
+set_up_python
 umask 022
 
-max_library_mib=55
+max_library_mib=48
 version=$(sed -n 's/^Version: //p' build/jitc.pc)
 name=jitc-$version-linux-$(uname -m)
 stage=$PWD/build/stage
@@ -39,11 +43,10 @@ check_library() {
 }
 
 make_deb() {
-  local root=$stage/deb glibc
+  local root=$stage/deb
   mkdir -p "$root/DEBIAN"
   cp -al "$tree" "$root/usr"
   cp LICENSE "$root/usr/share/doc/jitc/copyright"
-  glibc=$(nm -D "$library" "$tree/bin/jitc" | grep -oP '@GLIBC_\K[0-9.]+' | sort -V | tail -1)
   echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
   cat >"$root/DEBIAN/control" <<END
 Package: jitc
@@ -51,7 +54,7 @@ Version: $version
 Architecture: $(dpkg --print-architecture)
 Maintainer: The jitc authors
 Installed-Size: $(du -sk "$tree" | cut -f1)
-Depends: libc6 (>= $glibc)
+Depends: libc6 (>= $old_glibc)
 Section: libs
 Priority: optional
 Description: embeddable JIT compiler for tensor programs
@@ -60,9 +63,18 @@ END
   dpkg-deb --root-owner-group -Zxz -z1 --build "$root" build/dist >/dev/null
 }
 
+make_wheel() {
+  cp -r bindings/python "$stage/python" # Building leaves files beside the sources.
+  JITC_PREFIX=$tree pip wheel --quiet --no-deps --no-build-isolation --wheel-dir build/dist \
+    --config-settings "--build-option=--plat-name=manylinux_${old_glibc/./_}_$HOSTTYPE" "$stage/python"
+}
+
+cmake --preset release -DJITC_SYSROOT="$old_sysroot" >/dev/null
+cmake --build --preset release --parallel "$(nproc)" --target jitc_command jitc_static
 rm -rf "$stage" build/dist
 mkdir -p build/dist
 cmake --install build --prefix "$tree" >/dev/null
+cmake --install build --prefix "$tree" --component static >/dev/null
 strip "$tree/bin/jitc"
 # gdb finds compiled kernels through these two names. They are not exported.
 strip --strip-all -K __jit_debug_descriptor -K __jit_debug_register_code "$library"
@@ -70,5 +82,6 @@ add_notices
 check_library
 tar -C "$stage" --owner=0 --group=0 --sort=name -c "$name" | xz -T0 -1 >"build/dist/$name.tar.xz"
 make_deb
+make_wheel
 rm -rf "$stage"
 du -h build/dist/*

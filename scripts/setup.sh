@@ -3,6 +3,7 @@
 
 # Where the static, position-independent builds of Abseil and fmt are kept.
 dependency_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/jitc/dependencies
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/jitc/tools
 
 build_packages=(catch2 ccache clang-22 cmake dpkg-dev gdb libstdc++-12-dev libzstd-dev lld-22
   llvm-22-dev locales ninja-build zlib1g-dev)
@@ -43,7 +44,6 @@ fetch_sources() {
 }
 
 # Debian's binary packages of Abseil and fmt cannot be linked statically into a shared library.
-# $1, if given, is the compiler.
 build_dependencies() {
   [[ ! -e $dependency_prefix/ready ]] || return 0
   echo "dev: building Abseil and fmt into $dependency_prefix"
@@ -55,7 +55,7 @@ build_dependencies() {
   for source in "$work"/abseil-*/ "$work"/fmtlib-*/; do
     cmake -S "$source" -B "$source/out" -G Ninja -Wno-dev --no-warn-unused-cli \
       -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG -w' \
-      -DCMAKE_CXX_COMPILER="${1:-clang++-22}" -DCMAKE_CXX_STANDARD=20 \
+      -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_STANDARD=20 \
       -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_CXX_VISIBILITY_PRESET=hidden \
       -DCMAKE_INSTALL_PREFIX="$dependency_prefix" -DBUILD_TESTING=OFF -DFMT_TEST=OFF -DFMT_DOC=OFF \
       >/dev/null
@@ -65,11 +65,21 @@ build_dependencies() {
   touch "$dependency_prefix/ready"
 }
 
-# For CMake: prints a prefix that has them, built in folder $1 by compiler $2 if ./dev has none.
-provide_dependencies() {
-  [[ -e $dependency_prefix/ready ]] || dependency_prefix=$1
-  build_dependencies "$2" >&2
-  echo "$dependency_prefix"
+# Installs the remaining arguments from conda-forge into $tools/$1.
+install_from_conda() {
+  local prefix=$tools/$1
+  shift
+  [[ ! -e $prefix/conda-meta/history ]] || return 0
+  type micromamba &>/dev/null || { echo "dev: install micromamba, to get $*" >&2 && return 1; }
+  echo "dev: installing $* into $prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+}
+
+# The oldest C library that the packages run on.
+old_glibc=2.28
+old_sysroot=$tools/glibc/$HOSTTYPE-conda-linux-gnu/sysroot
+install_old_glibc() {
+  install_from_conda glibc "sysroot_linux-${HOSTTYPE#x86_}=$old_glibc"
 }
 
 set_up() {

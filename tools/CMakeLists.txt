@@ -6,7 +6,6 @@ target_link_libraries(jitc_command_objects PUBLIC jitc jitc_flags jitc_dependenc
 target_precompile_headers(jitc_command_objects REUSE_FROM jitc_pch_base)
 
 add_executable(jitc_command)
-target_link_libraries(jitc_command PRIVATE jitc_command_objects)
-target_link_options(jitc_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+target_link_libraries(jitc_command PRIVATE jitc_command_objects jitc_product_flags)
 set_target_properties(jitc_command PROPERTIES OUTPUT_NAME jitc EXPORT_NAME command)
 add_executable(jitc::command ALIAS jitc_command)

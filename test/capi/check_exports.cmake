@@ -24,7 +24,7 @@ if(NOT exported STREQUAL declared)
 endif()
 
 file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${LIBRARY} RESOLVED_DEPENDENCIES_VAR needed
-  PRE_EXCLUDE_REGEXES "^(libc|libm|ld-linux.*)\\.so")
+  PRE_EXCLUDE_REGEXES "^(libc|libdl|libm|libpthread|librt|ld-linux.*)\\.so")
 if(needed)
   message(FATAL_ERROR "${LIBRARY} needs ${needed}")
 endif()

@@ -19,8 +19,16 @@ using ..Jitc: JitcError
 
 global library::String
 
+# Empty, for the system's loader to search, unless a `jitc` command has the library beside it.
+function library_folder()
+    command = Sys.which("jitc")
+    command === nothing && return ""
+    folder = joinpath(dirname(dirname(realpath(command))), "lib")
+    return isfile(folder, "libjitc.so.0") ? folder : ""
+end
+
 function __init__()
-    return global library = joinpath(get(ENV, "JITC_LIB_DIR", ""), "libjitc.so.0")
+    return global library = joinpath(get(library_folder, ENV, "JITC_LIB_DIR"), "libjitc.so.0")
 end
 
 function check(error::Ptr{Cvoid})

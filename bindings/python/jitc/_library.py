@@ -46,10 +46,13 @@ def raise_error(error: int | None, *_: object) -> None:
 
 
 def load_library() -> Any:
+    own = os.path.join(os.path.dirname(__file__), "lib")
+    folder = os.environ.get("JITC_LIB_DIR") or (own if os.path.isdir(own) else "")
     try:
-        library = ctypes.CDLL(os.path.join(os.environ.get("JITC_LIB_DIR", ""), "libjitc.so.0"))
+        library = ctypes.CDLL(os.path.join(folder, "libjitc.so.0"))
     except OSError as error:
-        raise ImportError(f"{error}. Install jitc, or set JITC_LIB_DIR to its folder.") from error
+        advice = "Install jitc's wheel, or set JITC_LIB_DIR to the library's folder."
+        raise ImportError(f"{error}. {advice}") from error
     for name, (result, *parameters) in SIGNATURES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, parameters

@@ -1,4 +1,4 @@
-//! Finds libjitc.so in `JITC_LIB_DIR`, or else through pkg-config.
+//! Finds the library in `JITC_LIB_DIR`, or else through pkg-config.
 
 use std::env;
 use std::path::PathBuf;
@@ -28,6 +28,13 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     println!("cargo::rustc-link-search=native={}", folder.display());
-    println!("cargo::rustc-link-lib=dylib=jitc");
+    // A crate cannot tell its users' programs where to find a shared library.
+    let archive = folder.join("libjitc.a");
+    if archive.exists() {
+        println!("cargo::rerun-if-changed={}", archive.display());
+        println!("cargo::rustc-link-lib=static:-bundle=jitc");
+    } else {
+        println!("cargo::rustc-link-lib=dylib=jitc");
+    }
     ExitCode::SUCCESS
 }

@@ -3,7 +3,7 @@ package main
 
 //go:generate jitc aot ../classify.mlir --name classify --output-dir .
 
-// #cgo LDFLAGS: ${SRCDIR}/libclassify.a -lm
+// #cgo LDFLAGS: ${SRCDIR}/libclassify.a -lm -pthread
 // #include "classify.h"
 import "C"
 

@@ -11,6 +11,7 @@
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/xxhash.h"
 
 #include "codegen/aot/model_object.h"
 #include "codegen/aot/runtimes.h"
@@ -34,8 +35,7 @@ absl::StatusOr<T> Checked(llvm::Expected<T> result) {
 
 class Members {
  public:
-  Members(std::string_view model, std::string_view runtime_id)
-      : model_(model), runtime_id_(runtime_id) {}
+  Members(std::string_view model, uint64_t runtime_id) : model_(model), runtime_id_(runtime_id) {}
 
   absl::Status AddModel(std::string_view code) {
     objcopy::CommonConfig edits;
@@ -85,7 +85,7 @@ class Members {
     for (const object::ELFSymbolRef& symbol : file.symbols()) {
       JITC_ASSIGN_OR_RETURN(const llvm::StringRef text, Checked(symbol.getName()));
       if (!text.starts_with("jitc_")) continue;
-      edits.SymbolsToRename[text] = Keep(fmt::format("{}_{}", text.str(), runtime_id_));
+      edits.SymbolsToRename[text] = Keep(fmt::format("{}_{:016x}", text.str(), runtime_id_));
     }
     std::string& edited = texts_.emplace_back();
     llvm::raw_string_ostream stream(edited);
@@ -97,7 +97,7 @@ class Members {
   llvm::StringRef Keep(std::string text) { return texts_.emplace_back(std::move(text)); }
 
   const std::string model_;
-  const std::string_view runtime_id_;
+  const uint64_t runtime_id_;
   std::deque<std::string> texts_;  // What the members and the edits refer to.
   std::vector<llvm::NewArchiveMember> members_;
 };
@@ -105,21 +105,19 @@ class Members {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> MakeLibrary(
-    std::string_view name, absl::Span<const Artifact* const> variants,
-    std::string_view runtime_id) {
+    std::string_view name, absl::Span<const Artifact* const> variants) {
   const bool is_for_cuda = variants.front()->is_for_cuda();
   JITC_ASSIGN_OR_RETURN(const cpu::Target processor,
                         cpu::FindTarget(is_for_cuda ? "" : variants.front()->architecture()));
   const std::string_view architecture = processor.triple.substr(0, processor.triple.find('-'));
-  const std::string_view runtime =
-      EmbeddedRuntime(fmt::format("{}_{}", is_for_cuda ? "cuda" : "cpu", architecture));
+  const std::string runtime_name = fmt::format("{}_{}", is_for_cuda ? "cuda" : "cpu", architecture);
+  const std::string_view runtime = EmbeddedRuntime(runtime_name);
   if (runtime.empty()) {
-    return Unavailable(
-        "this jitc was built without a cross compiler for {}, so it has no runtime for it",
-        architecture);
+    return Unavailable("this jitc was built without the runtime {}; its packages have every one",
+                       runtime_name);
   }
 
-  Members members(name, runtime_id);
+  Members members(name, llvm::xxh3_64bits(llvm::StringRef(runtime)));
   JITC_ASSIGN_OR_RETURN(const std::string model, MakeModelObject(name, variants, processor));
   JITC_RETURN_IF_ERROR(members.AddModel(model));
   for (size_t i = 0; i < variants.size() && !is_for_cuda; ++i)

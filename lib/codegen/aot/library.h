@@ -12,9 +12,9 @@
 namespace jitc::aot {
 
 // A static library of a model and the runtime. The variants are one program, the best first: for
-// levels of one architecture, or for one GPU. Libraries with the same `runtime_id` share a runtime
-// when they are linked together, and others keep apart.
+// levels of one architecture, or for one GPU. The runtime's symbols end with its hash, so libraries
+// that are linked together share it if it is the same, and otherwise keep apart.
 absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> MakeLibrary(
-    std::string_view name, absl::Span<const Artifact* const> variants, std::string_view runtime_id);
+    std::string_view name, absl::Span<const Artifact* const> variants);
 
 }  // namespace jitc::aot

@@ -7,13 +7,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "llvm/ADT/StringExtras.h"
 
 #include "codegen/aot/library.h"
 #include "compiler/aot/header.h"
 #include "compiler/aot/names.h"
 #include "compiler/backends.h"
-#include "compiler/cache/key.h"
 #include "compiler/files.h"
 #include "passes/rewriter.h"
 
@@ -73,10 +71,8 @@ absl::Status CompileAhead(const Context& context, const GraphPtr& graph, std::st
   variants.reserve(compiled.size());
   for (const auto& [target, artifact] : compiled) variants.push_back(artifact.get());
 
-  const std::string runtime_id = llvm::toHex(BuildId().substr(0, 8), /*LowerCase=*/true);
-  JITC_ASSIGN_OR_RETURN(const auto library, ComputeOnLargeStack([&] {
-                          return MakeLibrary(name, variants, runtime_id);
-                        }));
+  JITC_ASSIGN_OR_RETURN(const auto library,
+                        ComputeOnLargeStack([&] { return MakeLibrary(name, variants); }));
   JITC_RETURN_IF_ERROR(Write(folder, fmt::format("lib{}.a", name), library->getBuffer()));
   return Write(folder, name + ".h", MakeHeader(name, *graph, variants));
 }

@@ -10,7 +10,7 @@ namespace {
 
 // jitc_model_options is aot::Options.
 constexpr char kHeader[] =
-    R"(// A model that jitc compiled for {targets}. Link with lib{name}.a and -lm.
+    R"(// A model that jitc compiled for {targets}. Link with lib{name}.a {libraries}.
 #ifndef JITC_MODEL_{name}_H_
 #define JITC_MODEL_{name}_H_
 
@@ -118,6 +118,7 @@ std::string MakeHeader(std::string_view name, const Graph& graph,
       fmt::arg("targets", absl::StrJoin(variants, ", ", add_target)),
       fmt::arg("effect", is_for_cuda ? "Queues the model, on arrays in the GPU's memory."
                                      : "Runs the model."),
+      fmt::arg("libraries", is_for_cuda ? "-lm -pthread -ldl" : "-lm -pthread"),
       fmt::arg("arrays", arrays), fmt::arg("parameters", plain),
       fmt::arg("parameters_with_options", absl::StrJoin(parameters, ", ")),
       fmt::arg("workspace_size", is_for_cuda ? "" : fmt::format(kWorkspaceSize, name)));
