@@ -24,6 +24,7 @@
 #include <vector>
 
 #include "fmt/format.h"
+#include "fmt/ranges.h"
 
 #include "jitc/jitc.h"
 

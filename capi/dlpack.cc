@@ -80,7 +80,8 @@ absl::StatusOr<Arrays> Unpack(std::string_view noun, const jitc_dl_tensor* const
   Arrays arrays;
   for (size_t i = 0; i < count; ++i) {
     if (const absl::Status status = CheckTensor(tensors[i], types[i], device); !status.ok()) {
-      return InvalidArgument("{} {} ({}) {}", noun, i, ToString(types[i]), status.message());
+      return InvalidArgument("{} {} ({}) {}", noun, i, ToString(types[i]),
+                             std::string(status.message()));
     }
     auto* base = static_cast<std::byte*>(tensors[i]->data);
     arrays.data.push_back(base != nullptr ? base + tensors[i]->byte_offset : nullptr);

@@ -8,9 +8,9 @@
 namespace jitc::capi {
 
 void Editor::Fail(const absl::Status& error) {
-  builder().Fail(
-      WithLocation(absl::Status(error.code(), fmt::format("{}: {}", function_, error.message())),
-                   LocationOf(error)));
+  builder().Fail(WithLocation(
+      absl::Status(error.code(), fmt::format("{}: {}", function_, std::string(error.message()))),
+      LocationOf(error)));
 }
 
 bool Editor::Require(const void* pointer, size_t count, std::string_view what) {

@@ -42,7 +42,7 @@ jitc_code CodeOf(const absl::Status& status) {
   return JITC_INTERNAL;
 }
 
-absl::Status MakeStatus(jitc_code wanted, std::string_view message) {
+absl::Status MakeStatus(jitc_code wanted, const std::string& message) {
   for (const auto [code, status_code] : kCodes) {
     if (code == wanted) return {status_code, message};
   }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "fmt/ranges.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/EndianStream.h"

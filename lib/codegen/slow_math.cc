@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "absl/strings/str_cat.h"
+#include "fmt/format.h"
 
 #include "codegen/expr_emitter.h"
 #include "codegen/op_emitter.h"
@@ -124,7 +124,7 @@ Value* EmitRemainder(IrBuilder& b, Value* x, Value* y) {
 }  // namespace
 
 llvm::Function* SlowMathFunction(llvm::Module& module, Op op, DType dtype) {
-  const std::string name = absl::StrCat("jitc_slow_", Name(op), "_", Name(dtype));
+  const std::string name = fmt::format("jitc_slow_{}_{}", Name(op), Name(dtype));
   if (llvm::Function* existing = module.getFunction(name)) return existing;
 
   llvm::Type* type = RegisterType(module.getContext(), dtype, /*lanes=*/1);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "llvm/ADT/StringRef.h"
 
 #include "codegen/cpu/backend.h"
 #include "codegen/cuda/backend.h"
@@ -30,14 +30,13 @@ const Backend* const kBackends[] = {
 }  // namespace
 
 absl::StatusOr<BackendChoice> ChooseBackend(std::string_view name) {
-  const std::pair<std::string_view, std::string_view> parts =
-      absl::StrSplit(name, absl::MaxSplits(':', 1));
-  std::vector<std::string_view> known;
+  const std::pair<std::string_view, std::string_view> parts = llvm::StringRef(name).split(':');
+  std::vector<std::string> known;
   for (const Backend* backend : kBackends) {
     const BackendChoice choice = {backend, parts.second};
     const bool has_suffix = !parts.second.empty() && !choice.interprets();
     if (backend->name == (has_suffix ? parts.first : name)) return choice;
-    known.push_back(backend->name);
+    known.emplace_back(backend->name);
   }
   return InvalidArgument("unknown target '{}'; the targets are {}", name,
                          absl::StrJoin(known, ", "));

@@ -152,7 +152,7 @@ absl::StatusOr<std::unique_ptr<Executable>> Deserialize(std::string_view bytes,
       ComputeOnLargeStack([&] { return ReadCode(parts, *graph, *device); });
   if (!artifact.ok()) {
     context.log()(LogLevel::kInfo, fmt::format("compiling a serialised executable again: {}",
-                                               artifact.status().message()));
+                                               std::string(artifact.status().message())));
     return context.CompileAndLoad(graph, device, options);
   }
   artifact->source = std::make_shared<Source>(Source{graph, options.backend});

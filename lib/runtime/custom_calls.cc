@@ -52,8 +52,8 @@ absl::Status BoundCalls::Bind(const Steps& steps) {
 absl::Status BoundCalls::Call(const CallFrame& frame) const {
   absl::Status status = (*functions_.at(frame.site.target))(frame);
   if (status.ok()) return status;
-  return {status.code(),
-          fmt::format("the custom call @{} failed: {}", frame.site.target, status.message())};
+  return {status.code(), fmt::format("the custom call @{} failed: {}", frame.site.target,
+                                     std::string(status.message()))};
 }
 
 }  // namespace jitc

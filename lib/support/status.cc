@@ -9,20 +9,20 @@
 namespace jitc {
 namespace {
 
-constexpr std::string_view kLocationPayload = "jitc/location";
+constexpr char kLocationPayload[] = "jitc/location";
 
 }  // namespace
 
 absl::Status WithLocation(absl::Status status, const Location& location) {
   if (status.ok() || !location.known() || status.GetPayload(kLocationPayload)) return status;
-  status.SetPayload(kLocationPayload,
-                    absl::Cord(fmt::format("{}:{}:{}", location.line, location.column,
-                                           location.file ? *location.file : "")));
+  const std::string text =
+      fmt::format("{}:{}:{}", location.line, location.column, location.file ? *location.file : "");
+  status.SetPayload(kLocationPayload, absl::Cord(text));
   return status;
 }
 
 Location LocationOf(const absl::Status& status) {
-  const std::optional<absl::Cord> payload = status.GetPayload(kLocationPayload);
+  const auto payload = status.GetPayload(kLocationPayload);
   if (!payload) return {};
   const std::vector<std::string> parts =
       absl::StrSplit(std::string(*payload), absl::MaxSplits(':', 2));

@@ -114,7 +114,7 @@ absl::StatusOr<Toolkit> FindToolkit(const BackendOptions& options) {
 absl::Status LogResources(const Toolkit& toolkit, const Target& target, std::string_view ptx,
                           const Logger& log) {
   JITC_ASSIGN_OR_RETURN(const std::string output, RunPtxas(toolkit.ptxas, target.capability, ptx));
-  const std::vector<std::string_view> reports = absl::StrSplit(output, "entry function '");
+  const std::vector<std::string> reports = absl::StrSplit(output, "entry function '");
   for (const std::string_view report : absl::MakeSpan(reports).subspan(1)) {
     const std::string spilled = NumberOf("bytes spill stores", report);
     log(spilled == "0" ? LogLevel::kInfo : LogLevel::kWarning,

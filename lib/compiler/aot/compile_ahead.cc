@@ -5,8 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
+#include "llvm/ADT/StringRef.h"
 
 #include "codegen/aot/library.h"
 #include "compiler/aot/header.h"
@@ -34,10 +33,11 @@ absl::Status RefuseCustomCalls(const Graph& graph) {
 
 absl::StatusOr<Variants> CompileVariants(const Context& context, const GraphPtr& graph,
                                          std::string_view targets, const CompileOptions& options) {
-  const std::vector<std::string_view> listed = absl::StrSplit(targets, ',');
+  llvm::SmallVector<llvm::StringRef> listed;
+  llvm::StringRef(targets).split(listed, ',');
   Variants variants;
-  for (const std::string_view written : listed) {
-    const std::string_view target = absl::StripAsciiWhitespace(written);
+  for (const llvm::StringRef written : listed) {
+    const std::string_view target = written.trim();
     JITC_ASSIGN_OR_RETURN(const BackendChoice choice, ChooseBackend(target));
     if (choice.interprets()) return InvalidArgument("the target '{}' generates no code", target);
     JITC_ASSIGN_OR_RETURN(const auto artifact, context.Compile(graph, target, options));

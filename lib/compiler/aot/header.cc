@@ -80,7 +80,7 @@ std::string Describe(const TensorType& type, int64_t alignment) {
 }
 
 // The user's names appear only escaped and quoted, in comments.
-std::string Quoted(std::string_view name) {
+std::string Quoted(const std::string& name) {
   return name.empty() ? "" : fmt::format(" \"{}\"", absl::Utf8SafeCHexEscape(name));
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMaxNameLength = 200;
 
 // The keywords of C23 and C++20, and what the compilers and the header's own includes define.
-constexpr std::string_view kReserved =
+constexpr char kReserved[] =
     "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await "
     "co_return co_yield compl concept const const_cast consteval constexpr constinit continue "
     "decltype default delete do double dynamic_cast else enum explicit export extern false float "

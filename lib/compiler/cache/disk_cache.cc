@@ -187,8 +187,8 @@ void DiskCache::MakeRoom(uint64_t bytes) {
 }
 
 void DiskCache::Warn(std::string_view verb, std::string_view key, const absl::Status& fault) {
-  log_(LogLevel::kWarning,
-       fmt::format("the disk cache cannot {} '{}': {}", verb, PathOf(key), fault.message()));
+  log_(LogLevel::kWarning, fmt::format("the disk cache cannot {} '{}': {}", verb, PathOf(key),
+                                       std::string(fault.message())));
   const std::lock_guard lock(mutex_);
   ++statistics_.faults;
 }

@@ -53,8 +53,8 @@ class ExportDecoder {
     absl::StatusOr<JaxExport> exported = Contents();
     const absl::Status& error = file_.status().ok() ? exported.status() : file_.status();
     if (error.ok()) return exported;
-    return absl::Status(
-        error.code(), fmt::format("cannot read this as Exported.serialize(): {}", error.message()));
+    return absl::Status(error.code(), fmt::format("cannot read this as Exported.serialize(): {}",
+                                                  std::string(error.message())));
   }
 
  private:
@@ -119,7 +119,7 @@ class ExportDecoder {
       const std::string_view text = file_.Bytes(shape[i]);
       int64_t size = 0;
       const bool is_number =
-          text.size() <= kMaxDigits && absl::SimpleAtoi(text, &size) && size >= 0;
+          text.size() <= kMaxDigits && absl::SimpleAtoi(std::string(text), &size) && size >= 0;
       type.dims.push_back(is_number ? size : kUnknownDim);
     }
     type.dims.insert(type.dims.end(), element->dims.begin(), element->dims.end());

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "fmt/ranges.h"
 
 namespace jitc::stablehlo {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/str_split.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace jitc::stablehlo {
 namespace {
@@ -108,7 +108,7 @@ constexpr Refusal kRefusals[] = {
 // Empty unless the op is refused on purpose.
 std::string_view ReasonToRefuse(std::string_view name) {
   for (const auto& [reason, ops] : kRefusals) {
-    if (absl::c_linear_search(absl::StrSplit(ops, ' '), name)) return reason;
+    if (llvm::is_contained(llvm::split(ops, ' '), llvm::StringRef(name))) return reason;
   }
   return {};
 }
@@ -144,7 +144,7 @@ KnownOps ListKnownOps() {
 // Null if jitc does not read the op.
 const KnownOp* Lookup(std::string_view name) {
   static const auto known = ListKnownOps();
-  const auto found = known.find(name);
+  const auto found = known.find({name.data(), name.size()});
   return found == known.end() ? nullptr : &found->second;
 }
 

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
+#include "fmt/ranges.h"
 
 #include "formats/stablehlo/attribute_printer.h"
 #include "formats/stablehlo/composites.h"

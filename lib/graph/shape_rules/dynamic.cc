@@ -2,6 +2,8 @@
 // sizes; the static op that replaces each one checks the rest.
 #include <utility>
 
+#include "fmt/ranges.h"
+
 #include "graph/shape_rules/shape_rules.h"
 
 namespace jitc {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "fmt/ranges.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "graph/shape_rules/shape_rules.h"

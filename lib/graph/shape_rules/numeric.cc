@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "fmt/ranges.h"
 
 #include "graph/shape_rules/shape_rules.h"
 

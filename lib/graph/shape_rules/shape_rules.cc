@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "fmt/ranges.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace jitc {

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_replace.h"
+#include "fmt/ranges.h"
 
 namespace jitc {
 namespace {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 
 #include "runtime/cuda/gpu.h"
 #include "runtime/cuda/program.h"
@@ -152,7 +151,8 @@ class CudaDevice final : public Device {
     const absl::Status status =
         gpu_->CheckAccessible(reinterpret_cast<DevicePointer>(data), size, capturing);
     if (status.ok()) return absl::OkStatus();
-    return absl::Status(status.code(), fmt::format("the {} of a copy {}", side, status.message()));
+    return absl::Status(status.code(),
+                        fmt::format("the {} of a copy {}", side, std::string(status.message())));
   }
 
   Result QueueCopy(CopyKind kind, void* to, const void* from, size_t size,
@@ -175,8 +175,8 @@ class CudaDevice final : public Device {
 
 absl::StatusOr<std::shared_ptr<Device>> OpenDevice(std::string_view suffix,
                                                    const DeviceEnvironment& environment) {
-  std::string_view digits = suffix;
-  const bool names_capability = absl::ConsumePrefix(&digits, "sm_");
+  const bool names_capability = suffix.starts_with("sm_");
+  const std::string digits(suffix.substr(names_capability ? 3 : 0));
   int number = 0;
   if (!suffix.empty() && (!absl::SimpleAtoi(digits, &number) || number < 0)) {
     return InvalidArgument("unknown device 'cuda:{}'; the forms are cuda, cuda:N and cuda:sm_NN",

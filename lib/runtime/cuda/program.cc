@@ -94,8 +94,8 @@ class Program final : public LoadedProgram {
       return absl::OkStatus();
     }
     const absl::Status error = driver_.Error(result, "load a PTX module");
-    return absl::Status(error.code(),
-                        fmt::format("{}{}{}", error.message(), log[0] ? "\n" : "", log.data()));
+    return absl::Status(error.code(), fmt::format("{}{}{}", std::string(error.message()),
+                                                  log[0] ? "\n" : "", log.data()));
   }
 
   absl::StatusOr<FunctionHandle> FindFunction(const CompiledKernel& kernel,
@@ -143,7 +143,7 @@ class Program final : public LoadedProgram {
           gpu_->CheckAccessible(bases.back(), types[i].byte_size(), capturing);
       if (status.ok()) continue;
       return absl::Status(status.code(), fmt::format("{} {} ({}) {}", noun, i, ToString(types[i]),
-                                                     status.message()));
+                                                     std::string(status.message())));
     }
     return absl::OkStatus();
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "fmt/ranges.h"
+
 #include "cudasim/driver/state.h"
 
 namespace cudasim {

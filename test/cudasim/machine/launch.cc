@@ -8,6 +8,7 @@
 #include <future>
 
 #include "absl/cleanup/cleanup.h"
+#include "fmt/ranges.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "cudasim/error.h"

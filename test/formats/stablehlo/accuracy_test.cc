@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_split.h"
 #include "catch2/catch.hpp"
+#include "fmt/ranges.h"
 
 #include "formats/stablehlo/bytecode/writer.h"
 #include "formats/stablehlo/printer.h"

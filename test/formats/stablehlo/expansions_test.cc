@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "catch2/catch.hpp"
+#include "fmt/ranges.h"
 
 #include "test/formats/stablehlo/text.h"
 

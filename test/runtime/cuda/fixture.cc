@@ -1,5 +1,7 @@
 #include "test/runtime/cuda/fixture.h"
 
+#include "fmt/ranges.h"
+
 namespace jitc::cuda {
 namespace {
 

@@ -3,7 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/strip.h"
 #include "llvm/TargetParser/Host.h"
 
 #include "codegen/cpu/jit/code_visibility.h"
@@ -42,11 +41,10 @@ class CpuDevice final : public HostDevice {
         linker_(std::move(linker)) {}
 
   absl::StatusOr<std::unique_ptr<LoadedProgram>> Load(const Artifact& artifact) override {
-    std::string_view architecture = artifact.target;
-    if (!absl::ConsumePrefix(&architecture, "cpu:")) {
+    if (!artifact.target.starts_with("cpu:")) {
       return InvalidArgument("a CPU cannot run code for {}", artifact.target);
     }
-    JITC_RETURN_IF_ERROR(RunnableTarget(architecture).status());
+    JITC_RETURN_IF_ERROR(RunnableTarget(artifact.architecture()).status());
     JITC_ASSIGN_OR_RETURN(std::unique_ptr<JitCode> code,
                           Link(*linker_, artifact, environment_.visibility));
     return LoadProgram(*this, environment_, artifact, std::move(code));

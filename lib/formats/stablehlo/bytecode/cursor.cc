@@ -83,8 +83,8 @@ bool Cursor::Charge(uint64_t bytes) {
 
 void Cursor::Fail(const absl::Status& error) {
   if (!ok() || error.ok()) return;
-  const std::string message =
-      fmt::format("cannot read the bytecode at offset {}: {}", offset_, error.message());
+  const std::string message = fmt::format("cannot read the bytecode at offset {}: {}", offset_,
+                                          std::string(error.message()));
   source_->status =
       WithLocation({error.code(), message}, source_->module.Locate(PositionAt(offset_)));
 }

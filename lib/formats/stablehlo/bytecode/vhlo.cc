@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include "formats/stablehlo/op_attributes.h"
 #include "formats/stablehlo/op_names.h"
@@ -154,7 +153,9 @@ constexpr EnumCode kEnumCodes[] = {
 };
 
 std::vector<std::string_view> Words(std::string_view list) {
-  return absl::StrSplit(list, ' ', absl::SkipEmpty());
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(list, words);
+  return {words.begin(), words.end()};
 }
 
 void AddSpelledAttributes(Op op, std::vector<std::string_view>& names) {
@@ -201,10 +202,10 @@ std::optional<Properties> UnversionedProperties(std::string_view name) {
     return std::nullopt;
   }
   Properties properties;
-  for (std::string_view word : Words(list)) {
+  for (llvm::StringRef word : Words(list)) {
     Property::Kind kind =
         word.ends_with("SegmentSizes") ? Property::kSegmentSizes : Property::kRequired;
-    if (absl::ConsumeSuffix(&word, "?")) kind = Property::kOptional;
+    if (word.consume_back("?")) kind = Property::kOptional;
     properties.push_back({word, kind});
   }
   return properties;

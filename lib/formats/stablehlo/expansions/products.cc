@@ -111,7 +111,8 @@ Labelled Contract(Builder& b, const ExpansionSource& source, const Labelled& lhs
 }
 
 Values ExpandEinsum(Builder& b, const ExpansionSource& source) {
-  const std::string config = absl::StrReplaceAll(source.Text("einsum_config"), {{" ", ""}});
+  const std::string config =
+      absl::StrReplaceAll(std::string(source.Text("einsum_config")), {{" ", ""}});
   const auto malformed = [&] {
     return source.Needs(b, fmt::format("an einsum_config that fits its types, not \"{}\"", config));
   };
