@@ -1,5 +1,7 @@
 #include <dlfcn.h>
 
+#include "fmt/ranges.h"
+
 #include "compiler/aot/compile_ahead.h"
 #include "test/aot/project.h"
 #include "test/backend/launch.h"
@@ -17,7 +19,6 @@ std::string CallerOf(const std::string& name, const Graph& graph) {
   for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = fmt::format("arrays[{}]", i);
   return fmt::format(
       "#include \"{0}.h\"\nconst char* call_{0}(void** arrays) {{ return {0}({1}); }}\n", name,
-#include "fmt/ranges.h"
       fmt::join(arguments, ", "));
 }
 
