@@ -89,6 +89,7 @@
     <elf-symbol name='jitc_graph_add_parameter' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_check' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_compile' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_compile_ahead' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_compile_for_target' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_export' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -681,6 +682,39 @@
       <parameter type-id='d338d4a2'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='jitc_context_options_create' mangled-name='jitc_context_options_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_create@@JITC_0.1'>
+      <parameter type-id='8adfff3c'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_context_options_release' mangled-name='jitc_context_options_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_release@@JITC_0.1'>
+      <parameter type-id='89fb797e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_context_options_set_thread_count' mangled-name='jitc_context_options_set_thread_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_set_thread_count@@JITC_0.1'>
+      <parameter type-id='89fb797e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_context_options_set_log' mangled-name='jitc_context_options_set_log' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_set_log@@JITC_0.1'>
+      <parameter type-id='89fb797e'/>
+      <parameter type-id='e72740d9'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a4099f80'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_context_create' mangled-name='jitc_context_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_create@@JITC_0.1'>
+      <parameter type-id='e1edf13d'/>
+      <parameter type-id='a8f2da35'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_context_release' mangled-name='jitc_context_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_release@@JITC_0.1'>
+      <parameter type-id='be4c323d'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_context_thread_count' mangled-name='jitc_context_thread_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_thread_count@@JITC_0.1'>
+      <parameter type-id='d18bbd16'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
     <function-decl name='jitc_dtype_name' mangled-name='jitc_dtype_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_dtype_name@@JITC_0.1'>
       <parameter type-id='ab57c787'/>
       <return type-id='80f4b756'/>
@@ -778,6 +812,109 @@
     <function-decl name='jitc_value_type' mangled-name='jitc_value_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_value_type@@JITC_0.1'>
       <parameter type-id='da7d54bc'/>
       <return type-id='2836c689'/>
+    </function-decl>
+    <function-decl name='jitc_options_create' mangled-name='jitc_options_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_create@@JITC_0.1'>
+      <parameter type-id='da24a130'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_release' mangled-name='jitc_options_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_release@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_parameter_type' mangled-name='jitc_options_set_parameter_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_parameter_type@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_static' mangled-name='jitc_options_set_static' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_static@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_parameter_value' mangled-name='jitc_options_set_parameter_value' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_parameter_value@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_alignment' mangled-name='jitc_options_set_alignment' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_alignment@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_parameter_alignment' mangled-name='jitc_options_set_parameter_alignment' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_parameter_alignment@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_result_alignment' mangled-name='jitc_options_set_result_alignment' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_result_alignment@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_donate' mangled-name='jitc_options_donate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_donate@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_fast_compile' mangled-name='jitc_options_set_fast_compile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_fast_compile@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_deterministic_scatter' mangled-name='jitc_options_set_deterministic_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_deterministic_scatter@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_tf32' mangled-name='jitc_options_set_tf32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_tf32@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_cuda_data_dir' mangled-name='jitc_options_set_cuda_data_dir' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_cuda_data_dir@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_ptxas_path' mangled-name='jitc_options_set_ptxas_path' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_ptxas_path@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_embed_ir' mangled-name='jitc_options_set_embed_ir' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_embed_ir@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_export_locations' mangled-name='jitc_options_set_export_locations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_export_locations@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_set_dump_dir' mangled-name='jitc_options_set_dump_dir' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_dump_dir@@JITC_0.1'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_graph_compile_ahead' mangled-name='jitc_graph_compile_ahead' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_compile_ahead@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='d18bbd16'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='634c1e19'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_op_scalar_like' mangled-name='jitc_op_scalar_like' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_scalar_like@@JITC_0.1'>
       <parameter type-id='4e9657e8'/>
@@ -905,39 +1042,6 @@
       <parameter type-id='f44fe9db'/>
       <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='jitc_context_options_create' mangled-name='jitc_context_options_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_create@@JITC_0.1'>
-      <parameter type-id='8adfff3c'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_context_options_release' mangled-name='jitc_context_options_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_release@@JITC_0.1'>
-      <parameter type-id='89fb797e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='jitc_context_options_set_thread_count' mangled-name='jitc_context_options_set_thread_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_set_thread_count@@JITC_0.1'>
-      <parameter type-id='89fb797e'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_context_options_set_log' mangled-name='jitc_context_options_set_log' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_set_log@@JITC_0.1'>
-      <parameter type-id='89fb797e'/>
-      <parameter type-id='e72740d9'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='a4099f80'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_context_create' mangled-name='jitc_context_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_create@@JITC_0.1'>
-      <parameter type-id='e1edf13d'/>
-      <parameter type-id='a8f2da35'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_context_release' mangled-name='jitc_context_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_release@@JITC_0.1'>
-      <parameter type-id='be4c323d'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='jitc_context_thread_count' mangled-name='jitc_context_thread_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_thread_count@@JITC_0.1'>
-      <parameter type-id='d18bbd16'/>
-      <return type-id='b59d7dce'/>
     </function-decl>
     <function-decl name='jitc_context_options_set_cache_limit' mangled-name='jitc_context_options_set_cache_limit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_set_cache_limit@@JITC_0.1'>
       <parameter type-id='89fb797e'/>
@@ -1142,100 +1246,6 @@
       <parameter type-id='b59d7dce'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='43af9679'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_create' mangled-name='jitc_options_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_create@@JITC_0.1'>
-      <parameter type-id='da24a130'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_release' mangled-name='jitc_options_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_release@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_parameter_type' mangled-name='jitc_options_set_parameter_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_parameter_type@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='ab57c787'/>
-      <parameter type-id='505bed1a'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_static' mangled-name='jitc_options_set_static' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_static@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_parameter_value' mangled-name='jitc_options_set_parameter_value' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_parameter_value@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='ab57c787'/>
-      <parameter type-id='505bed1a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_alignment' mangled-name='jitc_options_set_alignment' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_alignment@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_parameter_alignment' mangled-name='jitc_options_set_parameter_alignment' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_parameter_alignment@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_result_alignment' mangled-name='jitc_options_set_result_alignment' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_result_alignment@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_donate' mangled-name='jitc_options_donate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_donate@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_fast_compile' mangled-name='jitc_options_set_fast_compile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_fast_compile@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='c894953d'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_deterministic_scatter' mangled-name='jitc_options_set_deterministic_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_deterministic_scatter@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='c894953d'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_tf32' mangled-name='jitc_options_set_tf32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_tf32@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='c894953d'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_cuda_data_dir' mangled-name='jitc_options_set_cuda_data_dir' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_cuda_data_dir@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_ptxas_path' mangled-name='jitc_options_set_ptxas_path' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_ptxas_path@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_embed_ir' mangled-name='jitc_options_set_embed_ir' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_embed_ir@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='c894953d'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_export_locations' mangled-name='jitc_options_set_export_locations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_export_locations@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='c894953d'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_options_set_dump_dir' mangled-name='jitc_options_set_dump_dir' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_dump_dir@@JITC_0.1'>
-      <parameter type-id='f83e583a'/>
-      <parameter type-id='80f4b756'/>
       <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_graph_compile' mangled-name='jitc_graph_compile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_compile@@JITC_0.1'>
