@@ -10,16 +10,10 @@ add_test(NAME launch_allocates_nothing COMMAND launch_overhead)
 add_executable(math_accuracy math_accuracy.cc)
 target_link_libraries(math_accuracy PRIVATE jitc_op_harness)
 
-# Built only on request, and only if libopenblas-dev and libdnnl-dev were there to be found.
-find_library(OPENBLAS_LIBRARY openblas)
-find_library(DNNL_LIBRARY dnnl)
-find_library(GOMP_LIBRARY libgomp.so.1)
-if(OPENBLAS_LIBRARY AND DNNL_LIBRARY AND GOMP_LIBRARY)
-  add_executable(versus_libraries EXCLUDE_FROM_ALL versus_libraries.cc)
-  target_include_directories(versus_libraries PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(versus_libraries PRIVATE
-    jitc jitc_internal ${OPENBLAS_LIBRARY} ${DNNL_LIBRARY} ${GOMP_LIBRARY})
-endif()
+# Built only on request. It needs libopenblas-dev and libdnnl-dev.
+add_executable(versus_libraries EXCLUDE_FROM_ALL versus_libraries.cc)
+target_include_directories(versus_libraries PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(versus_libraries PRIVATE jitc jitc_internal openblas dnnl -l:libgomp.so.1)
 
 # A library that a part's Python loads. It is built as a user would build it, without jitc_flags.
 function(add_bench_module name source)

@@ -1,10 +1,11 @@
-# jitc_add_model(NAME MODULE file [TARGETS target...] [FLAGS flag...])
+# jitc_add_model(NAME MODULE file [INPUTS npy...] [TARGETS target...] [FLAGS flag...])
 #
 # Compiles a module ahead of time, as `jitc aot` does. Whatever links to NAME can include NAME.h.
 function(jitc_add_model name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" MODULE "TARGETS;FLAGS")
-  if(NOT arg_MODULE OR arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: jitc_add_model(NAME MODULE file [TARGETS target...] [FLAGS flag...])")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" MODULE "INPUTS;TARGETS;FLAGS")
+  if(NOT arg_MODULE OR arg_UNPARSED_ARGUMENTS OR arg_FLAGS MATCHES "(^|;)--?input")
+    message(FATAL_ERROR
+      "usage: jitc_add_model(NAME MODULE file [INPUTS npy...] [TARGETS target...] [FLAGS flag...])")
   endif()
   if(NOT arg_TARGETS)
     set(arg_TARGETS cpu)
@@ -14,9 +15,15 @@ function(jitc_add_model name)
   endif()
   list(JOIN arg_TARGETS "," targets)
   get_filename_component(module "${arg_MODULE}" ABSOLUTE)
+  set(files ${module})
+  foreach(input IN LISTS arg_INPUTS)
+    get_filename_component(input "${input}" ABSOLUTE)
+    list(APPEND files ${input})
+    list(APPEND arg_FLAGS --input ${input})
+  endforeach()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/jitc_models/${name})
   set(library ${folder}/lib${name}.a)
-  add_custom_command(OUTPUT ${library} ${folder}/${name}.h DEPENDS jitc::command ${module} VERBATIM
+  add_custom_command(OUTPUT ${library} ${folder}/${name}.h DEPENDS jitc::command ${files} VERBATIM
     COMMAND jitc::command aot ${module} --name ${name} --output-dir ${folder} --target ${targets}
       ${arg_FLAGS}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -29,7 +29,8 @@ auto inputs = Flag<cl::list<std::string>>(all, "input", cl::value_desc("A.npy"),
                                           cl::desc("The next argument of @main"));
 auto target =
     Flag<Text>(all, "target", cl::init("cpu"), cl::value_desc("name"),
-               cl::desc("cpu (default), cpu:ARCH, cuda, cuda:N, cuda:sm_NN or reference"));
+               cl::desc("cpu (default), cpu:ARCH, cuda, cuda:N, cuda:sm_NN or reference. aot takes "
+                        "a list, such as cpu:x86-64-v2,cpu:x86-64-v3, and no reference"));
 auto threads =
     Flag<cl::opt<unsigned>>(all, "threads", cl::value_desc("N"),
                             cl::desc("Threads for a launch (default: one per processor)"));

@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include "absl/algorithm/container.h"
+
 #include "tools/elements.h"
 #include "tools/files.h"
 
@@ -54,6 +56,13 @@ Job::Job(const Flags& flags) : flags(flags), text(ReadFile(flags.module)), graph
   if (flags.inputs.size() != wanted && (!flags.inputs.empty() || flags.command == Command::kRun)) {
     Fail("'{}' takes {} {}, but --input gave {}", flags.module, wanted,
          wanted == 1 ? "input" : "inputs", flags.inputs.size());
+  }
+  for (size_t i = flags.inputs.size(); flags.command == Command::kAot && i < wanted; ++i) {
+    if (absl::c_linear_search(ArrayType::Of(jitc_graph_parameter_type(graph.get(), i)).dims,
+                              JITC_UNKNOWN_DIM)) {
+      Fail("parameter {} of '{}' has an unknown dimension; give --input for every parameter", i,
+           flags.module);
+    }
   }
   for (const std::string& path : flags.inputs) inputs.emplace_back(ReadFile(path));
   context = MakeContext(flags);

@@ -38,8 +38,9 @@ absl::StatusOr<BackendChoice> ChooseBackend(std::string_view name) {
     if (backend->name == (has_suffix ? parts.first : name)) return choice;
     known.emplace_back(backend->name);
   }
-  return InvalidArgument("unknown target '{}'; the targets are {}", name,
-                         absl::StrJoin(known, ", "));
+  return InvalidArgument(
+      "unknown target '{}'; the targets are {}, and those such as cpu:x86-64-v3 and cuda:sm_90",
+      name, absl::StrJoin(known, ", "));
 }
 
 }  // namespace jitc

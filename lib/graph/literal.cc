@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <mutex>
+#include <unordered_map>
 #include <utility>
 
 #include "absl/hash/hash.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace jitc {
 namespace {
@@ -41,6 +44,34 @@ bool RepeatsOneElement(const Bytes& bytes, size_t size) {
          std::memcmp(bytes.data(), bytes.data() + size, bytes.size() - size) == 0;
 }
 
+// The large blobs that exist. A model that is traced or read again then shares its weights with the
+// first, and so shares all that has been made from them.
+class LiveBlobs {
+ public:
+  SharedBlob FindOrAdd(const SharedBlob& blob) {
+    const uint64_t hash = llvm::xxh3_64bits(llvm::StringRef(blob->text()));
+    const SharedBlob known = FindOrAdd(hash, blob);
+    return known == blob || known->text() == blob->text() ? known : blob;
+  }
+
+ private:
+  SharedBlob FindOrAdd(uint64_t hash, const SharedBlob& blob) {
+    const std::lock_guard lock(mutex_);
+    if (blobs_.size() >= next_sweep_) {
+      std::erase_if(blobs_, [](const auto& entry) { return entry.second.expired(); });
+      next_sweep_ = 2 * blobs_.size() + 16;
+    }
+    std::weak_ptr<const Blob>& entry = blobs_[hash];
+    if (SharedBlob known = entry.lock()) return known;
+    entry = blob;
+    return blob;
+  }
+
+  std::mutex mutex_;
+  std::unordered_map<uint64_t, std::weak_ptr<const Blob>> blobs_;
+  size_t next_sweep_ = 0;  // With so many entries, those that have expired are removed.
+};
+
 }  // namespace
 
 Literal::Literal() {
@@ -59,6 +90,8 @@ Literal::Literal(TensorType type, Bytes bytes) : type_(std::move(type)) {
     bytes = Bytes(bytes.begin(), bytes.begin() + size);
   }
   blob_ = std::make_shared<const Blob>(std::move(bytes));
+  static LiveBlobs live;
+  if (blob_->is_large()) blob_ = live.FindOrAdd(blob_);
 }
 
 Literal Literal::Copy(TensorType type, const void* elements) {

@@ -13,6 +13,9 @@ namespace jitc {
 // Apply(op, {operands...}) and Compare(direction, a, b).
 template <typename Term>
 class Vocabulary {
+  friend Term;
+  Vocabulary() = default;
+
   using Terms = std::initializer_list<Term>;
 
   friend Term operator+(Term a, Term b) { return Apply(Op::kAdd, Terms{a, b}); }

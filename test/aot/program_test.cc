@@ -161,7 +161,7 @@ TEST_CASE_METHOD(Project, "what cannot be compiled ahead is refused, and nothing
     CHECK_THAT(refusal(plain, "cpu", name), Contains("not a C identifier"));
   for (const char* name : {"int", "class", "main", "size_t", "_start", "jitc_x"})
     CHECK_THAT(refusal(plain, "cpu", name), Contains("reserved"));
-  for (const char* name : {"tanh", "select"})
+  for (const char* name : {"tanh", "select", "features", "stdint"})
     CHECK_THAT(refusal(plain, "cpu", name), Contains("the C library"));
   CHECK_THAT(refusal(plain, "reference", "f"), Contains("generates no code"));
   CHECK_THAT(refusal(plain, "cpu:x86-64-v2,cpu:aarch64", "f"), Contains("only levels of x86-64"));

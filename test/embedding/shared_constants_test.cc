@@ -52,6 +52,7 @@ TEST_CASE("a device holds weights once, for as long as an executable uses them")
     const Executable first = ForRows(graph, device, 8);
     {
       const Executable second = ForRows(graph, device, 9);
+      const Executable from_an_equal_graph = ForRows(Layer(), device, 10);
       CHECK(device.memory_in_use() >= kWeightBytes);
       CHECK(device.memory_in_use() < kWeightBytes * 3 / 2);
       CHECK(IsRight(second, device, 9));

@@ -107,6 +107,7 @@ TEST_CASE_METHOD(Shell, "aot takes shapes from its inputs, and promises no align
   std::vector<std::string> command = {
       "aot", Identity("tensor<?xi16>"), "--name", "twice", "--output-dir", folder};
   CHECK(Jitc(command) == 1);
+  CHECK_THAT(err, Contains("give --input"));
   command.insert(command.end(), {"--input", Write("in.npy", Npy(Header("<i2", "2,"), "abcd"))});
   REQUIRE(Jitc(command) == 0);
   CHECK_THAT(Read("twice.h"), Contains("out1: tensor<2xi16>\n"));

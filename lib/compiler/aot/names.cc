@@ -28,6 +28,18 @@ constexpr char kReserved[] =
     "xor xor_eq NULL at_quick_exit atexit jitc linux main offsetof pthread_atfork std unix "
     "unreachable";
 
+// The C library's headers that programs, or its other headers, include. NAME.h would hide them.
+constexpr char kSystemHeaders[] =
+    "alloca assert complex ctype dirent dlfcn endian errno fcntl features fenv inttypes iso646 "
+    "libintl "
+    "limits locale math memory pthread sched semaphore setjmp stdalign stdarg stdatomic stdbool "
+    "stddef "
+    "stdint stdio stdlib string strings termios tgmath threads uchar unistd wchar";
+
+bool IsListed(const char* words, const std::string& name) {
+  return absl::c_linear_search(absl::StrSplit(words, ' '), name);
+}
+
 bool IsIdentifier(std::string_view name) {
   return !name.empty() && !absl::ascii_isdigit(name[0]) &&
          absl::c_all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
@@ -54,11 +66,11 @@ absl::Status CheckModelName(const std::string& name) {
         "the name '{}' is not a C identifier: use letters, digits and '_', and no digit first",
         absl::Utf8SafeCHexEscape(name));
   }
-  if (absl::c_linear_search(absl::StrSplit(kReserved, ' '), name) || name.starts_with('_') ||
-      name.starts_with("jitc_") || name.ends_with("_t")) {
+  if (IsListed(kReserved, name) || name.starts_with('_') || name.starts_with("jitc_") ||
+      name.ends_with("_t")) {
     return InvalidArgument("the name '{}' is reserved in C, C++ or jitc; choose another", name);
   }
-  if (IsInCLibrary(name)) {
+  if (IsListed(kSystemHeaders, name) || IsInCLibrary(name)) {
     return InvalidArgument("the name '{}' belongs to the C library; choose another", name);
   }
   return absl::OkStatus();

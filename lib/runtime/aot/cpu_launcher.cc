@@ -120,9 +120,10 @@ void RunOn(ThreadPool& threads, Model& model, const Options& options, void* cons
   const size_t size = ready.MemorySize(threads.thread_count());
   if (options.workspace != nullptr) {
     if (options.workspace_size < WithRoomToAlign(size)) {
-      throw Failure("the workspace has %zu bytes, but needs %zu for %d threads",
+      throw Failure("the workspace has %zu bytes, but needs %zu for a thread count of %d",
                     options.workspace_size, WithRoomToAlign(size), threads.thread_count());
     }
+    ready.CheckApart(arrays, options.workspace, WithRoomToAlign(size));
     const uintptr_t start =
         llvm::alignTo(reinterpret_cast<uintptr_t>(options.workspace), kBufferAlignment);
     ready.Run(arrays, threads, reinterpret_cast<std::byte*>(start));

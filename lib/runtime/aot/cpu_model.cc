@@ -77,6 +77,17 @@ void CpuModel::Check(const Arguments& arguments) const {
   }
 }
 
+void CpuModel::CheckApart(void* const* arrays, const void* memory, size_t size) const {
+  const auto start = reinterpret_cast<uintptr_t>(memory);
+  const size_t inputs = artifact_.signature.parameters.size();
+  for (size_t i = 0; i < sizes_.size(); ++i) {
+    const auto array = reinterpret_cast<uintptr_t>(arrays[i]);
+    if (std::max(start, array) >= std::min(start + size, array + sizes_[i])) continue;
+    throw Failure("the workspace overlaps %s %zu", i < inputs ? "input" : "output",
+                  i < inputs ? i : i - inputs);
+  }
+}
+
 void CpuModel::Run(void* const* arrays, ThreadPool& threads, std::byte* memory) const {
   const Arguments arguments = ArgumentsOf(artifact_.signature, arrays, sizes_.data());
   Check(arguments);

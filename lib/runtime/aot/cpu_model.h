@@ -19,6 +19,8 @@ class CpuModel {
   }
   // `memory` is aligned to kBufferAlignment, and large enough for those threads.
   void Run(void* const* arrays, ThreadPool& threads, std::byte* memory) const;
+  // For the host's own workspace.
+  void CheckApart(void* const* arrays, const void* memory, size_t size) const;
 
  private:
   CpuModel(const Variant& variant, ThreadPool& threads);

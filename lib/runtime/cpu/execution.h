@@ -47,10 +47,13 @@ struct LaunchLayout {
 // Runs a prepare step. The image has memory for the constant that it makes.
 void Prepare(const Image& image, const PrepareStep& step, ThreadPool& threads);
 
-// The hooks of an ordinary launch that calls no function of the host's. They compile to nothing.
-struct PlainHooks {
-  // Is handed each kernel and copy.
+// An execution's hooks are handed each kernel and copy, and each custom call.
+struct Untimed {
   void Run(const auto& /*step*/, const auto& run) const { run(); }
+};
+
+// For a program that calls no function of the host's. They compile to nothing.
+struct PlainHooks : Untimed {
   // False if the call failed.
   bool Call(const CallSite& /*site*/, void* const* /*arrays*/) const { return false; }
 };

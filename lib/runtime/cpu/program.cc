@@ -11,7 +11,7 @@
 namespace jitc::cpu {
 namespace {
 
-struct CallHooks : PlainHooks {
+struct CallHooks : Untimed {
   bool Call(const CallSite& site, void* const* arrays) const {
     return (status = calls.Call({site, arrays})).ok();
   }
