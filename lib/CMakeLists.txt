@@ -27,9 +27,10 @@ list(JOIN llvm_folders "," llvm_folders)
 set(JITC_LAYERS -DFOLDERS=${folders} -DLLVM_FOLDERS=${llvm_folders} PARENT_SCOPE)
 
 # The matrix product's micro-kernels are built once for each instruction set, and always optimised.
+# As with generated code, guard pages check their accesses: a sanitizer would take minutes over them.
 function(jitc_build_tiles name)
   set_source_files_properties(runtime/cpu/contraction/tile_${name}.cc PROPERTIES
-    COMPILE_OPTIONS "-O2;-ffp-contract=fast;${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 jitc_build_tiles(128)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.families import families_table
-from bench.harness import BUILD, Report, Settings, built_program, output_of, progress
+from bench.harness import Report, Settings, built_program, output_of, progress
 
 CASE = re.compile(r"(.+ threads=\d+) +([\d.]+)((?: +[\d.]+)+)")
 VERDICT = re.compile(r"(PASS|FAIL) (.+): geometric mean .*")
@@ -27,8 +27,6 @@ class Race:
 def built_with_libraries() -> Path:
     install = "source scripts/setup.sh && install_packages libopenblas-dev libdnnl-dev >&2"
     output_of("bash", "-ec", install)
-    if "versus_libraries" not in (BUILD / "build.ninja").read_text():
-        output_of("cmake", "--preset", "release")
     return built_program("versus_libraries")
 
 

@@ -39,7 +39,9 @@ struct Excursion {
 thread_local Excursion* current_excursion = nullptr;
 
 // ASan has to be told of each switch. A null `frames` says that the old stack is finished with.
-void BeginSwitch([[maybe_unused]] void** frames, [[maybe_unused]] Stack to) {
+// That frees the frames that ASan keeps, so this function must have none.
+[[gnu::no_sanitize_address]] void BeginSwitch([[maybe_unused]] void** frames,
+                                              [[maybe_unused]] Stack to) {
 #if LLVM_ADDRESS_SANITIZER_BUILD
   __sanitizer_start_switch_fiber(frames, to.bottom, to.size);
 #endif
