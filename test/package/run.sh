@@ -114,7 +114,7 @@ from_git_with_debian() {
 
 from_git_with_conda() {
   echo "A git URL, through FetchContent, with conda-forge's LLVM and the project's Abseil and fmt"
-  local flags="-fuse-ld=lld -L$tools/conda/lib"
+  local flags="-fuse-ld=lld -L$tools/conda/lib -Wl,-rpath,$tools/conda/lib" # As conda sets LDFLAGS.
   cmake -S user -B fetched -G Ninja -DJITC_URL="$repository_url" -DCMAKE_PREFIX_PATH="$tools/conda" \
     -DCMAKE_EXE_LINKER_FLAGS="$flags" -DCMAKE_SHARED_LINKER_FLAGS="$flags" >/dev/null
   cmake --build fetched --parallel "$(nproc)" >build.log || { cat build.log && exit 1; }
