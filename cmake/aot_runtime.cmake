@@ -28,8 +28,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set(wide_tiles jitc_tiles_avx2 jitc_tiles_avx512)
 endif()
 set(own $<TARGET_FILE:jitc_runtime> $<TARGET_FILE:jitc_artifact> $<TARGET_FILE:jitc_support>)
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
-  OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+jitc_find_cxx_library(cxx_library)
 if(IS_ABSOLUTE "${cxx_library}" AND NOT JITC_SANITIZERS)
   jitc_add_aot_runtime(cpu_${CMAKE_SYSTEM_PROCESSOR} PARTS ${cpu_parts} ${wide_tiles} ARCHIVES ${own})
 endif()
@@ -45,8 +44,7 @@ find_program(JITC_AARCH64_LINKER aarch64-linux-gnu-ld.bfd)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL Clang
     AND JITC_AARCH64_LINKER AND JITC_SELF_CONTAINED)
   set(target --target=aarch64-linux-gnu)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${target} -print-file-name=libstdc++.a
-    OUTPUT_VARIABLE aarch64_cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+  jitc_find_cxx_library(aarch64_cxx_library ${target})
 endif()
 if(IS_ABSOLUTE "${aarch64_cxx_library}")
   file(GLOB sources CONFIGURE_DEPENDS artifact/*.cc runtime/aot/*.cc runtime/cpu/*.cc

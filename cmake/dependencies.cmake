@@ -20,6 +20,13 @@ jitc_find_package(fmt fmt::fmt)
 find_package(Threads REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG)
 
+# The compiler's static C++ library, given the remaining flags. A bare name if it has none.
+function(jitc_find_cxx_library variable)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${ARGN} -print-file-name=libstdc++.a
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(${variable} ${path} PARENT_SCOPE)
+endfunction()
+
 # With static dependencies the library has its own C++ library too, and needs only the C library.
 # Not with a sanitizer, whose runtime a shared library finds in the program that loads it.
 get_target_property(absl_type absl::status TYPE)

@@ -18,23 +18,18 @@ constexpr char kReserved[] =
     "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await "
     "co_return co_yield compl concept const const_cast consteval constexpr constinit continue "
     "decltype default delete do double dynamic_cast else enum explicit export extern false float "
-    "for "
-    "friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or "
-    "or_eq private protected public register reinterpret_cast requires restrict return short "
-    "signed "
-    "sizeof static static_assert static_cast struct switch template this thread_local throw true "
-    "try "
-    "typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile while "
-    "xor xor_eq NULL at_quick_exit atexit jitc linux main offsetof pthread_atfork std unix "
-    "unreachable";
+    "for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr "
+    "operator or or_eq private protected public register reinterpret_cast requires restrict "
+    "return short signed sizeof static static_assert static_cast struct switch template this "
+    "thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned "
+    "using virtual void volatile while xor xor_eq NULL at_quick_exit atexit jitc linux main "
+    "offsetof pthread_atfork std unix unreachable";
 
 // The C library's headers that programs, or its other headers, include. NAME.h would hide them.
 constexpr char kSystemHeaders[] =
     "alloca assert complex ctype dirent dlfcn endian errno fcntl features fenv inttypes iso646 "
-    "libintl "
-    "limits locale math memory pthread sched semaphore setjmp stdalign stdarg stdatomic stdbool "
-    "stddef "
-    "stdint stdio stdlib string strings termios tgmath threads uchar unistd wchar";
+    "libintl limits locale math memory pthread sched semaphore setjmp stdalign stdarg stdatomic "
+    "stdbool stddef stdint stdio stdlib string strings termios tgmath threads uchar unistd wchar";
 
 bool IsListed(const char* words, const std::string& name) {
   return absl::c_linear_search(absl::StrSplit(words, ' '), name);
