@@ -15,7 +15,10 @@ jitc_error* jitc_graph_compile_ahead(const jitc_graph* graph, const jitc_context
     JITC_REQUIRE(output_dir);
     JITC_RETURN_IF_ERROR(CheckMemory());
     JITC_ASSIGN_OR_RETURN(const GraphPtr source, FinishedGraph(graph));
-    return aot::CompileAhead(context->context, source, targets, OptionsFor(*graph, options), name,
-                             output_dir);
+    CompileOptions merged = OptionsFor(*graph, options);
+    for (const auto& [dim, bound] : graph->bounds) {
+      if (!merged.parameter_types.contains(dim.first)) merged.dim_bounds.emplace(dim, bound);
+    }
+    return aot::CompileAhead(context->context, source, targets, merged, name, output_dir);
   });
 }

@@ -8,7 +8,7 @@ using namespace jitc::capi;
 
 namespace {
 
-absl::StatusOr<std::byte*> Range(const jitc_buffer* buffer, size_t offset, size_t size) {
+absl::StatusOr<std::byte*> PartOf(const jitc_buffer* buffer, size_t offset, size_t size) {
   JITC_REQUIRE(buffer);
   if (offset > buffer->size || size > buffer->size - offset) {
     return InvalidArgument("{} bytes at offset {} do not fit in a buffer of {}", size, offset,
@@ -49,7 +49,7 @@ size_t jitc_buffer_size(const jitc_buffer* buffer) { return buffer ? buffer->siz
 jitc_error* jitc_buffer_write(const jitc_buffer* to, size_t offset, const void* from, size_t size,
                               const jitc_stream* stream) {
   return Guard([&]() -> absl::Status {
-    JITC_ASSIGN_OR_RETURN(std::byte * start, Range(to, offset, size));
+    JITC_ASSIGN_OR_RETURN(std::byte * start, PartOf(to, offset, size));
     return Copy(*to->device, CopyKind::kHostToDevice, start, from, size, stream);
   });
 }
@@ -57,7 +57,7 @@ jitc_error* jitc_buffer_write(const jitc_buffer* to, size_t offset, const void* 
 jitc_error* jitc_buffer_read(const jitc_buffer* from, size_t offset, void* to, size_t size,
                              const jitc_stream* stream) {
   return Guard([&]() -> absl::Status {
-    JITC_ASSIGN_OR_RETURN(const std::byte* start, Range(from, offset, size));
+    JITC_ASSIGN_OR_RETURN(const std::byte* start, PartOf(from, offset, size));
     return Copy(*from->device, CopyKind::kDeviceToHost, to, start, size, stream);
   });
 }
@@ -65,8 +65,8 @@ jitc_error* jitc_buffer_read(const jitc_buffer* from, size_t offset, void* to, s
 jitc_error* jitc_buffer_copy(const jitc_buffer* to, size_t to_offset, const jitc_buffer* from,
                              size_t from_offset, size_t size, const jitc_stream* stream) {
   return Guard([&]() -> absl::Status {
-    JITC_ASSIGN_OR_RETURN(std::byte * target, Range(to, to_offset, size));
-    JITC_ASSIGN_OR_RETURN(const std::byte* source, Range(from, from_offset, size));
+    JITC_ASSIGN_OR_RETURN(std::byte * target, PartOf(to, to_offset, size));
+    JITC_ASSIGN_OR_RETURN(const std::byte* source, PartOf(from, from_offset, size));
     if (to->device != from->device) {
       return InvalidArgument("the buffers belong to different device handles");
     }

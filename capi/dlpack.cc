@@ -47,21 +47,31 @@ bool IsOn(const Device& device, const jitc_dl_tensor& tensor) {
   return tensor.device_type == JITC_DL_CUDA && tensor.device_id == device.ordinal();
 }
 
-// The message continues a sentence that names the array.
-absl::Status CheckTensor(const jitc_dl_tensor* tensor, const TensorType& wanted,
-                         const Device& device) {
+// The messages of these two continue a sentence that names the array.
+absl::StatusOr<TensorType> TypeOn(const Device& device, const jitc_dl_tensor* tensor) {
   if (tensor == nullptr) return InvalidArgument("is null");
   const std::optional<DType> dtype = DTypeOf(*tensor);
   if (!dtype) return InvalidArgument("has an element type that jitc lacks");
   if (tensor->ndim < 0 || tensor->ndim > kMaxRank || (tensor->ndim > 0 && !tensor->shape)) {
     return InvalidArgument("has no valid shape");
   }
-  const TensorType given = {*dtype, Dims(tensor->shape, tensor->shape + tensor->ndim)};
-  if (given != wanted) return InvalidArgument("is a {}", ToString(given));
-  if (!IsRowMajor(given, tensor->strides)) return InvalidArgument("is not dense and row-major");
-  if (IsOn(device, *tensor)) return absl::OkStatus();
+  if (IsOn(device, *tensor))
+    return TensorType{*dtype, Dims(tensor->shape, tensor->shape + tensor->ndim)};
   return InvalidArgument("is on another device: DLPack's type {}, number {}", tensor->device_type,
                          tensor->device_id);
+}
+
+absl::Status CheckTensor(const jitc_dl_tensor* tensor, const TensorType& wanted,
+                         const Device& device) {
+  JITC_ASSIGN_OR_RETURN(const TensorType given, TypeOn(device, tensor));
+  if (given != wanted) return InvalidArgument("is a {}", ToString(given));
+  if (!IsRowMajor(given, tensor->strides)) return InvalidArgument("is not dense and row-major");
+  return absl::OkStatus();
+}
+
+void* FirstElement(const jitc_dl_tensor& tensor) {
+  return tensor.data != nullptr ? static_cast<std::byte*>(tensor.data) + tensor.byte_offset
+                                : nullptr;
 }
 
 struct Arrays {
@@ -83,8 +93,7 @@ absl::StatusOr<Arrays> Unpack(std::string_view noun, const jitc_dl_tensor* const
       return InvalidArgument("{} {} ({}) {}", noun, i, ToString(types[i]),
                              std::string(status.message()));
     }
-    auto* base = static_cast<std::byte*>(tensors[i]->data);
-    arrays.data.push_back(base != nullptr ? base + tensors[i]->byte_offset : nullptr);
+    arrays.data.push_back(FirstElement(*tensors[i]));
     arrays.sizes.push_back(types[i].byte_size());
   }
   return arrays;
@@ -134,6 +143,23 @@ absl::StatusOr<Managed*> Share(const jitc_buffer* buffer, jitc_dtype dtype, cons
 jitc_dtype jitc_dl_tensor_dtype(const jitc_dl_tensor* tensor) {
   const std::optional<DType> dtype = tensor ? DTypeOf(*tensor) : std::nullopt;
   return dtype ? FromDType(*dtype) : 0;
+}
+
+jitc_error* jitc_dl_tensor_view(const jitc_dl_tensor* tensor, const jitc_device* device,
+                                jitc_view* out_view) {
+  return Guard([&]() -> absl::Status {
+    JITC_REQUIRE(device);
+    JITC_REQUIRE(out_view);
+    const absl::StatusOr<TensorType> type = TypeOn(*device->device, tensor);
+    if (!type.ok()) return InvalidArgument("the tensor {}", std::string(type.status().message()));
+    *out_view = {.data = FirstElement(*tensor),
+                 .dtype = FromDType(type->dtype),
+                 .rank = type->dims.size(),
+                 .dims = tensor->shape,
+                 .strides = tensor->strides,
+                 .size = SIZE_MAX};
+    return absl::OkStatus();
+  });
 }
 
 jitc_error* jitc_executable_launch_dlpack(const jitc_executable* executable,

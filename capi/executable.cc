@@ -10,7 +10,8 @@ using namespace jitc::capi;
 
 absl::Status capi::CheckLaunch(const Arguments& arguments, const jitc_launch_state* state,
                                const Device& device) {
-  const auto& [inputs, input_sizes, input_count, outputs, output_sizes, output_count] = arguments;
+  const auto& [inputs, input_sizes, input_count, outputs, output_sizes, output_count, scalars,
+               are_apart] = arguments;
   if (input_count > 0) {
     JITC_REQUIRE(inputs);
     JITC_REQUIRE(input_sizes);

@@ -48,7 +48,8 @@ jitc_error* jitc_graph_parse(const void* source, size_t size, const char* file_n
     const auto read = [&] { return ReadStableHlo(text, file_name ? file_name : "<text>"); };
     JITC_ASSIGN_OR_RETURN(Module module, ComputeOnLargeStack(read));
     return new jitc_graph{.finished = std::move(module.graph),
-                          .aliases = std::move(module.aliases)};
+                          .aliases = std::move(module.aliases),
+                          .bounds = std::move(module.bounds)};
   });
 }
 

@@ -70,6 +70,7 @@ struct jitc_graph {
 
   absl::StatusOr<jitc::GraphPtr> finished = absl::UnknownError("");  // Once it is.
   std::vector<std::pair<int, int>> aliases;
+  std::map<std::pair<size_t, size_t>, int64_t> bounds;
 };
 
 struct jitc_options {

@@ -46,6 +46,7 @@ CompileOptions capi::OptionsFor(const jitc_graph& graph, const jitc_options* opt
     if (parameters.contains(parameter) || results.contains(result)) continue;
     merged.donations.push_back({parameter, result});
   }
+
   return merged;
 }
 
@@ -60,6 +61,26 @@ jitc_error* jitc_options_set_parameter_type(jitc_options* options, size_t parame
   return Edit(options, [&](CompileOptions& edited) -> absl::Status {
     JITC_ASSIGN_OR_RETURN(const TensorType type, ToTensorType(dtype, dims, rank));
     return Assign(edited.parameter_types[parameter], type);
+  });
+}
+
+jitc_error* jitc_options_specialize_dimension(jitc_options* options, size_t parameter,
+                                              size_t axis) {
+  return Edit(options, [&](CompileOptions& edited) {
+    edited.specialized_dims.emplace(parameter, axis);
+    return absl::OkStatus();
+  });
+}
+
+jitc_error* jitc_options_bound_dimension(jitc_options* options, size_t parameter, size_t axis,
+                                         int64_t most) {
+  return Edit(options, [&](CompileOptions& edited) {
+    if (most < 1 || most > kMaxElements) {
+      return InvalidArgument("a dimension's bound must be from 1 to {}, not {}", kMaxElements,
+                             most);
+    }
+    edited.dim_bounds[{parameter, axis}] = most;
+    return absl::OkStatus();
   });
 }
 

@@ -22,29 +22,26 @@ constexpr milliseconds kMeasuringTime(300);
 constexpr size_t kMinLaunchCount = 5;
 constexpr size_t kMaxProfiledLaunchCount = 1000;
 
-void PrintResults(const jitc_executable* executable, const Launcher& launcher,
-                  llvm::raw_ostream& out) {
-  for (size_t i = 0; i < jitc_executable_result_count(executable); ++i) {
-    const ArrayType& type = launcher.result_type(i);
+// `ir` may be null, here and below.
+void PrintResults(const std::vector<Array>& results, const char* ir, llvm::raw_ostream& out) {
+  for (size_t i = 0; i < results.size(); ++i) {
+    const ArrayType& type = results[i].type();
     out << "out" << i << ": " << type.ToString() << '\n';
-    launcher.result(i).Inspect([&](const char* data) { PrintElements(type, data, out); });
+    results[i].Inspect([&](const char* data) { PrintElements(type, data, out); });
     out << '\n';
   }
-  if (const char* ir = jitc_executable_embedded_ir(executable)) out << ir;
+  if (ir != nullptr) out << ir;
 }
 
-void WriteResults(const jitc_executable* executable, const Launcher& launcher,
-                  const std::string& path) {
+void WriteResults(const std::vector<Array>& results, const char* ir, const std::string& path) {
   OutputFolder folder(path);
-  for (size_t i = 0; i < jitc_executable_result_count(executable); ++i) {
-    launcher.result(i).Inspect([&](const char* data) {
+  for (size_t i = 0; i < results.size(); ++i) {
+    results[i].Inspect([&](const char* data) {
       folder.Write(fmt::format("out{}.npy", i),
-                   [&](llvm::raw_ostream& out) { WriteNpy(launcher.result_type(i), data, out); });
+                   [&](llvm::raw_ostream& out) { WriteNpy(results[i].type(), data, out); });
     });
   }
-  if (const char* ir = jitc_executable_embedded_ir(executable)) {
-    folder.Write("embedded.ll", [&](llvm::raw_ostream& out) { out << ir; });
-  }
+  if (ir != nullptr) folder.Write("embedded.ll", [&](llvm::raw_ostream& out) { out << ir; });
   folder.Commit();
 }
 
@@ -72,13 +69,14 @@ std::vector<Clock::duration> TimeLaunches(Launcher& launcher, milliseconds least
 
 void Run(const Job& job, llvm::raw_ostream& out) {
   const Owned<jitc_device> device = job.OpenDevice();
-  const Owned<jitc_executable> executable = job.Compile(job.graph.get(), device.get());
-  Launcher launcher(device.get(), executable.get(), job.inputs);
-  launcher.Launch();
+  const std::vector<Array> results = job.Run(device.get());
+  Owned<jitc_executable> executable;
+  if (job.flags.embed_ir) executable = job.Compile(job.graph.get(), device.get());
+  const char* ir = executable != nullptr ? jitc_executable_embedded_ir(executable.get()) : nullptr;
   if (job.flags.output_dir.empty()) {
-    PrintResults(executable.get(), launcher, out);
+    PrintResults(results, ir, out);
   } else {
-    WriteResults(executable.get(), launcher, job.flags.output_dir);
+    WriteResults(results, ir, job.flags.output_dir);
   }
 }
 

@@ -85,6 +85,23 @@ auto alignment =
     Flag<cl::opt<unsigned>>(aot, "alignment", cl::init(1), cl::value_desc("bytes"),
                             cl::desc("Promise that arrays are so aligned (default: as in C)"));
 
+auto bounds = Flag<cl::list<std::string>>(
+    aot, "bound", cl::value_desc("[P:D=]N"),
+    cl::desc("Take a size of up to N as an argument: for dimension D of parameter P, or else for "
+             "every unknown dimension"));
+
+std::optional<Bound> ParseBound(llvm::StringRef text) {
+  Bound bound;
+  if (text.contains('=')) {
+    auto& [parameter, axis] = bound.dimension.emplace();
+    if (text.consumeInteger(10, parameter) || !text.consume_front(":") ||
+        text.consumeInteger(10, axis) || !text.consume_front("=")) {
+      return std::nullopt;
+    }
+  }
+  return text.getAsInteger(10, bound.most) ? std::nullopt : std::optional(bound);
+}
+
 }  // namespace
 
 std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
@@ -98,6 +115,16 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
   if (!run && !bench && !ir && !aot) {
     llvm::errs() << "usage: jitc run|bench|ir|aot MODULE [--input A.npy]...   (jitc run --help)\n";
     return std::nullopt;
+  }
+  std::vector<Bound> parsed_bounds;
+  for (const std::string& text : bounds) {
+    const std::optional<Bound> bound = ParseBound(text);
+    if (!bound) {
+      llvm::errs() << "jitc: --bound takes N or P:D=N, as in 1024 or 0:1=1024, not '" << text
+                   << "'\n";
+      return std::nullopt;
+    }
+    parsed_bounds.push_back(*bound);
   }
   return Flags{.command = run     ? Command::kRun
                           : bench ? Command::kBench
@@ -124,7 +151,8 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
                .format = format,
                .locations = !no_locations,
                .name = name,
-               .alignment = alignment};
+               .alignment = alignment,
+               .bounds = parsed_bounds};
 }
 
 }  // namespace jitc::tool

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "jitc/jitc.h"
@@ -10,6 +12,12 @@
 namespace jitc::tool {
 
 enum class Command { kRun, kBench, kIr, kAot };
+
+// For one dimension of one parameter, or for every unknown one.
+struct Bound {
+  std::optional<std::pair<size_t, size_t>> dimension;
+  int64_t most = 0;
+};
 
 struct Flags {
   Command command;
@@ -26,15 +34,16 @@ struct Flags {
   bool deterministic_scatter;
   bool tf32;
 
-  std::string output_dir;  // run, aot
-  bool embed_ir;           // run
-  bool json;               // bench
-  bool profile;            // bench
-  jitc_stage stage;        // ir
-  jitc_format format;      // ir
-  bool locations;          // ir
-  std::string name;        // aot
-  size_t alignment;        // aot
+  std::string output_dir;     // run, aot
+  bool embed_ir;              // run
+  bool json;                  // bench
+  bool profile;               // bench
+  jitc_stage stage;           // ir
+  jitc_format format;         // ir
+  bool locations;             // ir
+  std::string name;           // aot
+  size_t alignment;           // aot
+  std::vector<Bound> bounds;  // aot
 };
 
 // Explains bad usage on the standard error and returns nothing. Exits after --help or --version.

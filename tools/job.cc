@@ -1,8 +1,8 @@
 #include "tools/job.h"
 
 #include <cstdio>
-
-#include "absl/algorithm/container.h"
+#include <exception>
+#include <map>
 
 #include "tools/elements.h"
 #include "tools/files.h"
@@ -49,6 +49,44 @@ Owned<jitc_options> MakeOptions(const Flags& flags, const std::vector<NpyFile>& 
   return owned;
 }
 
+struct Results {
+  static void* Allocate(void* user_data, size_t index, const int64_t* dims, size_t rank, size_t) {
+    Results& self = *static_cast<Results*>(user_data);
+    try {
+      const ArrayType type = {jitc_type_dtype(jitc_graph_result_type(self.graph, index)),
+                              {dims, dims + rank}};
+      return self.arrays.try_emplace(index, self.device, type).first->second.device_data();
+    } catch (...) {
+      self.failure = std::current_exception();
+      return nullptr;
+    }
+  }
+
+  const jitc_device* device;
+  const jitc_graph* graph;
+  std::map<size_t, Array> arrays;
+  std::exception_ptr failure;
+};
+
+// A command meets one set of shapes, unless it bounds them for a library.
+void SetUnknownDims(const jitc_graph* graph, const std::vector<Bound>& bounds,
+                    jitc_options* options) {
+  for (size_t i = 0; i < jitc_graph_parameter_count(graph); ++i) {
+    const ArrayType type = ArrayType::Of(jitc_graph_parameter_type(graph, i));
+    for (size_t axis = 0; axis < type.dims.size(); ++axis) {
+      if (type.dims[axis] != JITC_UNKNOWN_DIM) continue;
+      Check(jitc_options_specialize_dimension(options, i, axis));
+      for (const auto& [dimension, most] : bounds) {
+        if (!dimension) Check(jitc_options_bound_dimension(options, i, axis, most));
+      }
+    }
+  }
+  for (const auto& [dimension, most] : bounds) {
+    if (dimension)
+      Check(jitc_options_bound_dimension(options, dimension->first, dimension->second, most));
+  }
+}
+
 }  // namespace
 
 Job::Job(const Flags& flags) : flags(flags), text(ReadFile(flags.module)), graph(Parse()) {
@@ -57,16 +95,10 @@ Job::Job(const Flags& flags) : flags(flags), text(ReadFile(flags.module)), graph
     Fail("'{}' takes {} {}, but --input gave {}", flags.module, wanted,
          wanted == 1 ? "input" : "inputs", flags.inputs.size());
   }
-  for (size_t i = flags.inputs.size(); flags.command == Command::kAot && i < wanted; ++i) {
-    if (absl::c_linear_search(ArrayType::Of(jitc_graph_parameter_type(graph.get(), i)).dims,
-                              JITC_UNKNOWN_DIM)) {
-      Fail("parameter {} of '{}' has an unknown dimension; give --input for every parameter", i,
-           flags.module);
-    }
-  }
   for (const std::string& path : flags.inputs) inputs.emplace_back(ReadFile(path));
   context = MakeContext(flags);
   options = MakeOptions(flags, inputs);
+  SetUnknownDims(graph.get(), flags.bounds, options.get());
 }
 
 Owned<jitc_graph> Job::Parse() const {
@@ -80,6 +112,36 @@ Owned<jitc_device> Job::OpenDevice() const {
 
 Owned<jitc_executable> Job::Compile(const jitc_graph* source, const jitc_device* device) const {
   return Make<jitc_executable>(jitc_graph_compile, source, device, options.get());
+}
+
+std::vector<Array> Job::Run(const jitc_device* device) const {
+  std::vector<Array> arrays;
+  std::vector<jitc_view> views;
+  arrays.reserve(inputs.size());
+  for (const NpyFile& file : inputs) {
+    Array& array = arrays.emplace_back(device, file.type());
+    array.Fill([&](char* data) { file.CopyTo(data); });
+    const auto& [dtype, dims] = array.type();
+    views.push_back({.data = array.device_data(),
+                     .dtype = dtype,
+                     .rank = dims.size(),
+                     .dims = dims.data(),
+                     .size = array.size()});
+  }
+  Results results = {device, graph.get()};
+  const auto function =
+      Make<jitc_function>(jitc_function_create, graph.get(), device, options.get());
+  jitc_error* error = jitc_function_run(function.get(), nullptr, views.data(), views.size(),
+                                        nullptr, 0, Results::Allocate, &results, nullptr, 0);
+  if (results.failure) {
+    jitc_error_release(error);
+    std::rethrow_exception(results.failure);
+  }
+  Check(error);
+  Check(jitc_device_synchronize(device));
+  std::vector<Array> ordered;
+  for (auto& [index, array] : results.arrays) ordered.push_back(std::move(array));
+  return ordered;
 }
 
 Launcher::Launcher(const jitc_device* device, const jitc_executable* executable,
@@ -98,12 +160,13 @@ Launcher::Launcher(const jitc_device* device, const jitc_executable* executable,
     input_sizes_.push_back(array.size());
   }
   for (size_t i = 0; i < jitc_executable_result_count(executable); ++i) {
-    result_types_.push_back(ArrayType::Of(jitc_executable_result_type(executable, i)));
     const int64_t donor = jitc_executable_donor(executable, i);
-    if (donor < 0) arrays_.emplace_back(device, result_type(i));
-    result_arrays_.push_back(donor < 0 ? arrays_.size() - 1 : donor);
-    outputs_.push_back(result(i).device_data());
-    output_sizes_.push_back(result(i).size());
+    const Array& array =
+        donor >= 0 ? arrays_[donor]
+                   : arrays_.emplace_back(
+                         device, ArrayType::Of(jitc_executable_result_type(executable, i)));
+    outputs_.push_back(array.device_data());
+    output_sizes_.push_back(array.size());
   }
 }
 

@@ -20,6 +20,8 @@ struct Job {
   Owned<jitc_graph> Parse() const;
   Owned<jitc_device> OpenDevice() const;
   Owned<jitc_executable> Compile(const jitc_graph* source, const jitc_device* device) const;
+  // Compiles and runs the graph on the inputs. Returns when the results are complete.
+  std::vector<Array> Run(const jitc_device* device) const;
 
   const Flags& flags;
   std::unique_ptr<llvm::MemoryBuffer> text;
@@ -39,16 +41,12 @@ class Launcher {
   // Returns when the results are complete.
   void Launch();
   Owned<jitc_profile> Profile();
-  const ArrayType& result_type(size_t index) const { return result_types_[index]; }
-  const Array& result(size_t index) const { return arrays_[result_arrays_[index]]; }
 
  private:
   const jitc_executable* executable_;
   Owned<jitc_stream> stream_;
   Owned<jitc_launch_state> state_;
   std::vector<Array> arrays_;  // The inputs come first.
-  std::vector<size_t> result_arrays_;
-  std::vector<ArrayType> result_types_;
 
   std::vector<const void*> inputs_;
   std::vector<size_t> input_sizes_;

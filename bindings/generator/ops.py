@@ -17,6 +17,7 @@ MAY_BE_NULL = {
     "jitc_op_layer_norm": ("scale", "bias"),
     "jitc_op_pad": ("interior",),
     "jitc_op_slice": ("strides",),
+    "jitc_op_slice_range": ("start", "stop"),
 }
 
 

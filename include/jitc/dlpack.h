@@ -9,6 +9,7 @@
 #include "jitc/device.h"
 #include "jitc/error.h"
 #include "jitc/executable.h"
+#include "jitc/function.h"
 #include "jitc/type.h"
 
 /// DLPack's codes for the devices and the elements that jitc takes.
@@ -52,6 +53,11 @@ typedef struct jitc_dl_unversioned_tensor {
 
 /// The tensor's element type, or 0 if jitc has none like it.
 JITC_API jitc_dtype jitc_dl_tensor_dtype(const jitc_dl_tensor* tensor);
+
+/// Describes a tensor, with any strides, for jitc_function_run(). It must be on `device`. The view
+/// borrows the tensor's memory, shape and strides.
+JITC_API jitc_error* jitc_dl_tensor_view(const jitc_dl_tensor* tensor, const jitc_device* device,
+                                         jitc_view* out_view);
 
 /// As jitc_executable_launch(), on borrowed tensors. Each must have exactly the type in the
 /// signature, be dense and row-major, and be on the executable's device.

@@ -43,6 +43,7 @@
 #include "jitc/ops.h"
 #include "jitc/options.h"
 #include "jitc/profile.h"
+#include "jitc/size_ops.h"
 #include "jitc/type.h"
 
 #endif  // JITC_JITC_H_

@@ -17,6 +17,16 @@ JITC_API jitc_error* jitc_options_set_parameter_type(jitc_options* options, size
                                                      jitc_dtype dtype, const int64_t* dims,
                                                      size_t rank);
 
+/// Makes a function compile for each size of an unknown dimension, rather than for a class of
+/// sizes.
+JITC_API jitc_error* jitc_options_specialize_dimension(jitc_options* options, size_t parameter,
+                                                       size_t axis);
+/// Promises that an unknown dimension is at most `most`. One compile then serves every size from 0
+/// to that, with memory planned for `most`: in a function, or in a model that is compiled ahead of
+/// time, which takes the size as an argument. A larger size is an error.
+JITC_API jitc_error* jitc_options_bound_dimension(jitc_options* options, size_t parameter,
+                                                  size_t axis, int64_t most);
+
 /// Makes a parameter static: its value is compiled in as a constant, so it may decide shapes.
 /// A function takes the value from each call; any other compile needs the call below instead.
 JITC_API jitc_error* jitc_options_set_static(jitc_options* options, size_t parameter);

@@ -30,6 +30,9 @@ struct CompiledKernel {
 
   // CPU: the kernel takes bounds within [0, task_count). More than one task is worth threads.
   int64_t task_count = 1;
+  // If not 0, sizes decide how many tasks there are (runtime/cpu/abi.h), and threads are worth it
+  // from this many on.
+  int64_t min_shared_tasks = 0;
   int64_t scratch_bytes = 0;  // Of each running task: its row's temporaries, or its packed panels.
   KernelWork work;            // For profiles.
 
@@ -43,8 +46,8 @@ struct CompiledKernel {
   // in the same code, with the same grid and arguments, that does not.
   std::string unaligned_symbol;
 
-  JITC_FIELDS(symbol, code, task_count, scratch_bytes, work, grid, block, dynamic_shared_bytes,
-              takes_argument_table, unaligned_symbol)
+  JITC_FIELDS(symbol, code, task_count, min_shared_tasks, scratch_bytes, work, grid, block,
+              dynamic_shared_bytes, takes_argument_table, unaligned_symbol)
 };
 
 // What an artifact was compiled from. Only the compiler can look inside.

@@ -75,7 +75,7 @@ class Decoder {
       value = std::bit_cast<T>(TakeNumber());
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       value = static_cast<T>(TakeNumber());
-    } else if constexpr (requires { value.size(); }) {
+    } else if constexpr (requires { value.begin(); }) {
       const size_t size = Below(rest_.size());
       if constexpr (requires { value.resize(size); }) {
         // One at a time, so that a false size cannot claim memory.

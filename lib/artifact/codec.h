@@ -67,7 +67,7 @@ class Encoder {
       uint8_t digits[10];
       const unsigned count = llvm::encodeULEB128(static_cast<uint64_t>(value), digits);
       for (unsigned i = 0; i < count; ++i) bytes_.push_back(static_cast<char>(digits[i]));
-    } else if constexpr (requires { value.size(); }) {
+    } else if constexpr (requires { value.begin(); }) {
       Put(value.size());
       for (const auto& element : value) Put(element);
     } else {

@@ -9,16 +9,18 @@
 #include <vector>
 
 #include "artifact/fields.h"
+#include "artifact/shapes.h"
 #include "artifact/types.h"
 #include "support/aligned_memory.h"
 
 namespace jitc {
 
-enum class Space : uint8_t { kParameter, kResult, kConstant, kWorkspace };
+// The "address" of a scalar is its value, which so reaches a kernel as any other argument does.
+enum class Space : uint8_t { kParameter, kResult, kConstant, kWorkspace, kScalar };
 
 struct Address {
   Space space = Space::kWorkspace;
-  // Which parameter, result or constant. Until memory is planned, also which temporary; then 0.
+  // Which one. For the workspace: which temporary until memory is planned, and then 0.
   int32_t index = 0;
   int64_t offset = 0;  // In bytes.
 
@@ -46,8 +48,9 @@ struct CopyStep {
   Address from;
   Address to;
   int64_t size = 0;
+  std::vector<Amount> limits;  // On the size.
 
-  JITC_FIELDS(from, to, size)
+  JITC_FIELDS(from, to, size, limits)
 };
 
 // Runs `body` `trip_count` times if that is known. Otherwise runs `condition`, then `body` if the
@@ -57,8 +60,9 @@ struct WhileStep {
   Steps condition;
   Address predicate;
   Steps body;
+  std::vector<Amount> limits;  // On the trip count.
 
-  JITC_FIELDS(trip_count, condition, predicate, body)
+  JITC_FIELDS(trip_count, condition, predicate, body, limits)
 };
 
 // Runs the branch that the i32 at `selector` names, or the last if that is out of range.
@@ -87,7 +91,15 @@ struct CallStep {
   JITC_FIELDS(site, arguments)
 };
 
-struct Step : std::variant<LaunchStep, CopyStep, WhileStep, CaseStep, CallStep> {
+// Fails the launch unless the bool at `predicate` is true.
+struct CheckStep {
+  Address predicate;
+  std::string message;
+
+  JITC_FIELDS(predicate, message)
+};
+
+struct Step : std::variant<LaunchStep, CopyStep, WhileStep, CaseStep, CallStep, CheckStep> {
   using variant::variant;
 };
 

@@ -50,6 +50,7 @@ struct KernelCode {
   std::string code;
   int64_t task_count = 1;
   int64_t scratch_bytes = 0;
+  int64_t min_shared_tasks = 0;
 };
 
 // Finds the code for `listing`, or else calls `compile`. With the target and the options, the

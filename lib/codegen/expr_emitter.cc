@@ -118,7 +118,7 @@ llvm::Value* ExprEmitter::Compute(const Expr& expr) {
   if (expr.is_index()) return ComputeIndex(expr);
   if (expr.kind == ExprKind::kConstant) return EmitConstant(b_.getContext(), expr, 1);
   if (expr.kind == ExprKind::kInRange) return ComputeInRange(expr);
-  if (expr.kind == ExprKind::kLoad) return LoadNow(expr.buffer(), expr.operands[0]);
+  if (expr.kind == ExprKind::kLoad) return LoadNow(expr.buffer(), expr.operands[0], expr.guard());
   assert(expr.kind != ExprKind::kSymbol && "a symbol is used where it is not defined");
 
   if (expr.Is(Op::kConvert) && expr.operands[0]->is_index() && IsInteger(expr.dtype)) {

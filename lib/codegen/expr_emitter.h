@@ -70,6 +70,8 @@ class ExprEmitter {
   ExprPool& pool() const { return pool_; }
   const EmitterTarget& target() const { return target_; }
   const BufferBinding& binding(int buffer) const { return buffers_[buffer]; }
+  // Streaming buffers then stream only if this i1 is true.
+  void set_streams(llvm::Value* streams) { streams_ = streams; }
   int lanes() const { return lanes_; }
   llvm::Type* TypeOf(DType dtype, int lanes) const;
 
@@ -96,7 +98,7 @@ class ExprEmitter {
   // Evaluates all of the stores, and then makes them in the lanes of `mask`, or in all if null.
   void EmitStores(absl::Span<const Store> stores, llvm::Value* mask = nullptr);
   // For memory that changes: a load that is neither hoisted nor remembered, and a plain store.
-  llvm::Value* LoadNow(int buffer, const Expr* offset);
+  llvm::Value* LoadNow(int buffer, const Expr* offset, const Expr* guard = nullptr);
   void StoreNow(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask = nullptr);
 
   // Of the element at `offset` in the first lane, which must be its only difference to the others
@@ -138,6 +140,7 @@ class ExprEmitter {
     llvm::Value* value;
     llvm::Value* mask;
     std::tuple<int, int, int64_t> order;
+    bool packs;
   };
 
   // expr_emitter.cc
@@ -168,12 +171,15 @@ class ExprEmitter {
   llvm::Value* FromMemory(int buffer, llvm::Value* loaded);
   llvm::Value* ToMemory(int buffer, llvm::Value* value);
   llvm::Value* ReadMemory(int buffer, const Expr* offset);
+  llvm::Value* ReadGuarded(int buffer, const Expr* offset, const Expr* guard);
+  llvm::Value* Sink();
   llvm::Value* ReadContiguous(int buffer, const Expr* offset, const Expr* lowest);
   llvm::Value* ReadShortStride(int buffer, const Expr* offset, int64_t step);
   llvm::Value* ReadEachLane(int buffer, const Expr* offset);
   llvm::Value* Clamped(int buffer, llvm::Value* offset, int lanes);
   void WriteContiguous(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
   void WriteEachLane(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
+  void WritePacked(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
   size_t WriteInterleaved(absl::Span<const PendingStore> stores);
   size_t WriteTransposed(absl::Span<const PendingStore> stores);
 
@@ -185,7 +191,9 @@ class ExprEmitter {
   std::vector<Level> levels_;
   absl::flat_hash_map<Key, llvm::Value*> values_;
   absl::flat_hash_map<int, VarBinding> vars_;
+  llvm::Value* streams_ = nullptr;
   int lanes_ = 1;
+  llvm::Value* sink_ = nullptr;
   int vector_slot_ = 0;
   VarSet varying_ = 0;  // What makes an expression differ between lanes.
 };

@@ -66,6 +66,12 @@ llvm::Value* ExprEmitter::FirstLane(const Expr* index) {
     switch (index->kind) {
       case ExprKind::kVar:
         return b_.CreateSExtOrTrunc(vars_.at(index->slot()).value, type);
+      case ExprKind::kScalar:
+        return b_.CreatePtrToInt(buffers_[index->buffer()].pointer, type);
+      case ExprKind::kProduct: {
+        llvm::Value* left = emit(index->operands[0]);
+        return b_.CreateMul(left, emit(index->operands[1]));
+      }
       case ExprKind::kClamp:
         return b_.CreateSExtOrTrunc(ComputeClamp(*index), type);
       case ExprKind::kAffine: {
@@ -104,20 +110,24 @@ llvm::Value* ExprEmitter::ComputeIndex(const Expr& index) {
   llvm::Type* type = llvm::FixedVectorType::get(element, lanes_);
   if (LaneStride(&index)) return IndexLanes(&index, element);
   if (index.kind == ExprKind::kClamp) return b_.CreateSExtOrTrunc(ComputeClamp(index), type);
-  if (index.kind != ExprKind::kAffine) {
-    return b_.CreateZExtOrTrunc(EmitDivision(b_, index, Natural(index.operands[0])), type);
-  }
-  return EmitSum(b_, index, type, [&](const Expr* term) {
+  const auto in_lanes = [&](const Expr* term) {
     llvm::Value* value = IndexLanes(term, element);
     return Varies(term) ? value : Splat(b_, value, lanes_);
-  });
+  };
+  if (index.kind == ExprKind::kAffine) return EmitSum(b_, index, type, in_lanes);
+  if (index.kind != ExprKind::kProduct) {
+    return b_.CreateZExtOrTrunc(EmitDivision(b_, index, Natural(index.operands[0])), type);
+  }
+  llvm::Value* left = in_lanes(index.operands[0]);
+  return b_.CreateMul(left, in_lanes(index.operands[1]));
 }
 
 llvm::Value* ExprEmitter::ComputeClamp(const Expr& clamp) {
   const Expr* operand = clamp.operands[0];
   llvm::Value* value = Natural(operand);
   const bool is_signed = IsSigned(operand->dtype);
-  const unsigned needed = llvm::isInt<32>(clamp.ints[1]) ? 32 : 64;
+  const unsigned needed =
+      llvm::isInt<32>(clamp.ints[0]) && llvm::isInt<32>(clamp.ints[1]) ? 32 : 64;
   llvm::Type* type = value->getType();
   type = type->getWithNewBitWidth(std::max(type->getScalarSizeInBits(), needed));
   value = b_.CreateIntCast(value, type, is_signed);

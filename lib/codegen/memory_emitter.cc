@@ -87,8 +87,56 @@ llvm::Value* ExprEmitter::Clamped(int buffer, llvm::Value* offset, int lanes) {
                                   llvm::ConstantInt::get(offset->getType(), last));
 }
 
-llvm::Value* ExprEmitter::LoadNow(int buffer, const Expr* offset) {
-  return FromMemory(buffer, ReadMemory(buffer, offset));
+llvm::Value* ExprEmitter::LoadNow(int buffer, const Expr* offset, const Expr* guard) {
+  return FromMemory(
+      buffer, guard != nullptr ? ReadGuarded(buffer, offset, guard) : ReadMemory(buffer, offset));
+}
+
+// Room for any vector, where accesses that are not to happen go instead of branching.
+llvm::Value* ExprEmitter::Sink() {
+  constexpr int kMaxLanes = 64;
+  if (sink_ == nullptr) sink_ = NewVariable(b_, llvm::ArrayType::get(b_.getInt64Ty(), kMaxLanes));
+  return sink_;
+}
+
+llvm::Value* ExprEmitter::ReadGuarded(int buffer, const Expr* offset, const Expr* guard) {
+  const llvm::Align element(SizeOf(buffers_[buffer].buffer.dtype));
+  const auto read_if = [&](llvm::Value* is_made, llvm::Value* address, int lanes) -> llvm::Value* {
+    llvm::Type* type = MemoryType(buffer, lanes);
+    if (target_.features.architecture != Architecture::kNvptx) {
+      return b_.CreateAlignedLoad(type, b_.CreateSelect(is_made, address, Sink()), element);
+    }
+    return EmitUnlikely(b_, is_made, llvm::Constant::getNullValue(type),
+                        [&] { return b_.CreateAlignedLoad(type, address, element); });
+  };
+  llvm::Value* is_made = Natural(guard);
+  if (!Varies(offset)) {
+    llvm::Value* address = AddressOf(buffer, offset);
+    llvm::Value* loaded = read_if(AnyLane(b_, is_made), address, 1);
+    return Varies(guard) ? Splat(b_, loaded, lanes_) : loaded;
+  }
+  const std::optional<int64_t> stride = LaneStride(offset);
+  if (stride == 1 || stride == -1) {
+    const auto turned = [&](llvm::Value* lanes) {
+      return stride == 1 ? lanes : Reversed(b_, lanes);
+    };
+    llvm::Value* address =
+        AddressOf(buffer, stride == 1 ? offset : pool_.Shift(offset, 1 - lanes_));
+    if (!Varies(guard)) return turned(read_if(is_made, address, lanes_));
+    llvm::Type* type = MemoryType(buffer, lanes_);
+    return turned(b_.CreateMaskedLoad(type, address, element, turned(is_made),
+                                      llvm::Constant::getNullValue(type)));
+  }
+  llvm::Value* offsets = Natural(offset);
+  llvm::Value* vector = llvm::PoisonValue::get(MemoryType(buffer, lanes_));
+  // Any lane that is read shows that the buffer has a first element, which the others read.
+  offsets = b_.CreateSelect(is_made, offsets, llvm::Constant::getNullValue(offsets->getType()));
+  llvm::Value* base = b_.CreateSelect(AnyLane(b_, is_made), buffers_[buffer].pointer, Sink());
+  for (int lane = 0; lane < lanes_; ++lane) {
+    llvm::Value* address = ElementAddress(buffer, base, b_.CreateExtractElement(offsets, lane));
+    vector = b_.CreateInsertElement(vector, b_.CreateLoad(MemoryType(buffer, 1), address), lane);
+  }
+  return vector;
 }
 
 llvm::Value* ExprEmitter::ReadMemory(int buffer, const Expr* offset) {
@@ -157,7 +205,11 @@ llvm::Value* ExprEmitter::ReadShortStride(int buffer, const Expr* offset, int64_
   int64_t field = llvm::mod(AffineView(offset).constant, stride);
   int64_t length = stride * lanes_;
   const Range records{offset->range.min - field, offset->range.max - field + stride - 1};
-  if (!Range{0, buffers_[buffer].buffer.size - 1}.Contains(records)) {
+  const KernelBuffer& info = buffers_[buffer].buffer;
+  const auto is_whole = [&](int64_t elements) { return elements % stride == 0; };
+  if (info.is_partial()
+          ? !is_whole(info.granule) || !absl::c_all_of(AffineView(offset).coefficients, is_whole)
+          : !Range{0, info.size - 1}.Contains(records)) {
     field = 0;
     length -= stride - 1;
   }
@@ -202,6 +254,7 @@ void ExprEmitter::TransposeNeighbouringLoads(ExprSpan roots) {
   std::map<std::tuple<int, int, int64_t>, const Expr*> columns;  // By buffer, base and constant.
   for (const Expr* load : Reachable(roots)) {
     if (load->kind != ExprKind::kLoad || values_.contains({load, Form::kNatural})) continue;
+    if (load->guard() != nullptr) continue;
     const Expr* offset = load->operands[0];
     const KernelBuffer& info = buffers_[load->buffer()].buffer;
     if (std::abs(LaneStride(offset).value_or(0)) < kMaxShortStride) continue;
@@ -218,7 +271,7 @@ void ExprEmitter::TransposeNeighbouringLoads(ExprSpan roots) {
     // Three columns are better read as four, with the one before them.
     const Expr* offset = first->operands[0];
     int spare = static_cast<int>(std::bit_ceil<unsigned>(block)) - block;
-    if (spare > offset->range.min) {
+    if (spare > 0 && (spare > offset->range.min || buffers_[buffer].buffer.is_partial())) {
       block = static_cast<int>(std::bit_floor<unsigned>(block));
       spare = 0;
     }
@@ -261,10 +314,41 @@ void ExprEmitter::WriteContiguous(int buffer, const Expr* offset, llvm::Value* v
             llvm::LLVMContext::MD_nontemporal,
             llvm::MDNode::get(b_.getContext(), llvm::ConstantAsMetadata::get(b_.getInt32(1))));
   };
-  if (alignment >= whole) return stream();
-  llvm::Value* low_bits =
-      b_.CreateAnd(b_.CreatePtrToInt(address, b_.getInt64Ty()), whole.value() - 1);
-  EmitIf(b_, b_.CreateIsNull(low_bits), stream, store);
+  llvm::Value* streams = streams_ != nullptr ? streams_ : b_.getTrue();
+  if (alignment < whole) {
+    llvm::Value* low_bits =
+        b_.CreateAnd(b_.CreatePtrToInt(address, b_.getInt64Ty()), whole.value() - 1);
+    streams = b_.CreateAnd(b_.CreateIsNull(low_bits), streams);
+  }
+  EmitIf(b_, streams, stream, store);
+}
+
+// The lanes of `mask` go side by side, from the offset of the first.
+void ExprEmitter::WritePacked(int buffer, const Expr* offset, llvm::Value* value,
+                              llvm::Value* mask) {
+  value = ToMemory(buffer, value);
+  llvm::Value* bits = b_.CreateBitCast(mask, b_.getIntNTy(lanes_));
+  llvm::Value* first = b_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, b_.getFalse());
+  llvm::Value* start = b_.CreateExtractElement(Natural(offset), b_.CreateAnd(first, lanes_ - 1));
+  llvm::Value* next = ElementAddress(buffer, buffers_[buffer].pointer, start);
+  const int size = SizeOf(buffers_[buffer].buffer.dtype);
+  if (target_.features.vector_bytes == 64 && size >= 4) {
+    // Compressing straight into memory is slow on some processors.
+    llvm::Value* packed =
+        b_.CreateIntrinsic(llvm::Intrinsic::experimental_vector_compress, {value->getType()},
+                           {value, mask, llvm::Constant::getNullValue(value->getType())});
+    llvm::Value* count =
+        b_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b_.CreateZExt(bits, b_.getInt64Ty()));
+    llvm::Value* filled =
+        b_.CreateICmpULT(LaneNumbers(b_.getInt32Ty(), lanes_),
+                         Splat(b_, b_.CreateTrunc(count, b_.getInt32Ty()), lanes_));
+    return EmitMaskedStore(b_, packed, next, llvm::Align(size), filled);
+  }
+  for (int lane = 0; lane < lanes_; ++lane) {
+    llvm::Value* is_kept = b_.CreateExtractElement(mask, lane);
+    b_.CreateStore(b_.CreateExtractElement(value, lane), b_.CreateSelect(is_kept, next, Sink()));
+    next = ElementAddress(buffer, next, b_.CreateZExt(is_kept, b_.getInt64Ty()));
+  }
 }
 
 void ExprEmitter::WriteEachLane(int buffer, const Expr* offset, llvm::Value* value,
@@ -357,7 +441,7 @@ void ExprEmitter::EmitStores(absl::Span<const Store> stores, llvm::Value* mask) 
   // Offsets and guards may load too, from memory that a store is about to change.
   std::vector<PendingStore> pending;
   for (size_t i = 0; i < stores.size(); ++i) {
-    const auto& [buffer, offset, value, guard] = stores[i];
+    const auto& [buffer, offset, value, guard, packs] = stores[i];
     if (guard != nullptr && ConstantInt(guard) == 0) continue;
     if (!LaneStride(offset)) Natural(offset);
     const int64_t constant = AffineView(offset).constant;
@@ -367,13 +451,24 @@ void ExprEmitter::EmitStores(absl::Span<const Store> stores, llvm::Value* mask) 
     if (guard != nullptr && !ConstantInt(guard)) {
       lanes = mask != nullptr ? b_.CreateAnd(Emit(guard), mask) : Emit(guard);
     }
-    pending.push_back({buffer, offset, values[i], lanes, {buffer, base->id, constant}});
+    pending.push_back(
+        {buffer,
+         offset,
+         values[i],
+         lanes,
+         {buffer, base->id, constant},
+         packs && lanes != nullptr && lanes_ > 1 && (varying_ & kDependsOnState) == 0});
   }
   // In order of address, which brings the fields of records together and fills cache lines in turn.
   absl::c_sort(pending,
                [](const PendingStore& a, const PendingStore& b) { return a.order < b.order; });
   for (size_t i = 0; i < pending.size();) {
     const auto rest = absl::MakeConstSpan(pending).subspan(i);
+    if (rest[0].packs) {
+      WritePacked(rest[0].buffer, rest[0].offset, rest[0].value, rest[0].mask);
+      ++i;
+      continue;
+    }
     size_t written = WriteTransposed(rest);
     if (written == 0) written = WriteInterleaved(rest);
     if (written == 0)

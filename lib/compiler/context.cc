@@ -92,12 +92,14 @@ absl::StatusOr<std::string> Context::Export(const GraphPtr& graph, std::string_v
 absl::StatusOr<Artifact> Context::MakeArtifact(const GraphPtr& graph, const BackendChoice& choice,
                                                const CompileOptions& options,
                                                const KernelCache& kernel_cache) const {
-  JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
+  JITC_ASSIGN_OR_RETURN(const Specialized specialized, SpecializeFor(graph, options));
   if (choice.interprets()) {
-    JITC_ASSIGN_OR_RETURN(Signature signature, MakeSignature(*specialized, options));
-    return Artifact{.target = std::string(choice.backend->name),
-                    .signature = std::move(signature),
-                    .source = std::make_shared<Source>(Source{specialized, options.backend})};
+    JITC_ASSIGN_OR_RETURN(Signature signature, MakeSignature(specialized, options));
+    JITC_ASSIGN_OR_RETURN(const GraphPtr folded, FoldStaticValues(graph, options));
+    return Artifact{
+        .target = std::string(choice.backend->name),
+        .signature = std::move(signature),
+        .source = std::make_shared<Source>(Source{folded, options.backend, specialized.graph})};
   }
   JITC_ASSIGN_OR_RETURN(BackendRequest request, MakeRequest(specialized, choice, options));
   request.kernel_cache = kernel_cache;
@@ -119,12 +121,13 @@ absl::StatusOr<std::string> Context::PrintStage(const GraphPtr& graph, std::stri
   if (choice.interprets() && !is_stablehlo) {
     return InvalidArgument("the target '{}' generates no code, so it has no kernels", target);
   }
-  JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, SpecializeFor(graph, options));
-  JITC_ASSIGN_OR_RETURN(const Signature signature, MakeSignature(*specialized, options));
+  JITC_ASSIGN_OR_RETURN(const Specialized specialized, SpecializeFor(graph, options));
+  JITC_ASSIGN_OR_RETURN(const Signature signature, MakeSignature(specialized, options));
   const PrintOptions printing = PrintingOf(signature.donations, options.export_locations);
   if (stage == Stage::kGraph || choice.interprets()) {
-    JITC_ASSIGN_OR_RETURN(const GraphPtr form,
-                          stage == Stage::kGraph ? Decompose(specialized) : Optimize(specialized));
+    JITC_ASSIGN_OR_RETURN(const GraphPtr form, stage == Stage::kGraph
+                                                   ? Decompose(specialized.graph)
+                                                   : Optimize(specialized.graph));
     return ExportGraph(*form, format, printing);
   }
   JITC_ASSIGN_OR_RETURN(const BackendRequest request, MakeRequest(specialized, choice, options));
@@ -137,22 +140,22 @@ absl::Status Context::DumpIfAsked(const GraphPtr& graph, const BackendChoice& ch
   const auto dump = [&] {
     return DumpPasses(
         options.dump_dir, graph, [&] { return SpecializeFor(graph, options); }, *choice.backend,
-        [&](const GraphPtr& specialized) { return MakeRequest(specialized, choice, options); },
+        [&](const Specialized& specialized) { return MakeRequest(specialized, choice, options); },
         {.locations = options.export_locations});
   };
   return RunOnLargeStack(dump, compile_stack_);
 }
 
-absl::StatusOr<BackendRequest> Context::MakeRequest(const GraphPtr& specialized,
+absl::StatusOr<BackendRequest> Context::MakeRequest(const Specialized& specialized,
                                                     const BackendChoice& choice,
                                                     const CompileOptions& options) const {
   BackendRequest request = {.architecture = std::string(choice.suffix),
                             .options = options.backend,
                             .log = log_,
                             .threads = threads_.get()};
-  JITC_ASSIGN_OR_RETURN(request.signature, MakeSignature(*specialized, options));
+  JITC_ASSIGN_OR_RETURN(request.signature, MakeSignature(specialized, options));
   JITC_RETURN_IF_ERROR(CheckMemory());
-  JITC_ASSIGN_OR_RETURN(request.graph, Optimize(specialized));
+  JITC_ASSIGN_OR_RETURN(request.graph, Optimize(specialized.graph));
   JITC_RETURN_IF_ERROR(CheckMemory());
   return request;
 }

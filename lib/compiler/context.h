@@ -71,7 +71,7 @@ class Context {
   absl::StatusOr<std::string> PrintStage(const GraphPtr& graph, std::string_view target,
                                          Stage stage, Format format,
                                          const CompileOptions& options) const;
-  absl::StatusOr<BackendRequest> MakeRequest(const GraphPtr& specialized,
+  absl::StatusOr<BackendRequest> MakeRequest(const Specialized& specialized,
                                              const BackendChoice& choice,
                                              const CompileOptions& options) const;
 

@@ -54,7 +54,8 @@ absl::Status CheckDonations(const Signature& signature) {
     donated[parameter] = received[result] = true;
     const TensorType& from = signature.parameters[parameter];
     const TensorType& to = signature.results[result];
-    if (from.byte_size() != to.byte_size()) {
+    if (signature.BytesOf(parameter) != signature.BytesOf(donated.size() + result) ||
+        from.byte_size() != to.byte_size()) {
       return refuse(fmt::format("{} and {} differ in size", ToString(from), ToString(to)));
     }
   }
@@ -89,12 +90,26 @@ absl::Status CheckStaticIndices(const Graph& graph, const CompileOptions& option
   return CheckIndices(options.static_values, graph.parameters().size(), "parameter");
 }
 
+absl::Status CheckDimIndices(const Graph& graph, const CompileOptions& options) {
+  std::set<std::pair<size_t, size_t>> named = options.specialized_dims;
+  for (const auto& [dim, bound] : options.dim_bounds) named.insert(dim);
+  for (const auto& [parameter, axis] : named) {
+    JITC_RETURN_IF_ERROR(
+        CheckIndices<int>({{parameter, 0}}, graph.parameters().size(), "parameter"));
+    if (axis < graph.parameters()[parameter].rank()) continue;
+    return InvalidArgument("{}, but the options name its dimension {}",
+                           DescribeParameter(graph, parameter), axis);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<TensorType>> ParameterTypes(const Graph& graph,
                                                        const CompileOptions& options) {
   std::vector<TensorType> types = graph.parameter_types();
   JITC_RETURN_IF_ERROR(CheckIndices(options.parameter_types, types.size(), "parameter"));
   for (const auto& [index, given] : options.parameter_types) {
-    JITC_RETURN_IF_ERROR(CheckParameterType(graph, index, given));
+    if (options.variation.dims.empty())
+      JITC_RETURN_IF_ERROR(CheckParameterType(graph, index, given));
     types[index] = given;
   }
   for (const auto& [index, value] : options.static_values) {
@@ -102,19 +117,24 @@ absl::StatusOr<std::vector<TensorType>> ParameterTypes(const Graph& graph,
     types[index] = value->type();
   }
   for (size_t i = 0; i < types.size(); ++i) {
-    if (!types[i].is_static()) {
+    if (!types[i].is_static() && options.variation.dims.empty()) {
       return InvalidArgument("{}, and no shape was given for it", DescribeParameter(graph, i));
     }
   }
   return types;
 }
 
-absl::StatusOr<Signature> MakeSignature(const Graph& specialized, const CompileOptions& options) {
-  Signature signature = {.parameters = specialized.parameter_types(),
-                         .results = specialized.result_types(),
-                         .donations = options.donations};
+absl::StatusOr<Signature> MakeSignature(const Specialized& specialized,
+                                        const CompileOptions& options) {
+  Signature signature = {.parameters = specialized.parameters,
+                         .results = specialized.results,
+                         .donations = options.donations,
+                         .shapes = specialized.shapes};
+  const auto is_strided = [&](size_t array) { return options.variation.strides.contains(array); };
+  const size_t count = signature.parameters.size();
   std::erase_if(signature.donations, [&](const Donation& donation) {
-    return options.static_values.contains(donation.parameter);
+    return options.static_values.contains(donation.parameter) || is_strided(donation.parameter) ||
+           is_strided(count + donation.result);
   });
   JITC_ASSIGN_OR_RETURN(signature.parameter_alignments,
                         Alignments(signature.parameters, options.parameter_alignments,
@@ -122,6 +142,15 @@ absl::StatusOr<Signature> MakeSignature(const Graph& specialized, const CompileO
   JITC_ASSIGN_OR_RETURN(signature.result_alignments,
                         Alignments(signature.results, options.result_alignments,
                                    options.default_alignment, "result"));
+  for (const auto& [array, pattern] : options.variation.strides) {
+    if (array < count) {
+      signature.parameter_alignments[array] = ElementAlignment(signature.parameters[array]);
+    } else {
+      signature.result_alignments[array - count] =
+          ElementAlignment(signature.results[array - count]);
+    }
+  }
+  if (!signature.shapes.decided_dims.empty()) signature.result_alignments.back() = sizeof(int64_t);
   JITC_RETURN_IF_ERROR(CheckDonations(signature));
   // The program reads a donated parameter from its result's memory.
   for (const auto [parameter, result] : signature.donations) {

@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "artifact/signature.h"
 #include "codegen/backend.h"
 #include "graph/graph.h"
+#include "passes/specialize/specialize.h"
 #include "support/status.h"
 
 namespace jitc {
@@ -22,6 +25,11 @@ struct CompileOptions {
   // The parameters that are compiled in. A function gives each its value on every call.
   std::map<size_t, std::optional<Literal>> static_values;
 
+  // By parameter and axis: the unknown dimensions that a function compiles for exactly, and the
+  // most that others may be.
+  std::set<std::pair<size_t, size_t>> specialized_dims;
+  std::map<std::pair<size_t, size_t>, int64_t> dim_bounds;
+  Variation variation;  // With its dims, `parameter_types` leave those unknown.
   // In bytes. An array that the maps leave out has `default_alignment`, or that of its element.
   int64_t default_alignment = 1;
   std::map<size_t, int64_t> parameter_alignments;
@@ -38,11 +46,14 @@ std::string DescribeParameter(const Graph& graph, size_t index);
 absl::Status CheckParameterType(const Graph& graph, size_t index, const TensorType& given);
 absl::Status CheckStaticIndices(const Graph& graph, const CompileOptions& options);
 
-// The static types to specialise `graph` for. Every static parameter must have its value.
+absl::Status CheckDimIndices(const Graph& graph, const CompileOptions& options);
+
+// The types to specialise `graph` for. Every static parameter must have its value.
 absl::StatusOr<std::vector<TensorType>> ParameterTypes(const Graph& graph,
                                                        const CompileOptions& options);
 
-absl::StatusOr<Signature> MakeSignature(const Graph& specialized, const CompileOptions& options);
+absl::StatusOr<Signature> MakeSignature(const Specialized& specialized,
+                                        const CompileOptions& options);
 
 // `bytes` must be a power of two, at most kMaxAlignment.
 absl::Status CheckAlignment(uint64_t bytes);

@@ -18,11 +18,10 @@ class InterpretedProgram final : public LoadedProgram {
   InterpretedProgram(const Graph& graph, BoundCalls calls)
       : graph_(graph), calls_(std::move(calls)) {}
 
-  absl::Status Run(const void* const* parameters, void* const* results,
-                   LaunchState& state) const override {
+  absl::Status Run(const Arguments& given, LaunchState& state) const override {
     std::vector<Literal> arguments;
     for (const Value parameter : graph_.parameters()) {
-      arguments.push_back(Literal::Copy(parameter.type(), *parameters++));
+      arguments.push_back(Literal::Copy(parameter.type(), given.inputs[arguments.size()]));
     }
     const InterpreterHooks hooks = {
         .custom_call = std::bind_front(&InterpretedProgram::Call, this), .before_iteration = [&] {
@@ -30,7 +29,8 @@ class InterpretedProgram final : public LoadedProgram {
         }};
     JITC_ASSIGN_OR_RETURN(const std::vector<Literal> values, Interpret(graph_, arguments, hooks));
     for (size_t i = 0; i < values.size(); ++i) {
-      if (values[i].type().byte_size() > 0) values[i].CopyTo(results[i]);
+      if (given.output_sizes[i] > 0)
+        values[i].blob()->RepeatInto(given.outputs[i], given.output_sizes[i]);
     }
     return absl::OkStatus();
   }
@@ -66,8 +66,8 @@ class ReferenceDevice final : public HostDevice {
 
   absl::StatusOr<std::unique_ptr<LoadedProgram>> Load(const Artifact& artifact) override {
     BoundCalls calls(*custom_calls_, DeviceKind::kCpu);
-    JITC_RETURN_IF_ERROR(BindCallsOf(*artifact.source->graph, calls));
-    return std::make_unique<InterpretedProgram>(*artifact.source->graph, std::move(calls));
+    JITC_RETURN_IF_ERROR(BindCallsOf(*artifact.source->specialized, calls));
+    return std::make_unique<InterpretedProgram>(*artifact.source->specialized, std::move(calls));
   }
 
  private:

@@ -15,6 +15,8 @@
 #include "compiler/source.h"
 #include "formats/stablehlo/printer.h"
 #include "formats/stablehlo/reader.h"
+#include "graph/builder.h"
+#include "passes/analysis/needs.h"
 #include "passes/specialize/specialize.h"
 
 namespace jitc {
@@ -75,9 +77,23 @@ absl::StatusOr<CompileOptions> ReadOptions(std::string_view text, const BackendO
   return options;
 }
 
+// StableHLO has no words for what specialising makes of sizes that depend on data, so a graph that
+// has any is only given its parameters' types.
+absl::StatusOr<GraphPtr> GraphToStore(const Artifact& artifact) {
+  const GraphPtr& source = artifact.source->graph;
+  JITC_ASSIGN_OR_RETURN(const Specialized specialized,
+                        Specialize(source, artifact.signature.parameters));
+  if (!HasSizes(*specialized.graph)) return specialized.graph;
+  Builder b(source->name());
+  Values arguments;
+  for (const TensorType& type : specialized.parameters) {
+    arguments.push_back(b.Parameter(type, source->parameter_name(arguments.size())));
+  }
+  return b.Finish(b.Call(source, arguments));
+}
+
 absl::StatusOr<std::string> Write(const Artifact& artifact) {
-  JITC_ASSIGN_OR_RETURN(const GraphPtr graph,
-                        Specialize(artifact.source->graph, artifact.signature.parameters));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr graph, GraphToStore(artifact));
   Encoder encoder;
   const auto name_resource = [&](const Literal& literal) {
     return literal.bytes().size() > kMaxTextConstantBytes

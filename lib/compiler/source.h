@@ -10,8 +10,9 @@
 namespace jitc {
 
 struct Source {
-  GraphPtr graph;  // With static values folded in. Only "reference" has it specialised.
+  GraphPtr graph;  // With static values folded in.
   BackendOptions options;
+  GraphPtr specialized;  // What "reference" runs. Otherwise null.
 };
 
 // Those of the graph and its regions, each once.

@@ -28,11 +28,13 @@ absl::StatusOr<GraphPtr> FoldStaticValues(const GraphPtr& graph, const CompileOp
   return b.Finish(b.Call(graph, arguments));
 }
 
-absl::StatusOr<GraphPtr> SpecializeFor(const GraphPtr& graph, const CompileOptions& options) {
+absl::StatusOr<Specialized> SpecializeFor(const GraphPtr& graph, const CompileOptions& options,
+                                          std::vector<int32_t>* to_fix) {
   JITC_ASSIGN_OR_RETURN(const GraphPtr folded, FoldStaticValues(graph, options));
-  if (folded != graph) return Specialize(folded, folded->parameter_types());
+  if (folded != graph)
+    return Specialize(folded, folded->parameter_types(), options.variation, to_fix);
   JITC_ASSIGN_OR_RETURN(const std::vector<TensorType> types, ParameterTypes(*graph, options));
-  return Specialize(graph, types);
+  return Specialize(graph, types, options.variation, to_fix);
 }
 
 absl::StatusOr<Literal> StaticValue(size_t parameter, const TensorType& type, const void* data,

@@ -13,8 +13,9 @@ namespace jitc {
 // parameters keep their numbers.
 absl::StatusOr<GraphPtr> FoldStaticValues(const GraphPtr& graph, const CompileOptions& options);
 
-// Specialize, for the options' types and static values.
-absl::StatusOr<GraphPtr> SpecializeFor(const GraphPtr& graph, const CompileOptions& options);
+// Specialize, for the options' types, static values and variation.
+absl::StatusOr<Specialized> SpecializeFor(const GraphPtr& graph, const CompileOptions& options,
+                                          std::vector<int32_t>* to_fix = nullptr);
 
 // A copy of the caller's array. `type` has passed CheckType.
 absl::StatusOr<Literal> StaticValue(size_t parameter, const TensorType& type, const void* data,

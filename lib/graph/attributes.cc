@@ -12,12 +12,13 @@ constexpr std::string_view kAttrNames[] = {
     // clang-format off
     "algorithm", "batch_groups", "dimension", "direction", "dtype", "exponent_bits",
     "feature_groups", "fft_type", "full_precision", "index_vector_dim", "k", "left_side", "lower",
-    "mantissa_bits", "reverse", "total_order", "transpose", "unique_indices", "unit_diagonal",
+    "mantissa_bits", "reverse", "step", "total_order", "transpose", "unique_indices",
+    "unit_diagonal",
     "base_dilations", "dimensions", "limits", "padding_high", "padding_interior", "padding_low",
     "shape", "sizes", "starts", "strides", "window_dilations", "window_reversal",
     "lhs_batching", "lhs_contracting", "rhs_batching", "rhs_contracting",
     "window_dims", "collapsed_dims", "operand_batching_dims", "indices_batching_dims", "index_map",
-    "input_layout", "kernel_layout", "output_layout", "complex_arrays", "result_types",
+    "input_layout", "kernel_layout", "output_layout", "amounts", "complex_arrays", "result_types",
     "value", "config", "target", "message",
     // clang-format on
 };

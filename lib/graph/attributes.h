@@ -21,7 +21,7 @@ enum class Attr : uint8_t {
   // Integers, flags and enumerations.
   kAlgorithm, kBatchGroups, kDimension, kDirection, kDType, kExponentBits, kFeatureGroups, kFftType,
   kFullPrecision,  // No option may round this product's factors.
-  kIndexVectorDim, kK, kLeftSide, kLower, kMantissaBits, kReverse, kTotalOrder, kTranspose,
+  kIndexVectorDim, kK, kLeftSide, kLower, kMantissaBits, kReverse, kStep, kTotalOrder, kTranspose,
   kUniqueIndices, kUnitDiagonal,
 
   // Lists of integers.
@@ -38,6 +38,7 @@ enum class Attr : uint8_t {
   kInputLayout,   // batch, feature, spatial...
   kKernelLayout,  // output feature, input feature, spatial...
   kOutputLayout,  // batch, feature, spatial...
+  kAmounts,  // Sizes: see graph/size.h.
   kComplexArrays, kResultTypes,
 
   kValue,                      // A literal.

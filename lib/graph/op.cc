@@ -283,6 +283,27 @@ constexpr OpInfo kOpTable[] = {
      .traits = kControlFlow | kDecomposed, .dtypes = kAnyDType, .cost = 0,
      .infer = InferOptimizationBarrier},
 
+    // Dimensions that vary.
+    {.op = Op::kSize, .name = "size", .dialect = "jitc", .arity = kVariadic, .traits = kInternal,
+     .dtypes = kAnyDType, .cost = 0, .attributes = kList<kAmounts>, .infer = InferSize},
+    {.op = Op::kPrefix, .name = "prefix", .dialect = "jitc", .arity = kVariadic,
+     .traits = kInternal, .dtypes = kAnyDType, .cost = 0,
+     .attributes = kList<kAmounts, kDimension>, .infer = InferLikeOperand},
+    {.op = Op::kSplice, .name = "splice", .dialect = "jitc", .arity = kVariadic,
+     .traits = kInternal, .dtypes = kAnyDType, .cost = 0,
+     .attributes = kList<kAmounts, kDimension>, .infer = InferLikeOperand},
+    {.op = Op::kShift, .name = "shift", .dialect = "jitc", .arity = kVariadic,
+     .traits = kInternal, .dtypes = kAnyDType, .cost = 0,
+     .attributes = kList<kAmounts, kDimension, kStep, kShape>, .infer = InferShift},
+    {.op = Op::kReadView, .name = "read_view", .dialect = "jitc", .arity = kVariadic,
+     .traits = kInternal, .dtypes = kAnyDType, .cost = 0, .attributes = kList<kAmounts>,
+     .infer = InferLikeOperand},
+    {.op = Op::kWriteView, .name = "write_view", .dialect = "jitc", .arity = kVariadic,
+     .traits = kInternal, .dtypes = kAnyDType, .cost = 0, .attributes = kList<kAmounts>,
+     .infer = InferLikeOperand},
+    {.op = Op::kPack, .name = "pack", .dialect = "jitc", .arity = 2, .traits = kInternal,
+     .dtypes = kAnyDType, .attributes = kList<kDimension>, .infer = InferLikeOperand},
+
     // Shapes computed from other shapes.
     {.op = Op::kGetDimensionSize, .name = "get_dimension_size", .arity = 1, .traits = kDynamicShape,
      .dtypes = kAnyDType, .attributes = kList<kDimension>, .infer = InferGetDimensionSize},
@@ -310,6 +331,9 @@ constexpr OpInfo kOpTable[] = {
      .dtypes = kReals, .attributes = kList<kShape>, .infer = InferDynamicTopK},
     {.op = Op::kRealDynamicSlice, .name = "real_dynamic_slice", .arity = 4, .traits = kDynamicShape,
      .dtypes = kAnyDType, .attributes = kList<kShape>, .infer = InferRealDynamicSlice},
+    {.op = Op::kCompress, .name = "compress", .dialect = "jitc", .arity = 2,
+     .traits = kDynamicShape, .dtypes = kAnyDType, .attributes = kList<kDimension>,
+     .infer = InferCompress},
     {.op = Op::kShapeAssertion, .name = "shape_assertion", .arity = kVariadic,
      .traits = kDynamicShape, .dtypes = kAnyDType, .attributes = kList<kMessage>,
      .infer = InferShapeAssertion},
@@ -331,7 +355,9 @@ const OpInfo& Info(Op op) { return kOpTable[static_cast<int>(op)]; }
 std::optional<Op> OpNamed(std::string_view name) {
   static const auto kOpsByName = [] {
     absl::flat_hash_map<std::string_view, Op> ops;
-    for (const OpInfo& info : kOpTable) ops.emplace(info.name, info.op);
+    for (const OpInfo& info : kOpTable) {
+      if (!info.Has(kInternal)) ops.emplace(info.name, info.op);
+    }
     return ops;
   }();
   const auto found = kOpsByName.find(name);

@@ -87,11 +87,23 @@ enum class Op : uint8_t {
   kWhile,  // Regions: the condition, then the body.
   kOptimizationBarrier,
 
-  // Shapes computed from other shapes; specialising removes all of these. Each has the attributes
-  // of its static form, less those given as operands, and `shape`: the result as far as known.
+  // What specialising makes of dimensions that vary: see graph/size.h. Each has `amounts`.
+  kSize,    // The value of a size, as an i64.
+  kPrefix,  // dimension. The operand, of which only so many elements along it matter.
+  kSplice,  // dimension. So many elements of operand 0 along it, and the rest of operand 1.
+  // dimension, step, shape. Element i along it is the operand's at `size + step * i`, if any.
+  kShift,
+  // A parameter as it lies in memory, or a result as it is to. The sizes are the dimensions, the
+  // strides, and the offset of the first element.
+  kReadView, kWriteView,
+  kPack,  // As kCompress, but it keeps the operand's shape, and has no sizes.
+
+  // Shapes computed from other shapes; specialising removes all of these but assertions about data.
+  // Each has the attributes of its static form, less those given as operands, and `shape`: the result as far as known.
   kGetDimensionSize,  // dimension
   kDynamicBroadcastInDim, kDynamicConv, kDynamicGather, kDynamicIota, kDynamicPad,
   kDynamicReduceWindow, kDynamicReshape, kDynamicRngBitGenerator, kDynamicTopK, kRealDynamicSlice,
+  kCompress,  // dimension. The slices for which operand 1, a vector, is true. jitc's own.
   kShapeAssertion,  // message. The condition, then values that the message quotes. No result.
   // clang-format on
 };
@@ -107,6 +119,8 @@ enum OpTrait : uint32_t {
   kDynamicShape = 1 << 4,
   // Optimising rewrites it in terms of other ops, so no back end sees it.
   kDecomposed = 1 << 5,
+  // Only passes make it.
+  kInternal = 1 << 6,
 };
 
 // A set of element types, one bit per DType.

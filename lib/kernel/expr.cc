@@ -47,7 +47,10 @@ bool ExprPool::Equal::operator()(const Expr* a, const Expr* b) const {
 const Expr* ExprPool::Intern(Expr expr) {
   return *interned_.lazy_emplace(&expr, [&](const auto& insert) {
     expr.id = size();
-    for (const Expr* operand : expr.operands) expr.vars |= operand->vars;
+    for (const Expr* operand : expr.operands) {
+      expr.vars |= operand->vars;
+      expr.has_size |= operand->has_size;
+    }
     insert(&exprs_.emplace_back(std::move(expr)));
   });
 }
@@ -63,10 +66,13 @@ const Expr* ExprPool::Float(DType dtype, double value) {
                                           : std::bit_cast<uint32_t>(static_cast<float>(value)));
 }
 
-const Expr* ExprPool::Load(DType dtype, int buffer, const Expr* offset, bool changes) {
+const Expr* ExprPool::Load(DType dtype, int buffer, const Expr* offset, bool changes,
+                           const Expr* guard) {
+  const std::optional<int64_t> is_made = guard != nullptr ? ConstantInt(guard) : 1;
+  if (is_made == 0) return Bits(dtype, 0);
   return Intern({.kind = ExprKind::kLoad,
                  .dtype = dtype,
-                 .operands = {offset},
+                 .operands = is_made ? ExprList{offset} : ExprList{offset, guard},
                  .ints = {buffer, changes},
                  .vars = changes ? kDependsOnState : 0});
 }
@@ -124,8 +130,8 @@ const Expr* ExprPool::FoldIndexArithmetic(Op op, ExprSpan operands) {
   const Expr* result = nullptr;
   if (op != Op::kMultiply) {
     result = Affine({a, b}, {1, op == Op::kAdd ? 1 : -1});
-  } else if (ConstantInt(a) || ConstantInt(b)) {
-    result = ConstantInt(a) ? Scale(b, *ConstantInt(a)) : Scale(a, *ConstantInt(b));
+  } else if (ConstantInt(a) || ConstantInt(b) || a->has_size || b->has_size) {
+    result = Multiply(a, b);
   }
   if (result == nullptr || !Range{-kMaxElements, kMaxElements}.Contains(result->range)) {
     return nullptr;
@@ -219,7 +225,11 @@ const Expr* ExprPool::Rebuild(const Expr& like, ExprSpan operands) {
     case ExprKind::kMod:
       return Mod(operands[0], ints[0]);
     case ExprKind::kClamp:
-      return Clamp(operands[0], {ints[0], ints[1]});
+      return Clamp(operands[0], {ints[0], ints[1]}, ints[2] != 0);
+    case ExprKind::kScalar:
+      return Scalar(like.buffer(), like.range);
+    case ExprKind::kProduct:
+      return Multiply(operands[0], operands[1]);
     case ExprKind::kInRange:
       return InRange(operands[0], {ints[0], ints[1]});
     case ExprKind::kOp:
@@ -227,7 +237,8 @@ const Expr* ExprPool::Rebuild(const Expr& like, ExprSpan operands) {
       if (like.op == Op::kBitcastConvert) return Bitcast(operands[0], like.dtype);
       return Apply(like.op, operands, ints);
     case ExprKind::kLoad:
-      return Load(like.dtype, like.buffer(), operands[0], ints[1] != 0);
+      return Load(like.dtype, like.buffer(), operands[0], ints[1] != 0,
+                  operands.size() > 1 ? operands[1] : nullptr);
     case ExprKind::kSymbol:
       return Symbol(like.dtype, like.number(), operands);
     case ExprKind::kConstant:

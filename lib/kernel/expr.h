@@ -12,21 +12,12 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 
+#include "artifact/shapes.h"
 #include "artifact/types.h"
 #include "graph/attributes.h"
 #include "graph/op.h"
 
 namespace jitc {
-
-// The integers from `min` to `max`, both included.
-struct Range {
-  int64_t min = 0;
-  int64_t max = 0;
-
-  int64_t size() const { return max - min + 1; }
-  bool Contains(Range other) const { return min <= other.min && other.max <= max; }
-  bool operator==(const Range&) const = default;
-};
 
 // Loop variables are numbered; a VarSet has one bit for each.
 using VarSet = uint64_t;
@@ -40,13 +31,19 @@ enum class ExprKind : uint8_t {
   kAffine,    // The sum of ints[i] * operands[i], plus ints.back(). A constant has no operands.
   kFloorDiv,  // operands[0] / ints[0], rounded down.
   kMod,       // What kFloorDiv leaves; never negative.
-  kClamp,     // An integer value of any type, clamped to [ints[0], ints[1]]: an index from data.
+  kScalar,    // One of the launch's, which is argument ints[0]. Then its min and max.
+  kProduct,   // Of two indices, one of which is a size.
+  // An integer value of any type, clamped to [ints[0], ints[1]]: an index from data. ints[2] says
+  // whether it is a size.
+  kClamp,
 
   // Values.
   kInRange,   // Whether the index operands[0] lies in [ints[0], ints[1]].
   kConstant,  // ints[0] holds the bits, zero-extended.
-  kLoad,      // Element operands[0] of buffer ints[0]. Out of bounds, it is harmless and arbitrary.
-  kOp,        // An elementwise `op`. ints: see ExprPool::Apply.
+  // Element operands[0] of buffer ints[0]. Out of bounds, or where a guard in operands[1] is false,
+  // it is harmless and arbitrary.
+  kLoad,
+  kOp,  // An elementwise `op`. ints: see ExprPool::Apply.
   // operands[1], or where operands[0] is true the exact but slow `op` of the one or two operands
   // that follow. A target keeps the slow form out of line, behind a branch that is rarely taken.
   kRare,
@@ -67,9 +64,10 @@ struct Expr {
   absl::InlinedVector<int64_t, 4> ints;
 
   // Derived from the fields above.
-  int32_t id = 0;   // Dense within the pool, and above the ids of the operands.
-  VarSet vars = 0;  // What the value depends on.
-  Range range;      // Of an index.
+  int32_t id = 0;         // Dense within the pool, and above the ids of the operands.
+  VarSet vars = 0;        // What the value depends on.
+  Range range;            // Of an index.
+  bool has_size = false;  // It depends on a size that is not known when compiling.
 
   bool is_index() const { return kind <= ExprKind::kClamp; }
   bool Is(Op o) const { return kind == ExprKind::kOp && op == o; }
@@ -78,6 +76,8 @@ struct Expr {
   int slot() const { return static_cast<int>(ints[0]); }
   int buffer() const { return static_cast<int>(ints[0]); }
   int number() const { return static_cast<int>(ints[0]); }
+  // A load's, or null.
+  const Expr* guard() const { return operands.size() > 1 ? operands[1] : nullptr; }
 };
 
 // The value of a constant index, integer or bool.
@@ -116,8 +116,13 @@ class ExprPool {
   const Expr* Shift(const Expr* x, int64_t plus) { return Scale(x, 1, plus); }
   const Expr* FloorDiv(const Expr* x, int64_t divisor);
   const Expr* Mod(const Expr* x, int64_t divisor);
-  const Expr* Clamp(const Expr* value, Range range);
+  const Expr* Scalar(int argument, Range range);
+  const Expr* Multiply(const Expr* a, const Expr* b);
+  const Expr* Clamp(const Expr* value, Range range, bool is_size = false);
   const Expr* InRange(const Expr* index, Range range);
+  const Expr* Below(const Expr* index, const Expr* limit) {
+    return Compare(Direction::kLt, index, limit);
+  }
   // Between an index per dimension and the offset in a row-major array.
   const Expr* Linearize(ExprSpan index, DimSpan dims);
   ExprList Delinearize(const Expr* offset, DimSpan dims);
@@ -129,7 +134,8 @@ class ExprPool {
   // f32 or f64.
   const Expr* Float(DType dtype, double value);
   // `changes` says that the kernel also writes the buffer.
-  const Expr* Load(DType dtype, int buffer, const Expr* offset, bool changes = false);
+  const Expr* Load(DType dtype, int buffer, const Expr* offset, bool changes = false,
+                   const Expr* guard = nullptr);
   const Expr* Symbol(DType dtype, int number, ExprSpan varies_with = {});
   const Expr* Rare(Op op, const Expr* is_rare, const Expr* usual, ExprSpan arguments);
 

@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/size.h"
 #include "kernel/expr.h"
 
 namespace jitc {
@@ -234,7 +235,37 @@ const Expr* ExprPool::Mod(const Expr* x, int64_t divisor) {
                  .range = {0, divisor - 1}});
 }
 
-const Expr* ExprPool::Clamp(const Expr* value, Range range) {
+const Expr* ExprPool::Scalar(int argument, Range range) {
+  return Intern({.kind = ExprKind::kScalar,
+                 .dtype = DType::kI64,
+                 .ints = {argument, range.min, range.max},
+                 .range = range,
+                 .has_size = true});
+}
+
+// Products are multiplied out, so that neighbouring rows differ by just a stride.
+const Expr* ExprPool::Multiply(const Expr* a, const Expr* b) {
+  const AffineView left(a);
+  const AffineView right(b);
+  Terms sum;
+  sum.Add(a, right.constant);
+  sum.Add(Shift(b, -right.constant), left.constant);
+  for (size_t i = 0; i < left.terms.size(); ++i) {
+    for (size_t j = 0; j < right.terms.size(); ++j) {
+      const Expr* x = left.terms[i];
+      const Expr* y = right.terms[j];
+      if (x->id > y->id) std::swap(x, y);
+      sum.Add(Intern({.kind = ExprKind::kProduct,
+                      .dtype = DType::kI64,
+                      .operands = {x, y},
+                      .range = ProductOf(x->range, y->range)}),
+              MultiplyAdd(left.coefficients[i], right.coefficients[j], 0));
+    }
+  }
+  return sum.Build(*this);
+}
+
+const Expr* ExprPool::Clamp(const Expr* value, Range range, bool is_size) {
   if (range.size() == 1) return Index(range.min);
   Range result = range;
   if (const Expr* index = AsIndex(value)) {
@@ -247,8 +278,9 @@ const Expr* ExprPool::Clamp(const Expr* value, Range range) {
   return Intern({.kind = ExprKind::kClamp,
                  .dtype = DType::kI64,
                  .operands = {value},
-                 .ints = {range.min, range.max},
-                 .range = result});
+                 .ints = {range.min, range.max, is_size},
+                 .range = result,
+                 .has_size = is_size});
 }
 
 const Expr* ExprPool::InRange(const Expr* index, Range range) {

@@ -15,6 +15,10 @@ void Map(ExprList& exprs, ExprMap map) {
   for (const Expr*& expr : exprs) Map(expr, map);
 }
 
+void Map(DimList& dims, ExprMap map) {
+  for (Dim& dim : dims) Map(dim.limit, map);
+}
+
 void Map(std::vector<Store>& stores, ExprMap map) {
   for (Store& store : stores) {
     for (const Expr** expr : {&store.value, &store.offset, &store.guard}) Map(*expr, map);
@@ -34,17 +38,25 @@ void MapExprs(Contraction& contraction, ExprMap map) {
     Map(*expr, map);
   }
   Map(contraction.stores, map);
+  for (DimList* dims : {&contraction.batch, &contraction.m, &contraction.n, &contraction.k}) {
+    Map(*dims, map);
+  }
 }
 
 void MapExprs(Scatter& scatter, ExprMap map) {
   Map(scatter.guard, map);
   Map(scatter.offset, map);
   Map(scatter.updates, map);
+  Map(scatter.parallel, map);
+  Map(scatter.serial, map);
 }
 
 void MapExprs(Sort& sort, ExprMap map) {
   Map(sort.inputs, map);
   Map(sort.offset, map);
+  Map(sort.guard, map);
+  Map(sort.parallel, map);
+  Map(sort.along.limit, map);
 }
 
 }  // namespace
@@ -76,10 +88,12 @@ void MapExprs(Sweep& sweep, ExprMap map) {
   Map(sweep.scans, map);
   Map(sweep.reductions, map);
   Map(sweep.stores, map);
+  Map(sweep.dims, map);
 }
 
 void MapExprs(Loop& loop, ExprMap map) {
   for (Sweep& sweep : loop.sweeps) MapExprs(sweep, map);
+  Map(loop.parallel, map);
 }
 
 void MapExprs(Kernel& kernel, ExprMap map) {
@@ -98,6 +112,11 @@ void MapScalarFunctions(Kernel& kernel, ExprMap map) {
       }
     }
   }
+}
+
+const Expr* Both(ExprPool& pool, const Expr* a, const Expr* b) {
+  if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
+  return pool.And(a, b);
 }
 
 Loop AsLoop(const Contraction& contraction, ExprPool& pool) {

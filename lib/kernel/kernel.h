@@ -24,12 +24,21 @@ struct KernelBuffer {
   bool aliased = false;
   // Holds one row between sweeps and is no argument. Every parallel point has its own.
   bool local = false;
+  // If not 0, its size is only the most that it could hold. Each access then has a guard, unless it
+  // is certain to be inside. Its elements come in unbroken runs of this many.
+  int64_t granule = 0;
+  // No memory, but the place of a scalar among the arguments.
+  bool is_scalar = false;
+
+  bool is_partial() const { return granule > 0; }
 };
 
 // A loop variable and how many values it takes, from 0. Always more than one.
 struct Dim {
   int slot = 0;
   int64_t extent = 0;
+  // If not null, the variable must also stay below this index: see transforms/limits.h.
+  const Expr* limit = nullptr;
 
   Range range() const { return {0, extent - 1}; }
 };
@@ -52,6 +61,8 @@ struct Store {
   const Expr* offset = nullptr;
   const Expr* value = nullptr;
   const Expr* guard = nullptr;  // Null for "always".
+  // Along its sweep, each point where the guard holds has the offset after that of the one before.
+  bool packs = false;
 };
 
 // Combines `inputs` over the points of a sweep. `inits` may be combined in any number of times.
@@ -128,6 +139,7 @@ struct Sort {
   absl::InlinedVector<int, 2> outputs;  // Buffers, or kUnusedOutput.
   // If a target's earlier kernel has stored the keys: their buffer, and one to sort them in.
   absl::InlinedVector<int, 2> keys_and_records;
+  const Expr* guard = nullptr;  // On the stores, in the terms of `offset`. Null for "always".
 };
 inline constexpr int kUnusedOutput = -1;
 
@@ -157,12 +169,15 @@ std::vector<const Expr*> Roots(T holder) {
   return roots;
 }
 
+// Both conditions. Null stands for true.
+const Expr* Both(ExprPool& pool, const Expr* a, const Expr* b);
+
 // The same computation as a loop with one reducing sweep.
 Loop AsLoop(const Contraction& contraction, ExprPool& pool);
 
-// Whether `offset` is certain to lie inside `buffer`.
+// Whether an access at `offset`, if it has no guard, is certain to lie inside `buffer`.
 inline bool InBounds(const Expr* offset, const KernelBuffer& buffer) {
-  return Range{0, buffer.size - 1}.Contains(offset->range);
+  return buffer.is_partial() || Range{0, buffer.size - 1}.Contains(offset->range);
 }
 
 // A listing for people. Kernels with the same listing are interchangeable.

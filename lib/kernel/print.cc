@@ -18,11 +18,16 @@ class Printer {
   std::string Print(const Kernel& kernel) {
     for (size_t i = 0; i < kernel.buffers.size(); ++i) {
       const KernelBuffer& buffer = kernel.buffers[i];
-      Line("{} b{}: {}[{}] align {}{}",
+      if (buffer.is_scalar) {
+        Line("size n{}", i);
+        continue;
+      }
+      Line("{} b{}: {}[{}] align {}{}{}",
            buffer.local     ? "local"
            : buffer.written ? "out"
                             : "in",
-           i, Name(buffer.dtype), buffer.size, buffer.alignment, buffer.aliased ? " aliased" : "");
+           i, Name(buffer.dtype), buffer.size, buffer.alignment, buffer.aliased ? " aliased" : "",
+           buffer.is_partial() ? fmt::format(" partial in runs of {}", buffer.granule) : "");
     }
     std::visit([&](const auto& form) { Print(form); }, kernel.form);
     return std::move(text_);
@@ -36,9 +41,10 @@ class Printer {
     text_ += '\n';
   }
 
-  static std::string List(const DimList& dims) {
-    return absl::StrJoin(dims, ", ", [](std::string* out, const Dim& dim) {
+  std::string List(const DimList& dims) {
+    return absl::StrJoin(dims, ", ", [&](std::string* out, const Dim& dim) {
       *out += fmt::format("i{} < {}", dim.slot, dim.extent);
+      if (dim.limit != nullptr) *out += " and " + Use(dim.limit);
     });
   }
 
@@ -83,6 +89,10 @@ class Printer {
   }
 
   std::string Define(const Expr& expr) {
+    if (expr.kind == ExprKind::kLoad && expr.guard() != nullptr) {
+      const std::string guard = Use(expr.guard());
+      return fmt::format("b{}[{}] if {}", expr.buffer(), Use(expr.operands[0]), guard);
+    }
     const std::string operands = List(expr.operands);
     const auto& ints = expr.ints;
     switch (expr.kind) {
@@ -91,7 +101,12 @@ class Printer {
       case ExprKind::kMod:
         return fmt::format("({}) % {}", operands, ints[0]);
       case ExprKind::kClamp:
-        return fmt::format("{} clamped to [{}, {}]", operands, ints[0], ints[1]);
+        return fmt::format("{}{} clamped to [{}, {}]", ints[2] != 0 ? "size " : "", operands,
+                           ints[0], ints[1]);
+      case ExprKind::kScalar:
+        return fmt::format("n{} from {} to {}", ints[0], ints[1], ints[2]);
+      case ExprKind::kProduct:
+        return fmt::format("product of {}", operands);
       case ExprKind::kInRange:
         return fmt::format("{} in [{}, {}]", operands, ints[0], ints[1]);
       case ExprKind::kLoad:
@@ -126,7 +141,8 @@ class Printer {
     for (const Store& store : stores) {
       const std::string value = Use(store.value);
       const std::string guard = store.guard != nullptr ? " if " + Use(store.guard) : "";
-      Line("b{}[{}] = {}{}", store.buffer, Use(store.offset), value, guard);
+      Line("b{}[{}] = {}{}{}", store.buffer, Use(store.offset), value, guard,
+           store.packs ? " packed" : "");
     }
   }
 
@@ -168,6 +184,7 @@ class Printer {
     ++depth_;
     if (!sort.keys_and_records.empty())
       Line("keys and records in b{}", absl::StrJoin(sort.keys_and_records, ", b"));
+    if (sort.guard != nullptr) Line("store if {}", Use(sort.guard));
     const std::string inputs = List(sort.inputs);
     Print(fmt::format("b{}[{}] = {} ordered by", absl::StrJoin(sort.outputs, ", b"),
                       Use(sort.offset), inputs),

@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 
+#include <map>
 #include <string>
 #include <utility>
 
@@ -9,12 +10,14 @@
 
 #include "graph/custom_call.h"
 #include "kernel/transforms/canonicalize.h"
+#include "kernel/transforms/guard_accesses.h"
 #include "kernel/transforms/narrow_arguments.h"
 #include "kernel/transforms/split_scan.h"
 #include "lower/fusion/elements.h"
 #include "lower/fusion/fusion.h"
 #include "lower/memory/storage.h"
 #include "lower/memory/task_order.h"
+#include "passes/analysis/needs.h"
 #include "passes/analysis/trip_count.h"
 #include "support/memory_reserve.h"
 
@@ -26,8 +29,8 @@ constexpr int64_t kMinAlternatedBytes = 4096;
 
 class Lowering {
  public:
-  Lowering(const Signature& signature, const LoweringPolicy& policy)
-      : signature_(signature), policy_(policy) {}
+  Lowering(const Graph& graph, const Signature& signature, const LoweringPolicy& policy)
+      : signature_(signature), policy_(policy), needs_(graph) {}
 
   Program Run(const Graph& graph) {
     std::vector<ParameterStorage> parameters;
@@ -42,24 +45,29 @@ class Lowering {
       parameters[donation.parameter] = {results[donation.result], /*is_writable=*/true};
     }
     program_.steps = LowerGraph(graph, parameters, results);
+    ForEachStep(program_.steps, [&](Step& step) {
+      if (auto* copy = std::get_if<CopyStep>(&step)) KeepWithinArrays(*copy);
+    });
     return std::move(program_);
   }
 
  private:
   Steps LowerGraph(const Graph& graph, absl::Span<const ParameterStorage> parameters,
-                   absl::Span<const Address> results) {
+                   absl::Span<const Address> results, bool is_body = false) {
+    const Needs& needs = needs_.For(graph, is_body);
     const auto [entry, is_new] = program_.provenance.regions.try_emplace(&graph);
     auto& [tasks, kernels, placements] = entry->second;
-    if (is_new) tasks = FreeMemoryEarly(graph, Fuse(graph, policy_, loop_depth_ > 0));
-    Storage storage = AssignStorage(graph, tasks, parameters, results, program_);
+    if (is_new)
+      tasks = CheckFirst(FreeMemoryEarly(graph, Fuse(graph, needs, policy_, loop_depth_ > 0)));
+    Storage storage = AssignStorage(graph, needs, tasks, parameters, results, program_);
     Steps steps;
     kernels.clear();
     for (const Task& task : tasks) {
       ThrowIfMemoryIsShort();
       kernels.emplace_back();
       for (const auto& [result, initial] : task.updates) {
-        const CopyStep copy{storage.addresses.at(initial), storage.addresses.at(result),
-                            result.type().byte_size()};
+        const CopyStep copy =
+            CopyOf(result, needs, storage.addresses.at(initial), storage.addresses.at(result));
         if (copy.from != copy.to) steps.emplace_back(copy);
       }
       if (task.fused) {
@@ -69,6 +77,9 @@ class Lowering {
           kernels.back().push_back(std::get<LaunchStep>(steps[i]).kernel);
       } else if (task.control_flow->op == Op::kWhile) {
         LowerWhile(*task.control_flow, storage, steps);
+      } else if (task.control_flow->op == Op::kShapeAssertion) {
+        steps.emplace_back(
+            CheckStep{storage.addresses.at(task.reads[0]), task.control_flow->attrs.message()});
       } else if (task.control_flow->op == Op::kCustomCall) {
         steps.emplace_back(LowerCustomCall(*task.control_flow, storage));
       } else {
@@ -82,8 +93,8 @@ class Lowering {
 
   void LowerKernel(const FusedKernel& fused, const Storage& storage, Steps& steps) {
     std::vector<Address> arguments;
-    for (const auto& [value, offset] : fused.arguments) {
-      arguments.push_back(storage.addresses.at(value));
+    for (const auto& [value, offset, scalar] : fused.arguments) {
+      arguments.push_back(value ? storage.addresses.at(value) : Address{Space::kScalar, scalar});
       arguments.back().offset += offset * SizeOf(value.dtype());
     }
     Kernel kernel = fused.kernel;
@@ -146,7 +157,59 @@ class Lowering {
     }
   }
 
+  // The bytes from `address` to the end of a caller's array, if those are fewer than its capacity.
+  std::optional<Amount> RoomAt(const Address& address) const {
+    if (address.space != Space::kParameter && address.space != Space::kResult) return std::nullopt;
+    const bool is_result = address.space == Space::kResult;
+    Amount bytes =
+        signature_.BytesOf((is_result ? signature_.parameters.size() : 0) + address.index);
+    const TensorType& type =
+        (is_result ? signature_.results : signature_.parameters)[address.index];
+    if (bytes == Amount{type.byte_size()}) return std::nullopt;
+    bytes.constant -= address.offset;
+    return bytes;
+  }
+
+  void KeepWithinArrays(CopyStep& copy) const {
+    for (const Address& end : {copy.from, copy.to}) {
+      const std::optional<Amount> room = RoomAt(end);
+      if (room && !absl::c_linear_search(copy.limits, *room)) copy.limits.push_back(*room);
+    }
+  }
+
+  // A view has its guards already.
+  void KeepWithinArrays(Kernel& kernel, std::vector<Address>& arguments) const {
+    ExprPool& pool = *kernel.pool;
+    const auto count = static_cast<int>(arguments.size());
+    std::map<int, const Expr*> lengths;
+    for (int i = 0; i < count; ++i) {
+      const std::optional<Amount> room = RoomAt(arguments[i]);
+      if (!room || kernel.buffers[i].is_partial()) continue;
+      arguments.resize(kernel.buffers.size());
+      const Expr* bytes = pool.Index(room->constant);
+      for (const auto [scalar, factor] : room->terms) {
+        const Address address = {Space::kScalar, scalar};
+        const auto place = static_cast<int>(absl::c_find(arguments, address) - arguments.begin());
+        if (place == arguments.size()) {
+          arguments.push_back(address);
+          kernel.buffers.push_back({.dtype = DType::kI64, .is_scalar = true});
+        }
+        bytes =
+            pool.Affine({bytes, pool.Scalar(place, signature_.shapes.ranges[scalar])}, {1, factor});
+      }
+      const int size = SizeOf(kernel.buffers[i].dtype);
+      kernel.buffers[i].granule = std::max<int64_t>(room->granule() / size, 1);
+      lengths[i] = pool.FloorDiv(bytes, size);
+    }
+    if (lengths.empty()) return;
+    GuardAccesses(kernel, lengths);
+    const std::vector<Address> all = std::exchange(arguments, {});
+    for (const int buffer : RemoveUnusedBuffers(kernel)) arguments.push_back(all[buffer]);
+    arguments.resize(kernel.argument_count());
+  }
+
   void AddLaunch(Kernel kernel, std::vector<Address> arguments, Steps& steps) {
+    KeepWithinArrays(kernel, arguments);
     DescribeArguments(kernel, arguments);
     const Dims starts = NarrowArguments(kernel, kBufferAlignment);
     for (size_t i = 0; i < arguments.size(); ++i) arguments[i].offset += starts[i];
@@ -168,12 +231,16 @@ class Lowering {
     }
     ++loop_depth_;
     WhileStep loop{.trip_count = TripCount(node)};
-    loop.body = LowerGraph(*node.regions[1], state, addresses);
+    if (const std::optional<Size> trips = TripsAtLaunch(node)) {
+      loop.trip_count = trips->max();
+      loop.limits = {AmountOf(*trips)};
+    }
+    loop.body = LowerGraph(*node.regions[1], state, addresses, /*is_body=*/true);
     if (!loop.trip_count) {
       for (ParameterStorage& parameter : state) parameter.is_writable = false;
       loop.predicate = program_.AddTemporary(1);
       loop.condition = LowerGraph(*node.regions[0], state, {loop.predicate});
-    } else if (*loop.trip_count >= 2) {
+    } else if (*loop.trip_count >= 2 && loop.limits.empty()) {
       AlternateBuffers(node, state, addresses, loop, steps);
     }
     --loop_depth_;
@@ -200,8 +267,8 @@ class Lowering {
     if (other_addresses == addresses) return;
     if (*loop.trip_count % 2 != 0) before.insert(before.end(), loop.body.begin(), loop.body.end());
     *loop.trip_count /= 2;
-    loop.body = LowerGraph(body, state, other_addresses);
-    const Steps back = LowerGraph(body, other_state, addresses);
+    loop.body = LowerGraph(body, state, other_addresses, /*is_body=*/true);
+    const Steps back = LowerGraph(body, other_state, addresses, /*is_body=*/true);
     loop.body.insert(loop.body.end(), back.begin(), back.end());
   }
 
@@ -240,6 +307,7 @@ class Lowering {
 
   const Signature& signature_;
   const LoweringPolicy& policy_;
+  NeedAnalysis needs_;
   Program program_;
   absl::flat_hash_map<std::string, int32_t> kernel_ids_;  // By listing.
   int loop_depth_ = 0;
@@ -248,7 +316,7 @@ class Lowering {
 }  // namespace
 
 Program Lower(const GraphPtr& graph, const Signature& signature, const LoweringPolicy& policy) {
-  Program program = Lowering(signature, policy).Run(*graph);
+  Program program = Lowering(*graph, signature, policy).Run(*graph);
   program.provenance.graph = graph;
   return program;
 }

@@ -7,7 +7,7 @@ namespace jitc {
 namespace {
 
 std::string ToString(const Address& address) {
-  constexpr std::string_view kSpaces[] = {"parameter", "result", "constant", "temporary"};
+  constexpr std::string_view kSpaces[] = {"parameter", "result", "constant", "temporary", "scalar"};
   const std::string base =
       fmt::format("{} {}", kSpaces[static_cast<int>(address.space)], address.index);
   return address.offset == 0 ? base : fmt::format("{} + {}", base, address.offset);
@@ -16,6 +16,12 @@ std::string ToString(const Address& address) {
 std::string ToString(const std::vector<Address>& addresses) {
   return absl::StrJoin(addresses, ", ",
                        [](std::string* out, const Address& a) { *out += ToString(a); });
+}
+
+std::string ToString(int64_t most, const std::vector<Amount>& limits) {
+  std::string text = fmt::to_string(most);
+  for (const Amount& limit : limits) text += fmt::format(" or {}", ToString(limit));
+  return text;
 }
 
 void Print(const Steps& steps, int depth, std::string& text) {
@@ -27,11 +33,15 @@ void Print(const Steps& steps, int depth, std::string& text) {
       line(fmt::format("kernel {} ({})", launch->kernel, ToString(launch->arguments)));
     } else if (const auto* call = std::get_if<CallStep>(&step)) {
       line(fmt::format("call {:?} ({})", call->site.target, ToString(call->arguments)));
+    } else if (const auto* check = std::get_if<CheckStep>(&step)) {
+      line(fmt::format("fail unless {}: {:?}", ToString(check->predicate), check->message));
     } else if (const auto* copy = std::get_if<CopyStep>(&step)) {
-      line(fmt::format("copy {} bytes from {} to {}", copy->size, ToString(copy->from),
-                       ToString(copy->to)));
+      line(fmt::format("copy {} bytes from {} to {}", ToString(copy->size, copy->limits),
+                       ToString(copy->from), ToString(copy->to)));
     } else if (const auto* loop = std::get_if<WhileStep>(&step)) {
-      line(loop->trip_count ? fmt::format("repeat {} times", *loop->trip_count) : "repeat");
+      line(loop->trip_count
+               ? fmt::format("repeat {} times", ToString(*loop->trip_count, loop->limits))
+               : "repeat");
       Print(loop->condition, depth + 1, text);
       if (!loop->trip_count) line(fmt::format("  stop unless {}", ToString(loop->predicate)));
       Print(loop->body, depth + 1, text);
@@ -73,6 +83,8 @@ void ForEachAddress(Step& step, absl::FunctionRef<void(Address&)> visit) {
     visit(copy->to);
   } else if (auto* loop = std::get_if<WhileStep>(&step)) {
     if (!loop->trip_count) visit(loop->predicate);
+  } else if (auto* check = std::get_if<CheckStep>(&step)) {
+    visit(check->predicate);
   } else {
     visit(std::get<CaseStep>(step).selector);
   }

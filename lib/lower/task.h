@@ -13,7 +13,8 @@ namespace jitc {
 
 struct ValueSlice {
   Value value;
-  int64_t offset = 0;  // In elements.
+  int64_t offset = 0;   // In elements.
+  int32_t scalar = -1;  // With no value: one of the launch's.
 };
 
 struct FusedKernel {
@@ -42,7 +43,7 @@ enum class KeepReason : uint8_t {
 // Every value here is its own StorageOf.
 struct Task {
   std::optional<FusedKernel> fused;
-  const Node* control_flow = nullptr;  // Otherwise: a while, a case or a custom call.
+  const Node* control_flow = nullptr;  // Otherwise: a while, a case, a custom call or an assertion.
 
   std::vector<Update> updates;
   Values reads;   // Apart from the updates' initial values, unless those are also read as such.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/array_ops.h"
+#include "graph/size.h"
 #include "passes/analysis/combiner_samples.h"
 #include "passes/analysis/folding.h"
 #include "passes/analysis/integer_range.h"
@@ -26,6 +27,21 @@ bool CountsAlong(Value x, int64_t axis) {
   return false;
 }
 
+// The positions, apart from where specialising has put the initial values past the end.
+Value OwnPositions(const Node& node) {
+  const Node* values = node.operand(0).DefinedBy(Op::kSplice);
+  const Node* positions = node.operand(1).DefinedBy(Op::kSplice);
+  const auto ends_in = [](const Node* splice, Value init) {
+    const Literal* rest = splice != nullptr ? SplatOf(splice->operand(1)) : nullptr;
+    return rest != nullptr && ConstantOf(init) != nullptr &&
+           rest->bytes() == ConstantOf(init)->bytes();
+  };
+  const bool is_masked = ends_in(values, node.operand(2)) && ends_in(positions, node.operand(3)) &&
+                         SizesOf(*values) == SizesOf(*positions) &&
+                         values->attrs == positions->attrs;
+  return is_masked ? positions->operand(0) : node.operand(1);
+}
+
 // Whether the node reduces elements with their positions, from a value that ties with an element
 // only if it is the same: so neither from a NaN nor from a float's zero.
 bool ReducesNumberedElements(const Node& node) {
@@ -33,7 +49,7 @@ bool ReducesNumberedElements(const Node& node) {
   const Dims& axes = node.attrs.Ints(Attr::kDimensions);
   const Literal* init = ConstantOf(node.operand(2));
   return IsInteger(node.operand(1).dtype()) && axes.size() == 1 &&
-         CountsAlong(node.operand(1), axes[0]) && init != nullptr &&
+         CountsAlong(OwnPositions(node), axes[0]) && init != nullptr &&
          (!IsFloat(init->type().dtype) || std::abs(init->FloatAt(0)) > 0);
 }
 
@@ -68,18 +84,22 @@ absl::StatusOr<GraphPtr> CommuteIn(const GraphPtr& graph, RegionRewriter& region
   Builder b(graph->name());
   const auto visit = [&](const Node& node, ValueSpan operands) {
     if (!ReducesNumberedElements(node)) return b.Clone(node, operands, regions.Regions(b, node));
-    for (const Direction better : kExtremes) {
-      const absl::StatusOr<GraphPtr> model = ArgCombinerFor(node, better);
-      if (model.ok() && Agree(node.regions[0], *model, uses[node.result(0).id()] > 0)) {
-        return b.Clone(node, operands, {*model});
-      }
-    }
-    return b.Clone(node, operands);
+    const GraphPtr commuted = CommutedArgExtreme(node, uses[node.result(0).id()] > 0);
+    return b.Clone(node, operands, {commuted != nullptr ? commuted : node.regions[0]});
   };
   return b.Finish(Replay(b, *graph, CopyParameters(b, *graph), visit));
 }
 
 }  // namespace
+
+GraphPtr CommutedArgExtreme(const Node& node, bool is_value_used) {
+  if (!ReducesNumberedElements(node)) return nullptr;
+  for (const Direction better : kExtremes) {
+    const absl::StatusOr<GraphPtr> model = ArgCombinerFor(node, better);
+    if (model.ok() && Agree(node.regions[0], *model, is_value_used)) return *model;
+  }
+  return nullptr;
+}
 
 absl::StatusOr<GraphPtr> CommuteArgExtremes(const GraphPtr& graph) {
   RegionRewriter regions([&](const GraphPtr& region) { return CommuteIn(region, regions); });

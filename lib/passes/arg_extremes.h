@@ -13,6 +13,9 @@ namespace jitc {
 // Gives ArgCombiner to each reduction for which it has the same results.
 absl::StatusOr<GraphPtr> CommuteArgExtremes(const GraphPtr& graph);
 
+// ArgCombiner, if it gives the same results as the node's own. Otherwise null.
+GraphPtr CommutedArgExtreme(const Node& node, bool is_value_used = true);
+
 // If the node applies ArgCombiner to elements and their positions: which elements are better.
 std::optional<Direction> ArgExtremeOf(const Node& node);
 

@@ -32,27 +32,7 @@ bool HasRepeatableInits(const Node& node) {
 bool NeedsRewrite(const Node& node) {
   const bool reduces =
       node.op == Op::kReduce || node.op == Op::kReduceWindow || node.op == Op::kScan;
-  // Where order matters, a repeated value may also show by where it stands.
-  return reduces && (!HasRepeatableInits(node) || DependsOnOrder(node));
-}
-
-// Gives any combiner an identity: each value comes with a flag, and counts only if that is set.
-absl::StatusOr<GraphPtr> WithPresenceFlags(const Graph& combiner) {
-  const size_t count = combiner.results().size();
-  Builder b;
-  Values arguments;
-  Value is_present[2];
-  for (Value& flag : is_present) {
-    for (const Value result : combiner.results()) arguments.push_back(b.Parameter(result.type()));
-    flag = b.Parameter({DType::kBool, {}});
-  }
-  Values results = b.Inline(combiner, arguments);
-  for (size_t i = 0; i < count; ++i) {
-    results[i] = b.Select(is_present[0], b.Select(is_present[1], results[i], arguments[i]),
-                          arguments[count + i]);
-  }
-  results.push_back(b.Apply(Op::kOr, is_present));
-  return b.Finish(results);
+  return reduces && !MayRepeatInits(node);
 }
 
 // A window's padding holds the initial values, each copy of which does count.
@@ -96,6 +76,27 @@ absl::StatusOr<Values> StartFromNeutral(Builder& b, const Node& node, ValueSpan 
 }
 
 }  // namespace
+
+// Where order matters, a repeated value may also show by where it stands.
+bool MayRepeatInits(const Node& node) { return HasRepeatableInits(node) && !DependsOnOrder(node); }
+
+absl::StatusOr<GraphPtr> WithPresenceFlags(const Graph& combiner) {
+  const size_t count = combiner.results().size();
+  Builder b;
+  Values arguments;
+  Value is_present[2];
+  for (Value& flag : is_present) {
+    for (const Value result : combiner.results()) arguments.push_back(b.Parameter(result.type()));
+    flag = b.Parameter({DType::kBool, {}});
+  }
+  Values results = b.Inline(combiner, arguments);
+  for (size_t i = 0; i < count; ++i) {
+    results[i] = b.Select(is_present[0], b.Select(is_present[1], results[i], arguments[i]),
+                          arguments[count + i]);
+  }
+  results.push_back(b.Apply(Op::kOr, is_present));
+  return b.Finish(results);
+}
 
 absl::StatusOr<GraphPtr> ApplyInitialValuesOnce(const GraphPtr& graph) {
   if (!AnyNode(*graph, NeedsRewrite)) return graph;

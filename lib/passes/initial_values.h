@@ -10,4 +10,10 @@ namespace jitc {
 // to start from a neutral value instead, and to combine the initial one with the result.
 absl::StatusOr<GraphPtr> ApplyInitialValuesOnce(const GraphPtr& graph);
 
+// Whether copies of the initial values could join the elements of such an op, and change nothing.
+bool MayRepeatInits(const Node& node);
+
+// Gives any combiner an identity: each value comes with a flag, and counts only if that is set.
+absl::StatusOr<GraphPtr> WithPresenceFlags(const Graph& combiner);
+
 }  // namespace jitc

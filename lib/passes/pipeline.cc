@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 
 #include "passes/analysis/core.h"
 #include "passes/arg_extremes.h"
@@ -30,14 +31,19 @@ absl::StatusOr<GraphPtr> RemoveBarriers(const GraphPtr& graph) {
 // A caller's true may be any byte but 0. Loading it makes it 1, and copying would not, so each bool
 // parameter is passed through an op that costs nothing once it is fused.
 absl::StatusOr<GraphPtr> NormalizeBoolParameters(const GraphPtr& graph) {
-  const auto is_bool = [](Value x) {
-    return x.dtype() == DType::kBool && x.type().element_count() > 0;
+  absl::flat_hash_set<Value> viewed;
+  for (const Node& node : graph->nodes()) {
+    if (node.op == Op::kReadView) viewed.insert(node.operand(0));
+  }
+  const auto is_bool = [&](Value x) {
+    return x.dtype() == DType::kBool && x.type().element_count() > 0 && !viewed.contains(x);
   };
   if (absl::c_none_of(graph->parameters(), is_bool)) return graph;
   Builder b(graph->name());
   Values arguments = CopyParameters(b, *graph);
-  for (Value& x : arguments) {
-    if (is_bool(x)) x = b.Apply(Op::kAnd, {x, x});
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    Value& x = arguments[i];
+    if (is_bool(graph->parameters()[i])) x = b.Apply(Op::kAnd, {x, x});
   }
   return b.Finish(b.Inline(*graph, arguments));
 }

@@ -108,15 +108,21 @@ absl::StatusOr<Literals> Dispatch(const Node& node, LiteralSpan x, const Interpr
     case Op::kOptimizationBarrier:
       return Literals(x.begin(), x.end());
 
+    case Op::kShapeAssertion:
+      if (x[0].BitsAt(0) == 0) return absl::InvalidArgumentError(attrs.message());
+      return Literals();
     default:
-      return Elementwise(node, x);
+      if (!node.info().Has(kInternal)) return Elementwise(node, x);
+      JITC_ASSIGN_OR_RETURN(Literal result, PaddedOp(node, x));
+      return Literals{std::move(result)};
   }
 }
 
 absl::StatusOr<Literals> RunNode(const Node& node, LiteralSpan operands,
                                  const InterpreterHooks& hooks) {
   const auto is_static = [](const TensorType& type) { return type.is_static(); };
-  if (node.info().Has(kDynamicShape) || !std::ranges::all_of(node.types, is_static)) {
+  if ((node.info().Has(kDynamicShape) && node.op != Op::kShapeAssertion) ||
+      !std::ranges::all_of(node.types, is_static)) {
     return WithLocation(
         Unimplemented("{} has dynamic shapes: specialise the graph first", Name(node.op)),
         node.location);

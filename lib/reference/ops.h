@@ -49,4 +49,7 @@ Literal Fft(const Node& node, const Literal& x);
 // random.cc
 Literals RngBitGenerator(const Node& node, const Literal& state);
 
+// padded_ops.cc
+absl::StatusOr<Literal> PaddedOp(const Node& node, LiteralSpan x);
+
 }  // namespace jitc::reference

@@ -20,7 +20,7 @@ ArgumentChecker::ArgumentChecker(const Signature& signature)
       output_count_(signature.results.size()) {
   const auto add = [&](const std::vector<TensorType>& types, const std::vector<int64_t>& aligned) {
     for (size_t i = 0; i < types.size(); ++i) {
-      slots_.push_back({.size = static_cast<size_t>(types[i].byte_size()),
+      slots_.push_back({.bytes = signature.BytesOf(slots_.size()),
                         .alignment_mask = static_cast<uintptr_t>(aligned[i] - 1)});
     }
   };
@@ -43,10 +43,12 @@ absl::Status ArgumentChecker::Check(const Arguments& arguments,
 
 std::optional<size_t> ArgumentChecker::FindUnfitArgument(const Arguments& arguments) const {
   for (size_t i = 0; i < input_count_; ++i) {
-    if (!slots_[i].Accepts(arguments.inputs[i], arguments.input_sizes[i])) return i;
+    if (!slots_[i].Accepts(arguments.inputs[i], arguments.input_sizes[i], arguments.scalars))
+      return i;
   }
   for (size_t i = 0; i < output_count_; ++i) {
-    if (!slots_[input_count_ + i].Accepts(arguments.outputs[i], arguments.output_sizes[i]))
+    if (!slots_[input_count_ + i].Accepts(arguments.outputs[i], arguments.output_sizes[i],
+                                          arguments.scalars))
       return input_count_ + i;
   }
   return std::nullopt;
@@ -54,6 +56,7 @@ std::optional<size_t> ArgumentChecker::FindUnfitArgument(const Arguments& argume
 
 ArgumentChecker::Overlap ArgumentChecker::FindOverlap(const Arguments& arguments,
                                                       std::vector<Extent>& scratch) const {
+  if (arguments.are_apart) return std::nullopt;
   return output_count_ * slots_.size() <= kMaxPairwiseComparisons
              ? FindOverlapPairwise(arguments)
              : FindOverlapBySorting(arguments, scratch);
@@ -64,7 +67,7 @@ ArgumentChecker::Extent ArgumentChecker::InputExtent(const Arguments& arguments,
   const Slot& slot = slots_[input];
   const bool in_place = slot.heir >= 0 && arguments.outputs[slot.heir] == arguments.inputs[input];
   const auto begin = reinterpret_cast<uintptr_t>(arguments.inputs[input]);
-  return {begin, in_place ? begin : begin + slot.size, input};
+  return {begin, in_place ? begin : begin + arguments.input_sizes[input], input};
 }
 
 ArgumentChecker::Extent ArgumentChecker::OutputExtent(const Arguments& arguments,
@@ -110,11 +113,12 @@ ArgumentChecker::Overlap ArgumentChecker::FindOverlapBySorting(const Arguments& 
 }
 
 std::string ArgumentChecker::Describe(size_t argument) const {
-  if (argument < input_count_) {
-    return fmt::format("input {} ({})", argument, ToString(signature_.parameters[argument]));
-  }
-  const size_t output = argument - input_count_;
-  return fmt::format("output {} ({})", output, ToString(signature_.results[output]));
+  const bool is_input = argument < input_count_;
+  const size_t number = is_input ? argument : argument - input_count_;
+  const TensorType& type = (is_input ? signature_.parameters : signature_.results)[number];
+  const bool varies = !slots_[argument].bytes.terms.empty();
+  return fmt::format("{} {} ({})", is_input ? "input" : "output", number,
+                     varies ? fmt::format("of {}", Name(type.dtype)) : ToString(type));
 }
 
 [[gnu::cold]] absl::Status ArgumentChecker::CountError(const Arguments& arguments) const {
@@ -131,9 +135,8 @@ std::string ArgumentChecker::Describe(size_t argument) const {
   const size_t size =
       is_input ? arguments.input_sizes[argument] : arguments.output_sizes[argument - input_count_];
   const Slot& slot = slots_[argument];
-  if (size != slot.size) {
-    return InvalidArgument("{} takes {} bytes, but was given {}", Describe(argument), slot.size,
-                           size);
+  if (const int64_t bytes = slot.bytes.At(arguments.scalars); size != bytes) {
+    return InvalidArgument("{} takes {} bytes, but was given {}", Describe(argument), bytes, size);
   }
   if (data == nullptr) return InvalidArgument("{} is a null pointer", Describe(argument));
   return InvalidArgument("{} must be aligned to {} bytes, but is at {}", Describe(argument),

@@ -21,6 +21,11 @@ struct Arguments {
   void* const* outputs = nullptr;
   const size_t* output_sizes = nullptr;
   size_t output_count = 0;
+  // All that the signature's shape program has. They have met its requirements.
+  const int64_t* scalars = nullptr;
+  // The caller has found that no output shares an element with another array, though they may
+  // interleave.
+  bool are_apart = false;
 };
 
 class ArgumentChecker {
@@ -45,13 +50,14 @@ class ArgumentChecker {
 
  private:
   struct Slot {
-    size_t size;
+    Amount bytes;
     uintptr_t alignment_mask;
     int32_t heir = -1;  // For a donated input: the output that may have the same address.
 
-    bool Accepts(const void* data, size_t given_size) const {
+    bool Accepts(const void* data, size_t size, const int64_t* scalars) const {
       const auto address = reinterpret_cast<uintptr_t>(data);
-      return given_size == size && (size == 0 || (address != 0 && (address & alignment_mask) == 0));
+      return size == bytes.At(scalars) &&
+             (size == 0 || (address != 0 && (address & alignment_mask) == 0));
     }
   };
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "artifact/artifact.h"
+#include "runtime/arguments.h"
 #include "runtime/launch_state.h"
 #include "runtime/profile.h"
 #include "runtime/shared_constants.h"
@@ -23,13 +24,12 @@ class LoadedProgram {
 
   // The arguments have been checked against the signature, donated ones are in their results'
   // memory, and the thread is in IEEE mode. Only an empty array's pointer may be null.
-  virtual absl::Status Run(const void* const* parameters, void* const* results,
-                           LaunchState& state) const = 0;
+  virtual absl::Status Run(const Arguments& arguments, LaunchState& state) const = 0;
   // The bytes that a launch needs within kernels, besides the artifact's workspace.
   virtual int64_t scratch_size() const { return 0; }
   // Run, timing each kernel.
-  virtual absl::StatusOr<Profile> RunTimed(const void* const* /*parameters*/,
-                                           void* const* /*results*/, LaunchState& /*state*/) const {
+  virtual absl::StatusOr<Profile> RunTimed(const Arguments& /*arguments*/,
+                                           LaunchState& /*state*/) const {
     return Unimplemented("only a launch on a CPU device can be profiled");
   }
 };

@@ -25,14 +25,14 @@ inline absl::Status Executable::Prepare(const Arguments& arguments, LaunchState&
 absl::Status Executable::Launch(const Arguments& arguments, LaunchState& state) const {
   JITC_RETURN_IF_ERROR(Prepare(arguments, state));
   const ScopedIeeeMode ieee_mode;
-  return program_->Run(arguments.inputs, arguments.outputs, state);
+  return program_->Run(arguments, state);
 }
 
 absl::StatusOr<Profile> Executable::LaunchTimed(const Arguments& arguments,
                                                 LaunchState& state) const {
   JITC_RETURN_IF_ERROR(Prepare(arguments, state));
   const ScopedIeeeMode ieee_mode;
-  return program_->RunTimed(arguments.inputs, arguments.outputs, state);
+  return program_->RunTimed(arguments, state);
 }
 
 absl::Status Executable::CopyDonatedInputs(const Arguments& arguments, Stream* stream) const {

@@ -36,8 +36,9 @@ void CheckWriting(const Graph& graph) {
 void CheckPasses(const GraphPtr& graph) {
   std::vector<TensorType> types = graph->parameter_types();
   for (TensorType& type : types) absl::c_replace(type.dims, kUnknownDim, kSizeOfUnknownDims);
-  const absl::StatusOr<GraphPtr> specialized = Specialize(graph, types);
-  RequireNotInternal(specialized.ok() ? Optimize(*specialized).status() : specialized.status());
+  const absl::StatusOr<Specialized> specialized = Specialize(graph, types);
+  RequireNotInternal(specialized.ok() ? Optimize(specialized->graph).status()
+                                      : specialized.status());
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ void CheckResult(const std::vector<Literal>& arguments, ArrayFunction function,
   for (const std::vector<TensorType>& declared : {types, unknown}) {
     const GraphPtr graph =
         MakeGraph(declared, [&](Builder& b, const Values& x) { return Values{function(b, x)}; });
-    CHECK_THAT(Unwrap(Interpret(*Unwrap(Specialize(graph, types)), arguments)),
+    CHECK_THAT(Unwrap(Interpret(*Unwrap(Specialize(graph, types)).graph, arguments)),
                AllClose(expected, {.ulps = 2}));
   }
 }

@@ -17,7 +17,7 @@ std::vector<Literal> RunSpecialized(const GraphPtr& graph, const std::vector<Lit
   std::vector<TensorType> types;
   types.reserve(arguments.size());
   for (const Literal& argument : arguments) types.push_back(argument.type());
-  return Unwrap(Interpret(*Unwrap(Specialize(graph, types)), arguments));
+  return Unwrap(Interpret(*Unwrap(Specialize(graph, types)).graph, arguments));
 }
 
 TEST_CASE("a wrong argument is named with both types", "[specialize]") {
@@ -35,7 +35,7 @@ TEST_CASE("calls are inlined, within regions too, up to a limit", "[specialize]"
     return CountedLoop(b, 2, b.Call(callee, x),
                        [&](Builder& body, const Values& s) { return body.Call(callee, {s[1]}); });
   });
-  const GraphPtr inlined = Unwrap(Specialize(loop, {F32()}));
+  const GraphPtr inlined = Unwrap(Specialize(loop, {F32()})).graph;
   CHECK(OpNames(*inlined) == "sine while");
   CHECK(OpNames(*FindNode(*inlined, kWhile).regions[1]) == "sine add");
 

@@ -62,9 +62,8 @@ absl::Status CheckThatItLinks(const std::string& object, const std::string& symb
 }
 
 struct EmulatedProgram final : LoadedProgram {
-  absl::Status Run(const void* const* parameters, void* const* results,
-                   LaunchState& state) const override {
-    return on_host->Run(parameters, results, state);
+  absl::Status Run(const Arguments& arguments, LaunchState& state) const override {
+    return on_host->Run(arguments, state);
   }
 
   Artifact artifact;

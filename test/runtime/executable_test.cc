@@ -22,7 +22,7 @@ class ProbeDevice final : public HostDevice {
   absl::StatusOr<std::unique_ptr<LoadedProgram>> Load(const Artifact&) override {
     struct Program final : LoadedProgram {
       explicit Program(const ProbeDevice& device) : device(device) {}
-      absl::Status Run(const void* const*, void* const*, LaunchState& state) const override {
+      absl::Status Run(const Arguments&, LaunchState& state) const override {
         device.on_run(state);
         return absl::OkStatus();
       }

@@ -89,7 +89,9 @@ class ModelEmitter {
         Table({Table(table), b_.getInt64(variants.size()), Null()}, /*is_constant=*/false);
 
     const Artifact& first = *variants.front();
-    const size_t array_count = first.signature.parameters.size() + first.signature.results.size();
+    // A size is passed as a pointer would be.
+    const size_t array_count = first.signature.parameters.size() + first.signature.results.size() +
+                               first.signature.shapes.given_count();
     const char* launcher = first.is_for_cuda() ? "jitc_aot_cuda" : "jitc_aot_cpu";
     EmitLaunch(name_, model, launcher, array_count, /*takes_options=*/false);
     EmitLaunch(name_ + "_with", model, launcher, array_count, /*takes_options=*/true);

@@ -66,6 +66,7 @@ class Compilation {
       artifact.kernels.push_back({.symbol = unit.symbol,
                                   .code = code->second,
                                   .task_count = unit.needs.task_count,
+                                  .min_shared_tasks = unit.needs.min_shared_tasks,
                                   .scratch_bytes = unit.needs.scratch_bytes,
                                   .work = std::move(unit.work)});
       if (is_new) artifact.code.push_back(std::move(unit.code));
@@ -118,12 +119,12 @@ class Compilation {
     if (!request_.kernel_cache) return Generate(std::move(unit), source, loop);
     const auto generate = [&]() -> absl::StatusOr<KernelCode> {
       JITC_ASSIGN_OR_RETURN(Unit made, Generate(unit, source, loop));
-      const auto [task_count, scratch_bytes] = made.needs;
-      return KernelCode{std::move(made.code), task_count, scratch_bytes};
+      const auto [task_count, scratch_bytes, min_shared_tasks] = made.needs;
+      return KernelCode{std::move(made.code), task_count, scratch_bytes, min_shared_tasks};
     };
     JITC_ASSIGN_OR_RETURN(const auto cached, request_.kernel_cache(listing, generate));
     unit.code = cached->code;
-    unit.needs = {cached->task_count, cached->scratch_bytes};
+    unit.needs = {cached->task_count, cached->scratch_bytes, cached->min_shared_tasks};
     return unit;
   }
 

@@ -1,7 +1,11 @@
 #include "codegen/cpu/kernel_emitter.h"
 
+#include <cmath>
+
 #include "kernel/transforms/canonicalize.h"
+#include "kernel/transforms/limits.h"
 #include "runtime/cpu/abi.h"
+#include "runtime/cpu/hardware.h"
 #include "runtime/cpu/rare_math.h"
 
 namespace jitc::cpu {
@@ -85,13 +89,42 @@ std::vector<BufferBinding> BindArguments(const Kernel& kernel, const Frame& fram
   return bindings;
 }
 
-void ForEachTask(const Frame& frame, int64_t task_count,
+llvm::Value* EmitCount(ExprEmitter& emitter, Dim dim) {
+  if (dim.limit == nullptr) return emitter.builder().getInt64(dim.extent);
+  return emitter.EmitScalar(emitter.pool().Clamp(dim.limit, {0, dim.extent}));
+}
+
+std::vector<VarBinding> Digits(ExprEmitter& emitter, const DimList& dims, llvm::Value* point) {
+  IrBuilder& b = emitter.builder();
+  std::vector<VarBinding> digits(dims.size());
+  for (size_t d = dims.size(); d-- > 1;) {
+    llvm::Value* count = EmitCount(emitter, dims[d]);
+    digits[d] = {dims[d].slot, b.CreateURem(point, count)};
+    point = b.CreateUDiv(point, count);
+  }
+  if (!dims.empty()) digits[0] = {dims[0].slot, point};
+  return digits;
+}
+
+int64_t ReportTasks(const Frame& frame, llvm::Value* task_count, double task_cycles) {
+  IrBuilder& b = frame.builder;
+  if (frame.start == nullptr || llvm::isa<llvm::Constant>(task_count)) return 0;
+  llvm::BasicBlock* report = NewBlock(b, "report");
+  llvm::BasicBlock* run = NewBlock(b, "run");
+  b.CreateCondBr(b.CreateICmpEQ(frame.start, b.getInt64(kCountTasks)), report, run);
+  b.SetInsertPoint(report);
+  b.CreateStore(task_count, frame.scratch);
+  b.CreateRetVoid();
+  b.SetInsertPoint(run);
+  return std::llround(kMinParallelCycles / std::max(task_cycles, 1.0)) + 1;
+}
+
+void ForEachTask(const Frame& frame, llvm::Value* task_count,
                  absl::FunctionRef<void(llvm::Value*, llvm::Instruction*)> body) {
   IrBuilder& b = frame.builder;
-  if (task_count == 1) return body(b.getInt64(0), nullptr);
+  if (task_count == b.getInt64(1)) return body(b.getInt64(0), nullptr);
   const bool runs_all = frame.start == nullptr;
-  EmitLoop(b, runs_all ? b.getInt64(0) : frame.start,
-           runs_all ? b.getInt64(task_count) : frame.limit,
+  EmitLoop(b, runs_all ? b.getInt64(0) : frame.start, runs_all ? task_count : frame.limit,
            [&](llvm::Value* task, llvm::Instruction* entry) {
              body(task, entry);
              llvm::Value* next = b.CreateAdd(task, b.getInt64(1));
@@ -104,6 +137,7 @@ absl::StatusOr<KernelNeeds> EmitKernel(Kernel kernel, const Frame& frame) {
   if (std::holds_alternative<Contraction>(kernel.form)) {
     return EmitContractionKernel(std::move(kernel), frame);
   }
+  kernel = WithinLimits(std::move(kernel));
   if (std::holds_alternative<Sort>(kernel.form)) return EmitSortKernel(std::move(kernel), frame);
   ExpandToPrimitives(kernel, frame.target.features.math);
   if (std::holds_alternative<Loop>(kernel.form)) return EmitLoopKernel(std::move(kernel), frame);

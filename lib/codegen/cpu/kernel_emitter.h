@@ -29,6 +29,7 @@ struct Frame {
 struct KernelNeeds {
   int64_t task_count = 1;
   int64_t scratch_bytes = 0;
+  int64_t min_shared_tasks = 0;  // As in CompiledKernel.
 };
 
 // Starts a KernelFunction in `module`, and leaves `builder` in it.
@@ -44,8 +45,17 @@ absl::StatusOr<KernelNeeds> EmitKernel(Kernel kernel, const Frame& frame);
 // For the emitters of each form.
 EmitterTarget EmitterTargetFor(const Target& target);
 std::vector<BufferBinding> BindArguments(const Kernel& kernel, const Frame& frame);
+// How many values the dimension has in this launch.
+llvm::Value* EmitCount(ExprEmitter& emitter, Dim dim);
+// The variables of point number `point`, among those that the dimensions have in this launch.
+std::vector<VarBinding> Digits(ExprEmitter& emitter, const DimList& dims, llvm::Value* point);
+
+// Makes the kernel report `task_count` when it is asked to, unless that is a constant. Returns what
+// is then its min_shared_tasks, given the cycles of a task.
+int64_t ReportTasks(const Frame& frame, llvm::Value* task_count, double task_cycles);
+
 // Calls `body` with the number of each of the frame's tasks, and the place for hoisted code.
-void ForEachTask(const Frame& frame, int64_t task_count,
+void ForEachTask(const Frame& frame, llvm::Value* task_count,
                  absl::FunctionRef<void(llvm::Value* task, llvm::Instruction* entry)> body);
 
 // Takes a kernel that ContractionPhases has prepared.

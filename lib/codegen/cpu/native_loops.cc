@@ -71,9 +71,19 @@ class Extraction {
         return signature_.results[address.index].byte_size();
       case Space::kConstant:
         return program_.constants[address.index].size;
+      case Space::kScalar:
+        return 0;
       default:
         return program_.temporary_sizes[address.index];
     }
+  }
+
+  // Whether all of its bytes are there in every launch.
+  bool IsWhole(const NativeLoop::Array& array) const {
+    const auto [space, index] = KeyOf(array.address);
+    if (space != Space::kParameter && space != Space::kResult) return space != Space::kScalar;
+    const size_t first = space == Space::kResult ? signature_.parameters.size() : 0;
+    return signature_.BytesOf(first + index) == Amount{array.size};
   }
 
   bool HasOnlySmallSteps(Steps& steps) const {
@@ -87,7 +97,8 @@ class Extraction {
             is_small && ++launches <= kMaxLaunches && IsSmall(program_.kernels[launch->kernel]);
       } else if (const auto* copy = std::get_if<CopyStep>(&step)) {
         is_small &= copy->size <= kMaxSerialCopyBytes;
-      } else if (std::holds_alternative<CallStep>(step)) {
+      } else if (std::holds_alternative<CallStep>(step) ||
+                 std::holds_alternative<CheckStep>(step)) {
         is_small = false;
       }
     });
@@ -117,7 +128,14 @@ class Extraction {
     };
     ForEachStep(steps, [&](Step& step) {
       ForEachAddress(step, array);
-      if (const auto* copy = std::get_if<CopyStep>(&step)) array(copy->to).is_written = true;
+      const auto* copy = std::get_if<CopyStep>(&step);
+      const auto* inner_loop = std::get_if<WhileStep>(&step);
+      if (copy != nullptr) array(copy->to).is_written = true;
+      if (copy != nullptr || inner_loop != nullptr) {
+        for (const Amount& limit : copy != nullptr ? copy->limits : inner_loop->limits) {
+          for (const Amount::Term& term : limit.terms) array({Space::kScalar, term.scalar});
+        }
+      }
       if (const auto* inner = std::get_if<LaunchStep>(&step)) {
         for (size_t i = 0; i < inner->arguments.size(); ++i) {
           array(inner->arguments[i]).is_written |=
@@ -128,7 +146,8 @@ class Extraction {
     const auto own_uses = CountUses(steps);
     int64_t stack_bytes = 0;
     for (NativeLoop::Array& used : loop.arrays) {
-      used.is_on_stack = used.size <= kMaxRegisterArrayBytes && stack_bytes < kMaxStackBytes;
+      used.is_on_stack =
+          IsWhole(used) && used.size <= kMaxRegisterArrayBytes && stack_bytes < kMaxStackBytes;
       if (used.is_on_stack) stack_bytes += std::max(used.size, kBufferAlignment);
       const ArrayKey key = KeyOf(used.address);
       const bool is_private = key.first == Space::kWorkspace && own_uses.at(key) == uses_.at(key);
@@ -185,7 +204,26 @@ class StepEmitter {
     }
   }
 
-  void Emit(const CopyStep& copy) { Copy(Pointer(copy.to), Pointer(copy.from), copy.size); }
+  llvm::Value* Limited(int64_t most, const std::vector<Amount>& limits) {
+    llvm::Value* least = b_.getInt64(most);
+    for (const Amount& limit : limits) {
+      llvm::Value* sum = b_.getInt64(limit.constant);
+      for (const auto [scalar, factor] : limit.terms) {
+        llvm::Value* value =
+            b_.CreatePtrToInt(bases_.at({Space::kScalar, scalar}), b_.getInt64Ty());
+        sum = b_.CreateAdd(sum, b_.CreateMul(value, b_.getInt64(factor)));
+      }
+      least = EmitMin(b_, least, sum);
+    }
+    return EmitMax(b_, least, b_.getInt64(0));
+  }
+
+  void Emit(const CopyStep& copy) {
+    b_.CreateMemCpy(Pointer(copy.to), llvm::Align(1), Pointer(copy.from), llvm::Align(1),
+                    Limited(copy.size, copy.limits));
+  }
+
+  void Emit(const CheckStep&) { status_.Update(Internal("a native loop has a check")); }
 
   void Emit(const CallStep&) { status_.Update(Internal("a native loop has a custom call")); }
 
@@ -209,7 +247,7 @@ class StepEmitter {
 
   void Emit(const WhileStep& loop) {
     if (loop.trip_count) {
-      EmitLoop(b_, b_.getInt64(0), b_.getInt64(*loop.trip_count),
+      EmitLoop(b_, b_.getInt64(0), Limited(*loop.trip_count, loop.limits),
                [&](llvm::Value* trip, llvm::Instruction*) {
                  if (*loop.trip_count > kMaxUncheckedTrips) ReturnIfCancelled();
                  Emit(loop.body);
@@ -303,7 +341,9 @@ std::string ToString(const NativeLoop& loop, absl::Span<const Kernel> kernels) {
   absl::flat_hash_map<ArrayKey, int32_t> numbers;
   for (const auto& [address, size, is_written, is_on_stack, argument] : loop.arrays) {
     numbers.emplace(KeyOf(address), numbers.size());
-    arrays += fmt::format("array {} {} {} {}\n", size, is_written, is_on_stack, argument);
+    const int scalar = address.space == Space::kScalar ? address.index : -1;
+    arrays +=
+        fmt::format("array {} {} {} {} {}\n", size, is_written, is_on_stack, argument, scalar);
   }
   Program alone = {.steps = loop.steps};
   ForEachStep(alone.steps, [&](Step& step) {

@@ -10,6 +10,7 @@
 #include "codegen/cpu/loop/schedule.h"
 #include "codegen/cpu/scatter/phases.h"
 #include "codegen/cpu/sort/phases.h"
+#include "kernel/transforms/limits.h"
 #include "lower/phases.h"
 #include "passes/strip_mine.h"
 #include "runtime/cpu/hardware.h"
@@ -77,7 +78,7 @@ LoweringPolicy PolicyFor(const Target& target) {
     const int64_t rows = PointCount(std::get<Loop>(kernel.form).parallel);
     const int64_t length = PointCount(sweep.dims);
     if (length < kShortSweep) return std::nullopt;
-    if (!SweepsDownColumns(kernel, target)) return SplitRows(rows, length);
+    if (!SweepsDownColumns(WithinLimits(kernel), target)) return SplitRows(rows, length);
     const int64_t points =
         static_cast<int64_t>(std::min<double>(static_cast<double>(rows) * length, kMaxElements));
     if (length <= kMaxSequentialSum && !StreamsItsInput(kernel, points)) return std::nullopt;

@@ -68,9 +68,4 @@ Store At(ExprPool& pool, Rewriter& at, const Point& point, const Store& store) {
   return {store.buffer, at(store.offset), at(store.value), Both(pool, guard, point.is_inside)};
 }
 
-const Expr* Both(ExprPool& pool, const Expr* a, const Expr* b) {
-  if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
-  return pool.And(a, b);
-}
-
 }  // namespace jitc::cuda

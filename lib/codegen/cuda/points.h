@@ -39,7 +39,4 @@ Rewriter At(ExprPool& pool, const Point& point);
 // These stores happen only if the point is inside.
 Store At(ExprPool& pool, Rewriter& at, const Point& point, const Store& store);
 
-// Both conditions. Null stands for true.
-const Expr* Both(ExprPool& pool, const Expr* a, const Expr* b);
-
 }  // namespace jitc::cuda

@@ -51,6 +51,14 @@ int Schedule::AddShared(DType dtype, int64_t size) {
 Schedule ScheduleKernel(Kernel kernel, bool deterministic_scatter, const TensorCores& cores) {
   const bool has_locals = kernel.argument_count() != kernel.buffers.size();
   if (std::holds_alternative<Loop>(kernel.form) && !has_locals) UnrollRecords(kernel);
+  if (auto* loop = std::get_if<Loop>(&kernel.form); has_locals && loop != nullptr) {
+    // A thread may as well fill its part of a local buffer, which can then stay in registers.
+    for (Sweep& sweep : loop->sweeps) {
+      for (Store& store : sweep.stores) {
+        if (kernel.buffers[store.buffer].local) store.guard = nullptr;
+      }
+    }
+  }
   GuardLoads(kernel);
 
   Schedule schedule{std::move(kernel)};

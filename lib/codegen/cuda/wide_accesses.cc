@@ -128,7 +128,15 @@ void KernelEmitter::LoadGroupInRuns(int buffer, const Expr* base, const LoadGrou
     const Expr* start = pool().Shift(base, first);
     const bool is_worthwhile = used == lanes || (may_read_gaps && used > 1 && 2 * used >= lanes);
     // A run must not straddle the end of the buffer.
-    const bool is_safe = info.size % lanes == 0 || start->range.max + lanes <= info.size;
+    bool is_safe = info.size % lanes == 0 || start->range.max + lanes <= info.size;
+    if (info.is_partial()) {
+      const auto members =
+          llvm::make_range(group.lower_bound(first), group.lower_bound(first + lanes));
+      is_safe = used == lanes && llvm::all_of(members, [&](const auto& member) {
+                  return member.second.load->guard() == members.begin()->second.load->guard();
+                });
+      is_safe |= lanes == 1;
+    }
     if (is_worthwhile && is_safe) LoadRun(buffer, start, lanes, first, group);
     return is_worthwhile && is_safe;
   });
@@ -140,11 +148,13 @@ const Expr* KernelEmitter::PredicateOf(int buffer, const Expr* start, int lanes,
   const KernelBuffer& info = buffers_[buffer];
   ExprList guards;
   for (const GuardedLoad& load : loads) {
-    const Expr* guard = load.guard != nullptr ? load.guard : pool().Bool(true);
+    const Expr* guard =
+        Both(pool(), Both(pool(), load.guard, load.load->guard()), pool().Bool(true));
     if (!absl::c_linear_search(guards, guard)) guards.push_back(guard);
   }
   const Expr* is_wanted = pool().Bool(false);
   for (const Expr* guard : guards) is_wanted = pool().Apply(Op::kOr, {is_wanted, guard});
+  if (info.is_partial()) return is_wanted;
   return pool().And(is_wanted, pool().InRange(start, {0, info.size - lanes}));
 }
 

@@ -31,6 +31,33 @@ absl::Status RefuseCustomCalls(const Graph& graph) {
   return status;
 }
 
+// One variant serves every size up to the bounds.
+absl::StatusOr<CompileOptions> WithBoundedSizes(const Graph& graph, CompileOptions options) {
+  JITC_RETURN_IF_ERROR(CheckDimIndices(graph, options));
+  for (size_t i = 0; i < graph.parameters().size(); ++i) {
+    if (options.static_values.contains(i)) continue;
+    const TensorType& declared = graph.parameters()[i].type();
+    const auto [given, is_new] = options.parameter_types.try_emplace(i, declared);
+    if (!is_new) JITC_RETURN_IF_ERROR(CheckParameterType(graph, i, given->second));
+    for (int axis = 0; axis < declared.rank(); ++axis) {
+      int64_t& size = given->second.dims[axis];
+      const auto bound = options.dim_bounds.find({i, axis});
+      if (bound == options.dim_bounds.end()) {
+        if (size != kUnknownDim) continue;
+        return InvalidArgument("{}, and its dimension {} was given neither a size nor a bound",
+                               DescribeParameter(graph, i), axis);
+      }
+      if (declared.dims[axis] != kUnknownDim) {
+        return InvalidArgument("{}, so its dimension {} takes no bound",
+                               DescribeParameter(graph, i), axis);
+      }
+      size = bound->second > 0 ? kUnknownDim : 0;
+      if (size == kUnknownDim) options.variation.dims.push_back({0, bound->second});
+    }
+  }
+  return options;
+}
+
 absl::StatusOr<Variants> CompileVariants(const Context& context, const GraphPtr& graph,
                                          std::string_view targets, const CompileOptions& options) {
   llvm::SmallVector<llvm::StringRef> listed;
@@ -66,7 +93,8 @@ absl::Status CompileAhead(const Context& context, const GraphPtr& graph, std::st
   JITC_RETURN_IF_ERROR(CheckModelName(name));
   if (folder.empty()) return InvalidArgument("the output folder's path is empty");
   JITC_RETURN_IF_ERROR(RefuseCustomCalls(*graph));
-  JITC_ASSIGN_OR_RETURN(const Variants compiled, CompileVariants(context, graph, targets, options));
+  JITC_ASSIGN_OR_RETURN(const CompileOptions bounded, WithBoundedSizes(*graph, options));
+  JITC_ASSIGN_OR_RETURN(const Variants compiled, CompileVariants(context, graph, targets, bounded));
   std::vector<const Artifact*> variants;
   variants.reserve(compiled.size());
   for (const auto& [target, artifact] : compiled) variants.push_back(artifact.get());
@@ -74,7 +102,7 @@ absl::Status CompileAhead(const Context& context, const GraphPtr& graph, std::st
   JITC_ASSIGN_OR_RETURN(const auto library,
                         ComputeOnLargeStack([&] { return MakeLibrary(name, variants); }));
   JITC_RETURN_IF_ERROR(Write(folder, fmt::format("lib{}.a", name), library->getBuffer()));
-  return Write(folder, name + ".h", MakeHeader(name, *graph, variants));
+  return Write(folder, name + ".h", MakeHeader(name, *graph, bounded, variants));
 }
 
 }  // namespace jitc::aot

@@ -2,8 +2,11 @@
 
 #include <vector>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 
 namespace jitc::aot {
 namespace {
@@ -69,8 +72,41 @@ std::string CType(DType dtype) {
   return fmt::format("{}int{}_t", IsSigned(real) ? "" : "u", 8 * SizeOf(real));
 }
 
-std::string Describe(const TensorType& type, int64_t alignment) {
-  std::string text = ToString(type);
+// As an expression in C, whose first scalars are called `names`.
+std::string Formula(const Amount& amount, const std::vector<std::string>& names) {
+  std::vector<std::string> parts;
+  for (const auto [scalar, factor] : amount.terms) {
+    parts.push_back(factor == 1 ? names[scalar] : fmt::format("{} * {}", factor, names[scalar]));
+  }
+  if (amount.constant != 0 || parts.empty()) parts.push_back(fmt::to_string(amount.constant));
+  return absl::StrReplaceAll(absl::StrJoin(parts, " + "), {{"+ -1 * ", "- "}, {"+ -", "- "}});
+}
+
+// Names the derived scalars that `amount` needs, and defines them in `text`.
+void Define(const Amount& amount, const ShapeProgram& shapes, std::vector<std::string>& names,
+            std::string& text) {
+  for (const auto [scalar, factor] : amount.terms) {
+    if (!names[scalar].empty()) continue;
+    const auto& [kind, left, right] = shapes.derivations[scalar - shapes.given_count()];
+    Define(left, shapes, names, text);
+    Define(right, shapes, names, text);
+    names[scalar] = fmt::format("n{}", scalar);
+    constexpr std::string_view kForms[] = {"({}) * ({})", "({}) / ({})", "max({}, {})"};
+    const std::string value = fmt::format(fmt::runtime(kForms[static_cast<int>(kind)]),
+                                          Formula(left, names), Formula(right, names));
+    text += fmt::format("//   {} = {}\n", names[scalar], value);
+  }
+}
+
+// `dims` are formulas, of which some may not be numbers.
+std::string Describe(const TensorType& type, const std::vector<std::string>& dims,
+                     int64_t alignment) {
+  const auto is_number = [](const std::string& size) {
+    return absl::c_all_of(size, absl::ascii_isdigit);
+  };
+  std::string text = absl::c_all_of(dims, is_number)
+                         ? ToString(type)
+                         : fmt::format("{}[{}]", Name(type.dtype), absl::StrJoin(dims, ", "));
   if (IsHalf(type.dtype)) text += ", as its bits";
   if (IsComplex(type.dtype)) text += ", as pairs of a real and an imaginary part";
   if (type.byte_size() == 0) return text + ", so it may be NULL";
@@ -86,21 +122,52 @@ std::string Quoted(const std::string& name) {
 
 }  // namespace
 
-std::string MakeHeader(std::string_view name, const Graph& graph,
+std::string MakeHeader(std::string_view name, const Graph& graph, const CompileOptions& options,
                        absl::Span<const Artifact* const> variants) {
   const Signature& signature = variants.front()->signature;
+  const ShapeProgram& shapes = signature.shapes;
   std::vector<std::string> parameters;
+  std::vector<std::string> scalars;
   std::string arrays;
+  std::string sizes;
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     const TensorType& type = signature.parameters[i];
+    std::vector<std::string> dims;
+    for (int axis = 0; axis < type.rank(); ++axis) {
+      std::string& size = dims.emplace_back(fmt::to_string(type.dims[axis]));
+      if (options.static_values.contains(i) ||
+          options.parameter_types.at(i).dims[axis] != kUnknownDim)
+        continue;
+      size = fmt::format("in{}_dim{}", i, axis);
+      sizes += fmt::format("//   {} is from 0 to {}\n", size, shapes.ranges[scalars.size()].max);
+      scalars.push_back(size);
+    }
     parameters.push_back(fmt::format("const {}* in{}", CType(type.dtype), i));
     arrays += fmt::format("//   in{}{}: {}\n", i, Quoted(graph.parameter_name(i)),
-                          Describe(type, signature.parameter_alignments[i]));
+                          Describe(type, dims, signature.parameter_alignments[i]));
   }
-  for (size_t i = 0; i < signature.results.size(); ++i) {
+  scalars.resize(shapes.ranges.size());
+  std::vector<std::string> decided;
+  for (size_t i = 0, d = 0; i < signature.results.size(); ++i) {
     const TensorType& type = signature.results[i];
+    std::vector<std::string> dims;
+    for (int axis = 0; axis < type.rank(); ++axis, ++d) {
+      Define(shapes.result_dims[d], shapes, scalars, sizes);
+      dims.push_back(Formula(shapes.result_dims[d], scalars));
+      if (absl::c_linear_search(shapes.decided_dims, d))
+        decided.push_back(fmt::format("{} of out{}", axis, i));
+    }
     parameters.push_back(fmt::format("{}* out{}", CType(type.dtype), i));
-    arrays += fmt::format("//   out{}: {}\n", i, Describe(type, signature.result_alignments[i]));
+    arrays +=
+        fmt::format("//   out{}: {}\n", i, Describe(type, dims, signature.result_alignments[i]));
+  }
+  for (size_t i = 0; i < shapes.given_count(); ++i) parameters.push_back("int64_t " + scalars[i]);
+  if (!sizes.empty()) arrays += "// Sizes:\n" + sizes;
+  if (!decided.empty()) {
+    arrays += fmt::format(
+        "// Data decide dimension {}. out{} gets the actual sizes.\n"
+        "// Such a result needs all the room above, and lies densely at its start.\n",
+        absl::StrJoin(decided, ", "), signature.results.size() - 1);
   }
   for (const auto [parameter, result] : signature.donations) {
     arrays +=

@@ -101,11 +101,12 @@ std::string EnvironmentKey(std::string_view build_id, std::string_view target,
 
 std::string ProgramKey(std::string_view environment_key, const Graph& graph,
                        const CompileOptions& options) {
-  const auto& [parameter_types, static_values, default_alignment, parameter_alignments,
-               result_alignments, donations, backend, export_locations, dump_dir] = options;
+  const auto& [parameter_types, static_values, specialized_dims, dim_bounds, variation,
+               default_alignment, parameter_alignments, result_alignments, donations, backend,
+               export_locations, dump_dir] = options;
   Encoder encoder;
-  encoder.Write(GraphHasher().Hash(graph), parameter_types, default_alignment, parameter_alignments,
-                result_alignments, donations);
+  encoder.Write(GraphHasher().Hash(graph), parameter_types, variation, default_alignment,
+                parameter_alignments, result_alignments, donations);
   for (const auto& [parameter, value] : static_values) encoder.Write(parameter);
   return Digest({environment_key, encoder.bytes()});
 }

@@ -100,21 +100,21 @@ absl::Status DumpBackend(const Backend& backend, const BackendRequest& request,
 
 absl::Status DumpPasses(
     const std::string& parent, const GraphPtr& graph,
-    absl::FunctionRef<absl::StatusOr<GraphPtr>()> specialize, const Backend& backend,
-    absl::FunctionRef<absl::StatusOr<BackendRequest>(const GraphPtr&)> make_request,
+    absl::FunctionRef<absl::StatusOr<Specialized>()> specialize, const Backend& backend,
+    absl::FunctionRef<absl::StatusOr<BackendRequest>(const Specialized&)> make_request,
     const PrintOptions& options) {
   JITC_ASSIGN_OR_RETURN(std::string folder, NewFolder(parent));
   Dump dump(std::move(folder), options);
   dump.AddGraph("input", *graph);
-  JITC_ASSIGN_OR_RETURN(const GraphPtr specialized, dump.Timed("specialize", specialize));
-  dump.AddGraph("specialize", *specialized);
+  JITC_ASSIGN_OR_RETURN(const Specialized specialized, dump.Timed("specialize", specialize));
+  dump.AddGraph("specialize", *specialized.graph);
   if (backend.compile == nullptr) return dump.status();
 
   const auto observe = [&](std::string_view pass, const GraphPtr& result, Clock::duration time) {
     dump.AddTime(pass, time);
     dump.AddGraph(pass, *result);
   };
-  JITC_RETURN_IF_ERROR(Optimize(specialized, observe).status());
+  JITC_RETURN_IF_ERROR(Optimize(specialized.graph, observe).status());
   JITC_ASSIGN_OR_RETURN(const BackendRequest request, make_request(specialized));
   return DumpBackend(backend, request, options, dump);
 }

@@ -8,6 +8,7 @@
 #include "codegen/backend.h"
 #include "formats/stablehlo/printer.h"
 #include "graph/graph.h"
+#include "passes/specialize/specialize.h"
 #include "support/status.h"
 
 namespace jitc {
@@ -16,8 +17,8 @@ namespace jitc {
 // What precedes a pass that fails stays there. `backend` may be one that generates no code.
 absl::Status DumpPasses(
     const std::string& parent, const GraphPtr& graph,
-    absl::FunctionRef<absl::StatusOr<GraphPtr>()> specialize, const Backend& backend,
-    absl::FunctionRef<absl::StatusOr<BackendRequest>(const GraphPtr&)> make_request,
+    absl::FunctionRef<absl::StatusOr<Specialized>()> specialize, const Backend& backend,
+    absl::FunctionRef<absl::StatusOr<BackendRequest>(const Specialized&)> make_request,
     const PrintOptions& options);
 
 }  // namespace jitc

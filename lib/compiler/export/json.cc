@@ -164,6 +164,12 @@ class JsonPrinter {
     StepList("body", loop.body);
   }
 
+  void StepFields(const CheckStep& check) {
+    Text("step", "check");
+    AddressField("predicate", check.predicate);
+    Text("message", check.message);
+  }
+
   void StepFields(const CaseStep& choice) {
     Text("step", "case");
     AddressField("selector", choice.selector);

@@ -6,6 +6,7 @@
 
 #include "graph/array_ops.h"
 #include "graph/builder.h"
+#include "graph/extents.h"
 
 namespace jitc::stablehlo {
 namespace {
@@ -89,6 +90,23 @@ Values Scan(Builder& b, const Node& node, Values operands) {
   return results;
 }
 
+// A stable sort brings the slices that are kept to the front.
+Value SortedAndCut(Builder& b, Value x, Value mask, int64_t axis) {
+  Builder order;
+  const Value left = order.Parameter({DType::kBool});
+  const Value right = order.Parameter({DType::kBool});
+  order.Parameter({x.dtype()});
+  order.Parameter({x.dtype()});
+  const absl::StatusOr<GraphPtr> kept_first =
+      order.Finish({order.Compare(Direction::kGt, left, right)});
+  if (!kept_first.ok()) return b.Fail(kept_first.status());
+  const Value keys = BroadcastTo(b, mask, ExtentsOf(b, x), {axis});
+  const Value sorted =
+      b.Add(Op::kSort, {keys, x}, {{Attr::kDimension, axis}}, {*kept_first}).back();
+  const Value count = b.Reshape(ReduceSum(b, b.Convert(mask, DType::kI64), {0}), {1});
+  return b.ok() ? SliceAlong(b, sorted, axis, {0}, {.computed = count}) : Value();
+}
+
 }  // namespace
 
 absl::StatusOr<GraphPtr> DecompositionOf(const Node& node) {
@@ -96,6 +114,8 @@ absl::StatusOr<GraphPtr> DecompositionOf(const Node& node) {
   Values x;
   for (Value operand : node.operands) x.push_back(b.Parameter(operand.type()));
   switch (node.op) {
+    case Op::kCompress:
+      return b.Finish({SortedAndCut(b, x[0], x[1], node.attrs.Int(Attr::kDimension))});
     case Op::kErfcInv:
       return b.Finish({ErfcInv(b, x[0])});
     case Op::kExp2:
@@ -112,7 +132,9 @@ absl::StatusOr<GraphPtr> DecompositionOf(const Node& node) {
     case Op::kScan:
       return b.Finish(Scan(b, node, x));
     default:
-      return Internal("{} has no decomposition", Name(node.op));
+      return Unimplemented(
+          "StableHLO has no form for jitc.{}, which stands for a size that depends on data",
+          Name(node.op));
   }
 }
 

@@ -52,6 +52,22 @@ absl::Status CheckDeclared(std::string_view name, ValueSpan results, const Tenso
   return absl::OkStatus();
 }
 
+// `tensors` are those of a value of `type`.
+void AssertBounds(Builder& b, const MlirType& type, ValueSpan tensors) {
+  for (const MlirType* element : type.elements) {
+    AssertBounds(b, *element, tensors.first(element->tensor_count));
+    tensors.remove_prefix(element->tensor_count);
+  }
+  for (int axis = 0; axis < type.bounds.size(); ++axis) {
+    const int64_t bound = type.bounds[axis];
+    if (bound == kUnknownDim) continue;
+    const Value size = b.Reshape(b.DimensionSize(tensors[0], axis), {});
+    b.Add(Op::kShapeAssertion, {b.Compare(Direction::kGe, b.SplatInt({DType::kI64}, bound), size)},
+          {{Attr::kMessage, fmt::format("dimension {} of a {} is past its bound of {}", axis,
+                                        ToString(type.tensor), bound)}});
+  }
+}
+
 void CollectOuterValues(const MlirRegion& region, ValueId first_inner, std::vector<ValueId>& ids) {
   for (const MlirOp& op : region.ops) {
     for (ValueId operand : op.operands) {
@@ -196,6 +212,11 @@ class FunctionTranslator {
     return tensors;
   }
 
+  void AssertBoundsOf(Builder& b, ValueId first, int64_t count) {
+    for (ValueId id = first; id < first + count && b.ok(); ++id)
+      AssertBounds(b, *function_.value_types[id], TensorsOf(id));
+  }
+
   absl::Status AddParameters(Builder& b, const MlirRegion& region) {
     for (int i = 0; i < region.arguments.size(); ++i) {
       const auto [position, name] = region.arguments[i];
@@ -220,6 +241,8 @@ class FunctionTranslator {
     JITC_RETURN_IF_ERROR(AddParameters(b, region));
     Values captured;
     for (Value value : captures.values) captured.push_back(b.Parameter(value.type()));
+    if (&region == &*function_.body)
+      AssertBoundsOf(b, region.first_value, std::ssize(region.arguments));
 
     const Values hidden = TensorsOf(outer);
     JITC_RETURN_IF_ERROR(
@@ -407,6 +430,9 @@ class FunctionTranslator {
             .attrs = AttributesOf(source),
             .results = declared,
             .result = declared.empty() ? none_ : *declared.back(),
+            .result_bounds = declared.empty()
+                                 ? DimSpan()
+                                 : TypesOf(source.first_result, source.result_count).back()->bounds,
             .region = expansion.has_region ? inner.regions[0] : nullptr,
             .captures = inner.operands,
             .result_shape = result_shapes.empty() ? Value() : result_shapes.back()});
@@ -448,7 +474,9 @@ class FunctionTranslator {
     if (!results.ok() || !b.ok()) return results.ok() ? b.status() : results.status();
     JITC_RETURN_IF_ERROR(CheckDeclared(source.name, *results, declared));
     absl::c_copy(*results, tensors_.begin() + first_tensor_[source.first_result]);
-    return absl::OkStatus();
+    if (Info(known.op).Has(kDynamicShape))
+      AssertBoundsOf(b, source.first_result, source.result_count);
+    return b.status();
   }
 
   const MlirModule& module_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -126,6 +127,21 @@ int32_t MlirModule::FileNumber(std::string_view name) {
 const MlirType* MlirModule::Tensor(const TensorType& type) {
   const MlirType*& interned = tensors_[type];
   if (interned == nullptr) interned = &types_.emplace_back(MlirType{.tensor = type});
+  return interned;
+}
+
+absl::StatusOr<const MlirType*> MlirModule::Bounded(const TensorType& type, const Dims& bounds) {
+  const auto fits = [](int64_t size, int64_t bound) {
+    return bound == kUnknownDim || (size == kUnknownDim && bound >= 0);
+  };
+  if (!absl::c_equal(type.dims, bounds, fits)) {
+    return InvalidArgument(
+        "{} needs an entry in its bounds for each dimension, and ? for those that are known",
+        ToString(type));
+  }
+  const MlirType*& interned = bounded_tensors_[{type, bounds}];
+  if (interned == nullptr)
+    interned = &types_.emplace_back(MlirType{.tensor = type, .bounds = bounds});
   return interned;
 }
 

@@ -37,6 +37,7 @@ struct MlirType {
 
   Kind kind = kTensor;
   TensorType tensor;
+  Dims bounds;  // For each dimension, the most that it may be, or kUnknownDim. Or else empty.
   MlirTypes elements;
   // Of a type that jitc lacks. That is an error only once a value of it is needed.
   std::string_view spelling;
@@ -155,6 +156,7 @@ class MlirModule {
   int32_t FileNumber(std::string_view name);
 
   const MlirType* Tensor(const TensorType& type);
+  absl::StatusOr<const MlirType*> Bounded(const TensorType& type, const Dims& bounds);
   // A tuple with an unsupported element is that element.
   const MlirType* Tuple(const MlirTypes& elements);
   const MlirType* Unsupported(std::string_view spelling);
@@ -173,6 +175,7 @@ class MlirModule {
   absl::flat_hash_map<std::string_view, int32_t> file_numbers_;
   std::deque<MlirType> types_;
   absl::flat_hash_map<TensorType, const MlirType*> tensors_;
+  absl::flat_hash_map<std::pair<TensorType, Dims>, const MlirType*> bounded_tensors_;
   absl::flat_hash_map<MlirTypes, const MlirType*> tuples_;
   absl::flat_hash_map<std::string_view, const MlirType*> unsupported_;
   std::deque<std::string> strings_;

@@ -128,6 +128,14 @@ absl::Status ReadAliases(const MlirModule& module, const MlirFunction& entry, Mo
   return absl::OkStatus();
 }
 
+void ReadBounds(const MlirType& type, size_t& parameter, Module& result) {
+  for (const MlirType* element : type.elements) ReadBounds(*element, parameter, result);
+  for (size_t axis = 0; axis < type.bounds.size(); ++axis) {
+    if (type.bounds[axis] != kUnknownDim) result.bounds[{parameter, axis}] = type.bounds[axis];
+  }
+  if (type.kind == MlirType::kTensor) ++parameter;
+}
+
 }  // namespace
 
 absl::StatusOr<Module> TranslateModule(MlirModule& module) {
@@ -138,6 +146,10 @@ absl::StatusOr<Module> TranslateModule(MlirModule& module) {
                         CallGraphWalk(module, std::move(index)).Translate(*entry));
   JITC_ASSIGN_OR_RETURN(result.graph, SeedRandomStates(graph));
   JITC_RETURN_IF_ERROR(ReadAliases(module, *entry, result));
+  size_t parameter = 0;
+  for (size_t i = 0; i < entry->body->arguments.size(); ++i) {
+    ReadBounds(*entry->value_types[entry->body->first_value + i], parameter, result);
+  }
   return result;
 }
 

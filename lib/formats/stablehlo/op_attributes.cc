@@ -48,6 +48,7 @@ constexpr AttrSpelling kSpellings[] = {
     {Attr::kLower, "lower", kBool},
     {Attr::kMantissaBits, "mantissa_bits", kInt32},
     {Attr::kReverse, "reverse", kBool, kOptional},
+    {Attr::kStep, "step", kInt64},
     {Attr::kTotalOrder, "compare_type", kEnum, kOptional, {}, {"comparison_type", kOrders}},
     {Attr::kTranspose, "transpose_a", kEnum, kRequired, {}, {"transpose", kTransposes}},
     {Attr::kUniqueIndices, "unique_indices", kBool, kOptional},
@@ -92,6 +93,7 @@ constexpr AttrSpelling kSpellings[] = {
     {Attr::kInputLayout, "dimension_numbers", kLayout},
     {Attr::kKernelLayout, "dimension_numbers", kLayout},
     {Attr::kOutputLayout, "dimension_numbers", kLayout},
+    {Attr::kAmounts, "amounts", kInts},
 
     {Attr::kValue, "value", kElements},
     {Attr::kMessage, "error_message", kText},

@@ -98,7 +98,7 @@ constexpr Refusal kRefusals[] = {
     {"a program has no tokens or side effects",
      "mhlo.add_dependency mhlo.trace mhlo.xla.rng_get_and_update_state stablehlo.after_all "
      "stablehlo.create_token stablehlo.infeed stablehlo.outfeed stablehlo.recv stablehlo.send"},
-    {"a size cannot depend on data, even within a bound", "stablehlo.set_dimension_size"},
+
     {"jitc has no quantised types", "stablehlo.uniform_dequantize stablehlo.uniform_quantize"},
     {"it is private to XLA's own passes",
      "chlo._asin_acos_kernel mhlo.async_update mhlo.bitcast mhlo.minimum_broadcast_shapes "

@@ -251,7 +251,7 @@ class FunctionPrinter {
 
   void Composite(const Node& node, std::string_view name) {
     const absl::StatusOr<GraphPtr> decomposition = DecompositionOf(node);
-    // Only at the builder's size limits. No consumer will mistake the result for another op.
+    // An internal op, or one at the builder's size limits. No consumer will mistake it for another.
     if (!decomposition.ok()) return GenericForm(node, name);
     std::vector<std::string> entries;
     if (const std::string attrs = Dictionary(AttributeEntries(node)); !attrs.empty()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +17,8 @@ struct Module {
   GraphPtr graph;
   // Pairs of a parameter and the result that may take its memory (`tf.aliasing_output`).
   std::vector<std::pair<int, int>> aliases;
+  // By parameter and axis: the most that an unknown dimension may be. The graph asserts it.
+  std::map<std::pair<size_t, size_t>, int64_t> bounds;
 };
 
 // The data of a dense_resource that the module itself lacks.

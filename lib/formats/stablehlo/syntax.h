@@ -34,6 +34,7 @@ inline constexpr Keyword kKeywords[] = {
     {"stablehlo.reverse", "dims", "dimensions"},
     {"stablehlo.rng", "distribution", "rng_distribution"},
     {"stablehlo.rng_bit_generator", "algorithm", "rng_algorithm"},
+    {"stablehlo.set_dimension_size", "dim", "dimension"},
     {"stablehlo.transpose", "dims", "permutation"},
     {"stablehlo.unary_einsum", "config", "einsum_config"},
 };

@@ -22,7 +22,7 @@ const MlirType* TypeParser::Type() {
 const MlirType* TypeParser::UnseenType() {
   const size_t start = scanner_.offset();
   if (scanner_.ConsumeKeyword("tensor")) {
-    if (std::optional<TensorType> tensor = TensorBody()) return module_.Tensor(*tensor);
+    if (const MlirType* tensor = TensorBody()) return tensor;
   } else if (scanner_.ConsumeKeyword("tuple") || scanner_.ConsumeKeyword("!stablehlo.future")) {
     return TupleBody();
   } else if (scanner_.Peek() == '!' || scanner_.AtIdentifier()) {
@@ -68,21 +68,45 @@ Dims TypeParser::Shape() {
   return dims;
 }
 
-std::optional<TensorType> TypeParser::TensorBody() {
+// <3, ?> | <bounds = [3, ?]>
+Dims TypeParser::Bounds() {
+  Dims bounds;
+  const auto add = [&] {
+    bounds.push_back(scanner_.Consume("?") ? kUnknownDim : scanner_.Digits());
+  };
+  scanner_.Expect("<");
+  if (scanner_.ConsumeKeyword("bounds")) {
+    scanner_.Expect("=");
+    scanner_.Expect("[");
+    scanner_.ListUntil("]", add);
+    scanner_.Expect(">");
+  } else {
+    scanner_.ListUntil(">", add);
+  }
+  return bounds;
+}
+
+const MlirType* TypeParser::TensorBody() {
+  const size_t start = scanner_.offset();
   scanner_.Expect("<");
   bool supported = !scanner_.Consume("*x");
-  Dims dims = Shape();
+  const Dims dims = Shape();
   const std::optional<DType> dtype = ElementType();
+  std::optional<Dims> bounds;
   if (scanner_.Consume(",")) {
-    // Upper bounds on unknown dimensions are a hint. Other encodings change what a tensor is.
+    // Other encodings change what a tensor is.
     const std::string_view encoding = scanner_.Name('#');
     supported &= encoding == "#stablehlo.bounds" || encoding == "#stablehlo.type_extensions" ||
                  encoding == "#mhlo.type_extensions";
+    if (supported) bounds = Bounds();
     if (scanner_.Peek() == '<') scanner_.SkipBrackets();
   }
   scanner_.Expect(">");
-  if (!dtype || !supported || !scanner_.ok()) return std::nullopt;
-  return TensorType{*dtype, std::move(dims)};
+  if (!dtype || !supported || !scanner_.ok()) return nullptr;
+  if (!bounds) return module_.Tensor({*dtype, dims});
+  const absl::StatusOr<const MlirType*> bounded = module_.Bounded({*dtype, dims}, *bounds);
+  if (!bounded.ok()) scanner_.FailAt(start, bounded.status());
+  return bounded.value_or(nullptr);
 }
 
 const MlirType* TypeParser::TupleBody() {

@@ -30,7 +30,8 @@ class TypeParser {
 
  private:
   const MlirType* UnseenType();
-  std::optional<TensorType> TensorBody();
+  const MlirType* TensorBody();  // Null for a tensor that jitc lacks.
+  Dims Bounds();
   Dims Shape();
   const MlirType* TupleBody();
 

@@ -49,6 +49,15 @@ absl::Status YieldResized(ShapeRuleContext& c, int first) {
 
 }  // namespace
 
+absl::Status InferCompress(ShapeRuleContext& c) {
+  TensorType x = c.type(0);
+  JITC_RETURN_IF_ERROR(c.RequireDimension(x.rank()));
+  const TensorType mask = {DType::kBool,
+                           {std::exchange(x.dims[c.attrs.Int(Attr::kDimension)], kUnknownDim)}};
+  JITC_REQUIRE(Compatible(c.type(1), mask), "the mask must be a {}", ToString(mask));
+  return c.Yield(x.dtype, std::move(x.dims));
+}
+
 absl::Status InferDynamicBroadcastInDim(ShapeRuleContext& c) {
   JITC_RETURN_IF_ERROR(CheckShapeOperand(c, 1));
   return InferBroadcastInDim(c);

@@ -75,7 +75,7 @@ absl::StatusOr<Dims> ReductionInputShape(ValueSpan operands);
 absl::StatusOr<Dims> GatherShape(ShapeRuleContext& c, DimSpan sizes);
 absl::StatusOr<Dims> ConvolutionShape(ShapeRuleContext& c, bool padding_is_known);
 
-// shape_rules_elementwise.cc
+// elementwise.cc
 absl::Status InferConstant(ShapeRuleContext& c);
 absl::Status InferIota(ShapeRuleContext& c);
 absl::Status InferSameType(ShapeRuleContext& c);
@@ -88,7 +88,7 @@ absl::Status InferConvert(ShapeRuleContext& c);
 absl::Status InferReducePrecision(ShapeRuleContext& c);
 absl::Status InferSelect(ShapeRuleContext& c);
 
-// shape_rules_movement.cc
+// movement.cc
 absl::Status InferBroadcastInDim(ShapeRuleContext& c);
 absl::Status InferConcatenate(ShapeRuleContext& c);
 absl::Status InferDynamicSlice(ShapeRuleContext& c);
@@ -99,29 +99,29 @@ absl::Status InferReverse(ShapeRuleContext& c);
 absl::Status InferSlice(ShapeRuleContext& c);
 absl::Status InferTranspose(ShapeRuleContext& c);
 
-// shape_rules_indexing.cc
+// indexing.cc
 absl::Status InferGather(ShapeRuleContext& c);
 absl::Status InferScatter(ShapeRuleContext& c);
 
-// shape_rules_reduction.cc
+// reduction.cc
 absl::Status InferReduce(ShapeRuleContext& c);
 absl::Status InferScan(ShapeRuleContext& c);
 absl::Status InferSort(ShapeRuleContext& c);
 absl::Status InferTopK(ShapeRuleContext& c);
 
-// shape_rules_window.cc
+// window.cc
 absl::Status InferConvolution(ShapeRuleContext& c);
 absl::Status InferReduceWindow(ShapeRuleContext& c);
 absl::Status InferSelectAndScatter(ShapeRuleContext& c);
 
-// shape_rules_numeric.cc
+// numeric.cc
 absl::Status InferCholesky(ShapeRuleContext& c);
 absl::Status InferDotGeneral(ShapeRuleContext& c);
 absl::Status InferFft(ShapeRuleContext& c);
 absl::Status InferRngBitGenerator(ShapeRuleContext& c);
 absl::Status InferTriangularSolve(ShapeRuleContext& c);
 
-// shape_rules_control.cc
+// control.cc
 absl::Status InferCall(ShapeRuleContext& c);
 absl::Status InferCase(ShapeRuleContext& c);
 absl::Status InferIf(ShapeRuleContext& c);
@@ -132,7 +132,13 @@ absl::Status InferWhile(ShapeRuleContext& c);
 // custom_call.cc
 absl::Status InferCustomCall(ShapeRuleContext& c);
 
-// shape_rules_dynamic.cc
+// size.cc
+absl::Status InferLikeOperand(ShapeRuleContext& c);
+absl::Status InferShift(ShapeRuleContext& c);
+absl::Status InferSize(ShapeRuleContext& c);
+
+// dynamic.cc
+absl::Status InferCompress(ShapeRuleContext& c);
 absl::Status InferDynamicBroadcastInDim(ShapeRuleContext& c);
 absl::Status InferDynamicConv(ShapeRuleContext& c);
 absl::Status InferDynamicGather(ShapeRuleContext& c);

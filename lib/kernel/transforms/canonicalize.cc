@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 
+#include "graph/size.h"
 #include "kernel/rewrite.h"
 
 namespace jitc {
@@ -57,7 +58,7 @@ bool SplitOnce(ExprPool& pool, const Nest& nest, int new_slot) {
     for (size_t d = 0; d < nest.dims.size(); ++d) {
       const Dim dim = nest.dims[d];
       const int64_t stride = std::abs(StrideOf(expr->operands[0], dim.slot).value_or(0));
-      if (stride == 0 || divisor % stride != 0) continue;
+      if (stride == 0 || divisor % stride != 0 || dim.limit != nullptr) continue;
       const int64_t period = divisor / stride;
       if (period == 1 || period >= dim.extent || dim.extent % period != 0) continue;
       const Dim outer{dim.slot, dim.extent / period};
@@ -93,13 +94,33 @@ bool CanMerge(Dim outer, Dim inner, ExprSpan roots, ExprSpan exprs) {
   return absl::c_none_of(roots, is_either) && absl::c_all_of(exprs, treats_as_one);
 }
 
+// outer < n => extent * outer + inner < extent * n, which does not keep the two apart.
+Rewriter SpreadSizeTests(ExprPool& pool, Dim outer, Dim inner) {
+  return {
+      pool, [&pool, outer, inner](Rewriter&, const Expr& test) -> const Expr* {
+        if (!test.has_size || !test.DependsOn(outer.slot)) return &test;
+        if (test.kind != ExprKind::kInRange || test.DependsOn(inner.slot)) return nullptr;
+        const int64_t sign = StrideOf(test.operands[0], outer.slot).value_or(0);
+        const Range scaled = ProductOf({test.ints[0], test.ints[1]}, {inner.extent, inner.extent});
+        if (std::abs(sign) != 1 || std::max(-scaled.min, scaled.max) == kSizeLimit) return &test;
+        const int64_t spread = sign * (inner.extent - 1);
+        return pool.InRange(
+            pool.Affine({test.operands[0], pool.Var(inner.slot, inner.range())},
+                        {inner.extent, sign}),
+            {scaled.min + std::min<int64_t>(spread, 0), scaled.max + std::max<int64_t>(spread, 0)});
+      }};
+}
+
 void MergeDims(ExprPool& pool, const Nest& nest) {
   for (int d = static_cast<int>(nest.dims.size()) - 2; d >= 0; --d) {
     const Dim outer = nest.dims[d];
     const Dim inner = nest.dims[d + 1];
-    const std::vector<const Expr*> roots = nest.roots();
-    if (!CanMerge(outer, inner, roots, Reachable(roots))) continue;
-    const Dim merged{inner.slot, outer.extent * inner.extent};
+    Rewriter spread = SpreadSizeTests(pool, outer, inner);
+    const ExprList roots = spread(nest.roots());
+    if (inner.limit != nullptr || !CanMerge(outer, inner, roots, Reachable(roots))) continue;
+    nest.map_exprs([&](const Expr* expr) { return spread(expr); });
+    const Dim merged{inner.slot, outer.extent * inner.extent,
+                     outer.limit != nullptr ? pool.Scale(outer.limit, inner.extent) : nullptr};
     nest.dims[d + 1] = merged;
     nest.dims.erase(nest.dims.begin() + d);
     // At once: between two separate substitutions, ranges would be wrong.
@@ -172,6 +193,9 @@ int Renumber(Kernel& kernel) {
   int free_slot = 0;
   if (auto* loop = std::get_if<Loop>(&kernel.form)) {
     renumbering.Declare(loop->parallel);
+    Sweep rows{.dims = loop->parallel};
+    renumbering.Apply(rows);
+    loop->parallel = rows.dims;
     for (Sweep& sweep : loop->sweeps) {
       renumbering.next_slot = static_cast<int>(loop->parallel.size());
       renumbering.Declare(sweep.dims);
@@ -212,7 +236,7 @@ std::vector<int> RemoveUnusedBuffers(Kernel& kernel) {
     used.push_back(buffer);
   };
   for (const Expr* expr : Reachable(Roots(kernel))) {
-    if (expr->kind == ExprKind::kLoad) use(expr->buffer());
+    if (expr->kind == ExprKind::kLoad || expr->kind == ExprKind::kScalar) use(expr->buffer());
   }
   for (KernelBuffer& buffer : kernel.buffers) buffer.written = false;
   ForEachDestination(kernel, [&](int& buffer) {
@@ -233,8 +257,10 @@ std::vector<int> RemoveUnusedBuffers(Kernel& kernel) {
   ForEachDestination(kernel, [&](int& buffer) { buffer = position[buffer]; });
   ExprPool& pool = *kernel.pool;
   Rewriter renumber(pool, [&](Rewriter& self, const Expr& expr) -> const Expr* {
-    if (expr.kind != ExprKind::kLoad) return nullptr;
-    return pool.Load(expr.dtype, position[expr.buffer()], self(expr.operands[0]), expr.ints[1]);
+    if (expr.kind != ExprKind::kLoad && expr.kind != ExprKind::kScalar) return nullptr;
+    Expr moved = expr;
+    moved.ints[0] = position[expr.buffer()];
+    return pool.Rebuild(moved, self(expr.operands));
   });
   MapExprs(kernel, [&](const Expr* expr) { return renumber(expr); });
   return used;

@@ -94,14 +94,13 @@ void SplitParallelDim(Kernel& kernel, int d, int64_t period) {
 void GuardStores(ExprPool& pool, Sweep& sweep, const Expr* guard) {
   if (ConstantInt(guard) == 1) return;
   for (Store& store : sweep.stores) {
-    store.guard = store.guard != nullptr ? pool.And(store.guard, guard) : guard;
+    store.guard = Both(pool, store.guard, guard);
   }
 }
 
 void Restrict(ExprPool& pool, Sweep& sweep, const Expr* guard) {
   if (ConstantInt(guard)) return;
   for (Reduction& reduction : sweep.reductions) {
-    reduction.may_fuse_product = false;
     for (size_t i = 0; i < reduction.inputs.size(); ++i) {
       reduction.inputs[i] = pool.Select(guard, reduction.inputs[i], reduction.inits[i]);
     }
@@ -112,7 +111,7 @@ void Restrict(ExprPool& pool, Sweep& sweep, const Expr* guard) {
 std::vector<Range> SplitAtBorders(ExprSpan exprs, int slot, Range range, int max_parts) {
   std::vector<int64_t> starts = {range.min, range.max + 1};
   for (const Expr* test : exprs) {
-    if (test->kind != ExprKind::kInRange) continue;
+    if (test->kind != ExprKind::kInRange || test->has_size) continue;
     const Expr* index = test->operands[0];
     const int64_t stride = StrideOf(index, slot).value_or(0);
     if (stride == 0) continue;

@@ -22,7 +22,7 @@ Dims NarrowArguments(Kernel& kernel, int64_t alignment) {
   for (int i = 0; i < starts.size(); ++i) {
     KernelBuffer& buffer = kernel.buffers[i];
     const std::optional<Range> reach = reaches[i];
-    if (!reach || buffer.written || buffer.aliased) continue;
+    if (!reach || buffer.written || buffer.aliased || buffer.is_partial()) continue;
     if (!Range{0, buffer.size - 1}.Contains(*reach) || 2 * reach->size() > buffer.size) continue;
     starts[i] = reach->min * SizeOf(buffer.dtype) / alignment * alignment;
     buffer.size = reach->max + 1 - starts[i] / SizeOf(buffer.dtype);
@@ -32,7 +32,9 @@ Dims NarrowArguments(Kernel& kernel, int64_t alignment) {
   Rewriter move(pool, [&](Rewriter& self, const Expr& expr) -> const Expr* {
     if (expr.kind != ExprKind::kLoad || expr.buffer() >= starts.size()) return nullptr;
     const int64_t skipped = starts[expr.buffer()] / SizeOf(expr.dtype);
-    return pool.Rebuild(expr, {pool.Shift(self(expr.operands[0]), -skipped)});
+    ExprList operands = self(expr.operands);
+    operands[0] = pool.Shift(operands[0], -skipped);
+    return pool.Rebuild(expr, operands);
   });
   MapExprs(kernel, [&](const Expr* expr) { return move(expr); });
   return starts;

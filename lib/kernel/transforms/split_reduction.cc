@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "kernel/transforms/limits.h"
 #include "kernel/transforms/loop_transforms.h"
 
 namespace jitc {
@@ -74,6 +75,10 @@ std::pair<Kernel, Kernel> SplitReduction(const Kernel& kernel, const ReductionSp
   Sweep piece = loop.sweeps.front();
   const int free_slot = std::bit_width(SlotsOf(loop.parallel) | SlotsOf(piece.dims));
   const DimList pieces = CutIntoPieces(pool, piece, split, free_slot);
+  // Pieces and rows past the end of the arrays are left out.
+  const Expr* is_live = Somewhere(pool, Liveness(pool, piece), SlotsOf(piece.dims));
+  const Expr* is_needed = pool.And(
+      is_live, Liveness(pool, Loop{.sweeps = {loop.sweeps.begin() + 1, loop.sweeps.end()}}));
 
   Loop partial{.parallel = loop.parallel, .sweeps = {piece, {}}};
   partial.parallel.insert(
@@ -96,6 +101,8 @@ std::pair<Kernel, Kernel> SplitReduction(const Kernel& kernel, const ReductionSp
       reduction.inputs[i] = pool.Load(result->dtype, buffer, offset);
     }
   }
+  if (is_needed->has_size) GuardStores(pool, partial.sweeps.back(), is_needed);
+  Restrict(pool, combine, is_live);
   return {{buffers, std::move(partial), kernel.pool}, {buffers, std::move(total), kernel.pool}};
 }
 

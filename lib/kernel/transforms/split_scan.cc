@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "kernel/transforms/limits.h"
 #include "kernel/transforms/loop_transforms.h"
 #include "kernel/transforms/split_reduction.h"
 
@@ -25,7 +26,14 @@ Kernel AsReductions(Kernel kernel) {
   Sweep& sweep = std::get<Loop>(kernel.form).sweeps.front();
   int symbol = 0;
   for (const Reduction& scan : sweep.scans) symbol = std::max(symbol, scan.results[0]->number());
+  ExprPool& pool = *kernel.pool;
+  const Dim along = sweep.dims[0];
+  const Expr* is_live = Liveness(pool, sweep);
   sweep = {.dims = sweep.dims, .reductions = sweep.scans};
+  Restrict(pool, sweep, Somewhere(pool, is_live, VarBit(along.slot)));
+  if (const Expr* limit = LimitOf(pool, is_live, along)) {
+    Restrict(pool, sweep, pool.Below(pool.Var(along.slot, along.range()), limit));
+  }
   for (Reduction& reduction : sweep.reductions) {
     reduction.results = {kernel.pool->Symbol(reduction.results[0]->dtype, ++symbol)};
   }

@@ -6,6 +6,9 @@
 
 #include "absl/algorithm/container.h"
 
+#include "graph/dims.h"
+#include "passes/analysis/folding.h"
+#include "passes/analysis/integer_range.h"
 #include "passes/analysis/trip_count.h"
 
 namespace jitc {
@@ -88,12 +91,13 @@ bool HasElementForm(const Node& node) {
   }
   if (node.op == Op::kDynamicUpdateSlice) return IsSelectedUpdate(node);
   if (node.op == Op::kConstant) return node.attrs.literal().is_splat();
+  if (node.info().Has(kInternal)) return node.op != Op::kPack;
   return node.op == Op::kIota || node.info().Has(kElementwise) || node.info().Has(kDataMovement);
 }
 
 Value RenamedOperand(Value value) {
   const Node& node = *value.node;
-  bool renames = node.op == Op::kReshape;
+  bool renames = node.op == Op::kReshape || node.op == Op::kPrefix;
   if (node.op == Op::kWhile) {
     renames = IsLoopInvariant(node, value.index);
   } else if (node.op == Op::kTranspose) {
@@ -228,6 +232,18 @@ ExprList Elements::ScatterPosition(const Node& node, ExprSpan index, const Expr*
         return pool_.Clamp(start, {IsSigned(start->dtype) ? -dims[d] : 0, dims[d]});
       });
   guard = Inside(position, dims);
+  // Indices that are masked out of range say which updates there are.
+  const Dims batch_axes =
+      OtherDims(static_cast<int>(index.size()), node.attrs.Ints(Attr::kWindowDims));
+  for (const Node* mask = indices.DefinedBy(Op::kSplice); mask != nullptr;
+       mask = mask->operand(0).DefinedBy(Op::kSplice)) {
+    const Literal* rest = SplatOf(mask->operand(1));
+    const int64_t axis = mask->attrs.Int(Attr::kDimension);
+    const int64_t vector_axis = node.attrs.Int(Attr::kIndexVectorDim);
+    if (rest == nullptr || WideIntAt(*rest, 0) < Product(dims) || axis == vector_axis) break;
+    const Expr* update = index[batch_axes[axis > vector_axis ? axis - 1 : axis]];
+    guard = pool_.And(pool_.Below(update, read_.IndexOf(SizesOf(*mask)[0])), guard);
+  }
   return position;
 }
 
@@ -256,6 +272,7 @@ const Expr* Elements::Element(Value value, ExprSpan index) {
   const Attributes& attrs = node.attrs;
   if (node.op == Op::kWhile) return Read(node.operand(value.index), index);
   if (IsReduction(node)) return Unrolled(value, index);
+  if (node.info().Has(kInternal)) return WithSizes(node, index);
 
   ExprList at(index.begin(), index.end());
   const Dims& dims = value.dims();

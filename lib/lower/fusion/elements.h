@@ -5,13 +5,24 @@
 #include "absl/functional/function_ref.h"
 
 #include "graph/graph.h"
+#include "graph/size.h"
 #include "kernel/kernel.h"
 
 namespace jitc {
 
-// Gives the element of a value at an index. The index may be out of range where the result is not
-// used; `share` estimates the fraction of points at which it is.
-using ElementReader = absl::FunctionRef<const Expr*(Value, ExprSpan index, double share)>;
+// What an op's element is computed from.
+class ElementReader {
+ public:
+  // The element of a value at an index. The index may be out of range where the result is not used;
+  // `share` estimates the fraction of points at which it is.
+  virtual const Expr* operator()(Value value, ExprSpan index, double share = 1) const = 0;
+  virtual const Expr* IndexOf(const Size& size) const = 0;
+  // The element of the parameter that a kReadView reads.
+  virtual const Expr* Load(const Node& view, ExprSpan index) const = 0;
+
+ protected:
+  ~ElementReader() = default;
+};
 
 // Reduce, reduce_window, dot_general and convolution.
 bool IsReduction(const Node& node);
@@ -33,7 +44,7 @@ ScalarFunction TranslateRegion(ExprPool& pool, const Graph& region);
 
 class Elements {
  public:
-  Elements(ExprPool& pool, ElementReader read) : pool_(pool), read_(read) {}
+  Elements(ExprPool& pool, const ElementReader& read) : pool_(pool), read_(read) {}
 
   // `value` is a renaming or has an element form.
   const Expr* Element(Value value, ExprSpan index);
@@ -47,6 +58,11 @@ class Elements {
   // The same for a scatter, which may land outside: `guard` becomes whether it does not.
   ExprList ScatterPosition(const Node& scatter, ExprSpan index, const Expr*& guard);
 
+  // Where a view has its element at `index`, and in `guard` whether it has one.
+  const Expr* OffsetInView(const Node& view, ExprSpan index, const Expr*& guard);
+  // Whether `index` lies within those of `sizes` that vary. Null if none does.
+  const Expr* Within(ExprSpan index, const Shape& sizes);
+
  private:
   const Expr* Read(Value value, ExprSpan index = {}) { return read_(value, index, 1); }
   const Expr* Inside(ExprSpan index, DimSpan dims);
@@ -58,14 +74,18 @@ class Elements {
 
   const Expr* Concatenated(const Node& node, ExprSpan index, DimSpan starts, int first, int last);
   const Expr* Updated(const Node& node, ExprSpan index);
+  const Expr* WithSizes(const Node& node, ExprSpan index);
   const Expr* Unrolled(Value value, ExprSpan index);
   ExprList CombinedInputs(const Node& node, ExprSpan index, ExprSpan inner);
   ExprList DotFactors(const Node& node, ExprSpan index, ExprSpan inner);
   ExprList ConvolutionFactors(const Node& node, ExprSpan index, ExprSpan inner);
 
   ExprPool& pool_;
-  ElementReader read_;
+  const ElementReader& read_;
 };
+
+// How many elements of a view lie together in memory, wherever they are.
+int64_t RunLengthOf(const Node& view);
 
 // The type in which a dot_general or convolution sums its products.
 DType AccumulatorType(const Node& node);

@@ -30,9 +30,15 @@ bool ReducesContiguously(const Node& node) {
   return true;
 }
 
+Value Unmasked(Value value) {
+  while (const Node* mask = value.DefinedBy(Op::kSplice)) value = mask->operand(0);
+  return value;
+}
+
 bool IsSumOfProducts(const Node& node) {
   return node.op == Op::kReduce && decompose::SoleOp(*node.regions[0]) == Op::kAdd &&
-         IsFloat(node.type().dtype) && node.operand(0).DefinedBy(Op::kMultiply) != nullptr;
+         IsFloat(node.type().dtype) &&
+         Unmasked(node.operand(0)).DefinedBy(Op::kMultiply) != nullptr;
 }
 
 // A later element replaces the best so far only if it is better, so an argmax or argmin need not
@@ -198,7 +204,8 @@ void Fuser::VisitReduction(const Node& node) {
 
   const Reader read{*this, group, group.earliest_sweep()};
   Reduction reduction = Elements(group.pool(), read).ReductionOf(node, site->index, inner);
-  reduction.may_fuse_product |= IsSumOfProducts(node) && estimate(node.operand(0)).users == 1;
+  reduction.may_fuse_product |=
+      IsSumOfProducts(node) && estimate(Unmasked(node.operand(0))).users == 1;
   reduction.keeps_order = !is_product && DependsOnOrder(node);
   reduction.in_order = ArgExtremeStep(group.pool(), node);
   for (int i = 0; i < node.result_count(); ++i) {
@@ -239,6 +246,38 @@ void Fuser::VisitScan(const Node& node) {
     Keep(node.result(i), *site, results[i]);
   }
   group.size += 16 * node.result_count();
+}
+
+// Each element that is kept goes to the position that a running count gives it.
+void Fuser::VisitPack(const Node& node) {
+  const int64_t axis = node.attrs.Int(Attr::kDimension);
+  const Dims& dims = node.dims();
+  Group& group = NewGroup(dims);
+  ExprPool& pool = group.pool();
+  const ExprList& index = group.root_index();
+  group.FixRows(SlotsOf(group.parallel()) & ~index[axis]->vars);
+  const Reader read{*this, group, kBody};
+  const Expr* is_kept = read(node.operand(1), {index[axis]});
+  Sweep& sweep = group.plan(kBody).sweep;
+  ExprList position = index;
+  if (dims[axis] > 1) {
+    const DType dtype = dims[axis] <= INT32_MAX ? DType::kI32 : DType::kI64;
+    const Expr* count = group.NewSymbol(dtype, {index[axis]});
+    sweep.scans.push_back(
+        {.inits = {pool.Int(dtype, 0)},
+         .inputs = {pool.Convert(is_kept, dtype)},
+         .combiner = {{pool.Apply(Op::kAdd, {pool.Symbol(dtype, 0), pool.Symbol(dtype, 1)})}},
+         .results = {count}});
+    position[axis] = pool.Shift(pool.Clamp(count, {1, dims[axis]}), -1);
+  }
+  Shape need = needs_.Of(node.result());
+  need[axis] = dims[axis];
+  sweep.stores.push_back({.buffer = group.BufferFor(node.result()),
+                          .offset = pool.Linearize(position, dims),
+                          .value = read(node.operand(0), index),
+                          .guard = Both(pool, is_kept, Elements(pool, read).Within(index, need)),
+                          .packs = RowMajorStrides(dims)[axis] == 1});
+  group.Close();
 }
 
 }  // namespace jitc

@@ -91,7 +91,10 @@ void Fuser::VisitWideConcatenate(const Node& node) {
     const int buffer =
         group.BufferFor(node.result(), start * RowMajorStrides(dims)[axis], offset->range.max + 1);
     const Expr* element = Reader{*this, group, kBody}(*part, group.root_index());
-    group.plan(kBody).sweep.stores.push_back({buffer, offset, element});
+    Site site{&group, kBody, group.root_index()};
+    site.index[axis] = group.pool().Shift(site.index[axis], start);
+    group.plan(kBody).sweep.stores.push_back(
+        {buffer, offset, element, IsNeeded(node.result(), site)});
   }
 }
 
@@ -108,8 +111,9 @@ void Fuser::VisitScatter(const Node& node) {
     (IsCollisionFree(node, static_cast<int64_t>(d)) ? scatter.parallel : scatter.serial)
         .push_back(DimOf(index[d]));
   }
-  scatter.offset =
-      pool.Linearize(Elements(pool, read).ScatterPosition(node, index, scatter.guard), node.dims());
+  const ExprList position = Elements(pool, read).ScatterPosition(node, index, scatter.guard);
+  scatter.offset = pool.Linearize(position, node.dims());
+  scatter.guard = Both(pool, IsNeeded(node.result(0), {&group, kBody, position}), scatter.guard);
   for (int i = 0; i < count; ++i) {
     AddUpdate(node.result(i), node.operand(i));
     scatter.targets.push_back(group.BufferFor(node.result(i)));
@@ -127,6 +131,14 @@ void Fuser::VisitSort(const Node& node) {
   const Reader read{*this, group, kBody};
 
   Sort sort{.keep = node.dims()[axis], .offset = pool.Linearize(index, node.dims())};
+  Shape need = needs_.Of(node.result(0));
+  // A guard has no test for a fixed need. One against the row's own size lets the rest be skipped.
+  if (const Node* absent = node.operands.back().DefinedBy(Op::kSplice);
+      absent && node.op == Op::kSort) {
+    if (need[axis].is_constant() && IsAtMost(need[axis], SizesOf(*absent)[0]))
+      need[axis] = SizesOf(*absent)[0];
+  }
+  sort.guard = Elements(pool, read).Within(index, need);
   for (const Value operand : node.operands) sort.inputs.push_back(read(operand, index));
   if (node.op == Op::kTopK) {
     const DType dtype = node.operand(0).dtype();

@@ -17,12 +17,13 @@
 #include "lower/fusion/placement.h"
 #include "lower/lower.h"
 #include "lower/task.h"
+#include "passes/analysis/needs.h"
 
 namespace jitc {
 
 class Fuser {
  public:
-  Fuser(const Graph& graph, const LoweringPolicy& policy, bool is_repeated);
+  Fuser(const Graph& graph, const Needs& needs, const LoweringPolicy& policy, bool is_repeated);
 
   std::vector<Task> Run();
 
@@ -47,13 +48,18 @@ class Fuser {
     Task task;
   };
   // Reads elements on behalf of one sweep.
-  struct Reader {
-    const Expr* operator()(Value value, ExprSpan index, double share = 1) const;
+  struct Reader final : ElementReader {
+    Reader(Fuser& fuser, Group& group, int sweep, double share = 1)
+        : fuser(fuser), group(group), sweep(sweep), share(share) {}
+
+    const Expr* operator()(Value value, ExprSpan index, double part = 1) const override;
+    const Expr* IndexOf(const Size& size) const override;
+    const Expr* Load(const Node& view, ExprSpan index) const override;
 
     Fuser& fuser;
     Group& group;
     int sweep;
-    double share = 1;
+    double share;
   };
 
   // fusion.cc: the walk, and values that have an element form.
@@ -75,6 +81,8 @@ class Fuser {
                                         absl::FunctionRef<std::optional<Site>(Group&)> find);
   void Keep(Value value, const Site& site, const Expr* element);
   void KeepAsScalars(Value value, int after);
+  // Whether anything needs the element at the site. Null if no size decides that.
+  const Expr* IsNeeded(Value value, const Site& site);
   void StoreElement(Value value, const Site& site, const Expr* element);
 
   // fuse_reductions.cc
@@ -84,6 +92,7 @@ class Fuser {
   std::optional<Site> SiteForReduction(const Node& node, const Demand& joint, bool is_contraction);
   void VisitReduction(const Node& node);
   void VisitScan(const Node& node);
+  void VisitPack(const Node& node);
 
   // fuse_whole_arrays.cc: ops whose results are always in memory.
   void AddUpdate(Value result, Value initial);
@@ -94,6 +103,7 @@ class Fuser {
   void VisitControlFlow(const Node& node);
 
   const Graph& graph_;
+  const Needs& needs_;
   const LoweringPolicy& policy_;
   const int64_t max_scalarized_size_;
   const std::vector<Estimate> estimates_;

@@ -106,8 +106,35 @@ const Expr* Fuser::Reader::operator()(Value value, ExprSpan index, double part) 
   return request->placeholder;
 }
 
-Fuser::Fuser(const Graph& graph, const LoweringPolicy& policy, bool is_repeated)
+// Data that are a size are always read from memory, so that they are one expression in a kernel.
+const Expr* Fuser::Reader::IndexOf(const Size& size) const {
+  ExprPool& pool = group.pool();
+  const Expr* sum = pool.Index(size.constant());
+  for (const auto& [symbol, factor] : size.terms()) {
+    const Expr* term = nullptr;
+    if (symbol.data) {
+      fuser.NeedInMemory(symbol.data, group.id());
+      const int buffer = group.BufferFor(StorageOf(symbol.data));
+      term =
+          pool.Clamp(pool.Load(DType::kI64, buffer, pool.Index(0)), symbol.range, /*is_size=*/true);
+    } else {
+      term = group.Scalar(symbol.scalar, symbol.range);
+    }
+    sum = pool.Affine({sum, term}, {1, factor});
+  }
+  return sum;
+}
+
+const Expr* Fuser::Reader::Load(const Node& view, ExprSpan index) const {
+  const Expr* guard = nullptr;
+  const Expr* offset = Elements(group.pool(), *this).OffsetInView(view, index, guard);
+  return group.pool().Load(view.type().dtype, group.BufferForView(view.operand(0), view), offset,
+                           /*changes=*/false, guard);
+}
+
+Fuser::Fuser(const Graph& graph, const Needs& needs, const LoweringPolicy& policy, bool is_repeated)
     : graph_(graph),
+      needs_(needs),
       policy_(policy),
       max_scalarized_size_(is_repeated ? kMaxScalarizedLoopState : 1),
       estimates_(EstimateValues(graph)),
@@ -125,6 +152,7 @@ std::vector<Task> Fuser::Run() {
     task.fused = stages_.back().group->Finish();
     for (size_t i = 0; i < task.fused->arguments.size(); ++i) {
       const Value value = task.fused->arguments[i].value;
+      if (!value) continue;
       if (task.fused->kernel.buffers[i].written) task.reasons.emplace_back(value, WhyStored(value));
       if (absl::c_any_of(task.updates, [&](const Update& u) { return u.result == value; }))
         continue;
@@ -148,7 +176,7 @@ void Fuser::NeedInMemory(Value value, int task_id) {
 
 void Fuser::Visit(const Node& node) {
   ThrowIfMemoryIsShort();
-  bool is_used = false;
+  bool is_used = node.op == Op::kShapeAssertion;
   for (int i = 0; i < node.result_count(); ++i) {
     const Value value = node.result(i);
     if (RenamedOperand(value)) {
@@ -175,9 +203,12 @@ void Fuser::Visit(const Node& node) {
     case Op::kSort:
     case Op::kTopK:
       return VisitSort(node);
+    case Op::kPack:
+      return VisitPack(node);
     case Op::kWhile:
     case Op::kCase:
     case Op::kCustomCall:
+    case Op::kShapeAssertion:
       return VisitControlFlow(node);
     default:  // A parameter or a constant.
       return;
@@ -247,6 +278,8 @@ KeepReason Fuser::WhyStored(Value value) {
 }
 
 bool Fuser::ShouldBeKept(Value value, const std::optional<Site>& site) {
+  // A kernel can skip only what it sees to be masked.
+  if (value.DefinedBy(Op::kSplice) != nullptr) return false;
   const std::vector<Request*>& requests = demand(value).requests;
   ReuseChoice choice{.evaluations = CountEvaluations(requests, value.dims()),
                      .extra_cost = site ? 0 : policy_.launch_cost};
@@ -296,11 +329,24 @@ std::optional<Site> Fuser::SiteBesideSibling(Value value, int after,
   return std::nullopt;
 }
 
+const Expr* Fuser::IsNeeded(Value value, const Site& site) {
+  const Reader read{*this, *site.group, site.sweep};
+  return Elements(site.group->pool(), read).Within(site.index, needs_.Of(value));
+}
+
 void Fuser::StoreElement(Value value, const Site& site, const Expr* element) {
   Group& group = *site.group;
-  group.plan(site.sweep)
-      .sweep.stores.push_back(
-          {group.BufferFor(value), group.pool().Linearize(site.index, value.dims()), element});
+  Store store{.value = element};
+  if (const Node* view = value.DefinedBy(Op::kWriteView)) {
+    const Reader read{*this, group, site.sweep};
+    store.buffer = group.BufferForView(value, *view);
+    store.offset = Elements(group.pool(), read).OffsetInView(*view, site.index, store.guard);
+  } else {
+    store.buffer = group.BufferFor(value);
+    store.offset = group.pool().Linearize(site.index, value.dims());
+    store.guard = IsNeeded(value, site);
+  }
+  group.plan(site.sweep).sweep.stores.push_back(store);
 }
 
 // Answers every request for `value`, which is `element` at `site`, storing it where necessary.
@@ -318,7 +364,8 @@ void Fuser::Keep(Value value, const Site& site, const Expr* element) {
       if (!local) {
         Sweep& sweep = group.plan(site.sweep).sweep;
         local = group.NewLocal(value.dtype(), PointCount(sweep.dims));
-        sweep.stores.push_back({*local, OffsetInRow(site, site.index, value.dims()), element});
+        sweep.stores.push_back(
+            {*local, OffsetInRow(site, site.index, value.dims()), element, IsNeeded(value, site)});
       }
       request->Answer(group.pool().Load(value.dtype(), *local,
                                         OffsetInRow(site, request->index, value.dims()),
@@ -406,8 +453,9 @@ void Fuser::VisitElements(Value value) {
   Keep(value, *site, Elements(group.pool(), read).Element(value, site->index));
 }
 
-std::vector<Task> Fuse(const Graph& graph, const LoweringPolicy& policy, bool is_repeated) {
-  return Fuser(graph, policy, is_repeated).Run();
+std::vector<Task> Fuse(const Graph& graph, const Needs& needs, const LoweringPolicy& policy,
+                       bool is_repeated) {
+  return Fuser(graph, needs, policy, is_repeated).Run();
 }
 
 }  // namespace jitc

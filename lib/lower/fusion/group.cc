@@ -8,6 +8,7 @@
 #include "kernel/rewrite.h"
 #include "kernel/transforms/canonicalize.h"
 #include "kernel/transforms/loop_transforms.h"
+#include "lower/fusion/elements.h"
 
 namespace jitc {
 namespace {
@@ -150,6 +151,21 @@ int Group::BufferFor(Value value, int64_t offset, int64_t size) {
     slices_.push_back({value, offset});
   }
   return entry->second;
+}
+
+int Group::BufferForView(Value value, const Node& view) {
+  const int buffer = BufferFor(value);
+  buffers_[buffer].granule = RunLengthOf(view);
+  return buffer;
+}
+
+const Expr* Group::Scalar(int32_t scalar, Range range) {
+  const auto [entry, is_new] = scalar_index_.try_emplace(scalar, buffers_.size());
+  if (is_new) {
+    buffers_.push_back({.dtype = DType::kI64, .is_scalar = true});
+    slices_.push_back({.scalar = scalar});
+  }
+  return pool_->Scalar(entry->second, range);
 }
 
 int Group::NewLocal(DType dtype, int64_t size) {

@@ -82,13 +82,18 @@ class Group {
   // The buffer for `size` elements of `value` from `offset`.
   int BufferFor(Value value, int64_t offset, int64_t size);
   int BufferFor(Value value) { return BufferFor(value, 0, value.type().element_count()); }
+  // The buffer of a value that lies in memory as `view` says.
+  int BufferForView(Value value, const Node& view);
+  const Expr* Scalar(int32_t scalar, Range range);
   int NewLocal(DType dtype, int64_t size);
   int64_t local_bytes() const { return local_bytes_; }
 
   // A group that is not a plain Loop takes in no reduction, and no store outside its epilogue.
   void SetForm(std::variant<Scatter, Sort> form) { special_form_ = std::move(form); }
   void MarkContraction() { is_contraction_ = true; }
-  bool is_loop() const { return !special_form_ && !is_contraction_; }
+  // Nor does one that is closed.
+  void Close() { is_closed_ = true; }
+  bool is_loop() const { return !special_form_ && !is_contraction_ && !is_closed_; }
 
   // Resolves the requests. The group is spent afterwards.
   FusedKernel Finish();
@@ -112,6 +117,7 @@ class Group {
   std::vector<SweepPlan> sweeps_;
   std::optional<std::variant<Scatter, Sort>> special_form_;
   bool is_contraction_ = false;
+  bool is_closed_ = false;
 
   std::deque<Request> requests_;
   absl::flat_hash_map<std::tuple<int, Value, ExprList>, Request*> request_index_;
@@ -120,6 +126,7 @@ class Group {
   std::vector<KernelBuffer> buffers_;
   std::vector<ValueSlice> slices_;  // For each buffer.
   absl::flat_hash_map<Value, int> buffer_index_;
+  absl::flat_hash_map<int32_t, int> scalar_index_;
   int64_t local_bytes_ = 0;
 };
 

@@ -141,7 +141,9 @@ std::vector<Lender> FindLenders(const Liveness& liveness, const Signature& signa
     const int64_t size = signature.results[result].byte_size();
     const bool is_donated = absl::c_any_of(
         signature.donations, [&](const Donation& donation) { return donation.result == result; });
-    if (is_donated || size < kMinBytes || signature.result_alignments[result] < kBufferAlignment) {
+    const bool varies = signature.BytesOf(signature.parameters.size() + result) != Amount{size};
+    if (is_donated || varies || size < kMinBytes ||
+        signature.result_alignments[result] < kBufferAlignment) {
       continue;
     }
     lenders.push_back({{Space::kResult, result}, start});

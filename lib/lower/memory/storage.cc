@@ -40,8 +40,8 @@ bool CanOverwrite(const FusedKernel& fused, Value read, Value written) {
 
 class Assignment {
  public:
-  Assignment(const Graph& graph, absl::Span<const Task> tasks, Program& program)
-      : graph_(graph), tasks_(tasks), program_(program) {
+  Assignment(const Graph& graph, const Needs& needs, absl::Span<const Task> tasks, Program& program)
+      : graph_(graph), needs_(needs), tasks_(tasks), program_(program) {
     for (size_t t = 0; t < tasks.size(); ++t) {
       for (const Value value : tasks[t].reads) last_use_[value] = static_cast<int>(t);
       for (const Update& update : tasks[t].updates) last_use_[update.initial] = static_cast<int>(t);
@@ -61,10 +61,15 @@ class Assignment {
       const Value result = StorageOf(graph_.results()[i]);
       if (result.type().element_count() == 0) continue;
       Chain& chain = chains_[ChainOf(result)];
-      if (!chain.address && IsFreeFor(results[i], chain)) chain.address = results[i];
+      if (chain.address || !IsFreeFor(results[i], chain)) continue;
+      // The result's memory may end where its own elements do.
+      const Size room = needs_.CountOf(graph_.results()[i]);
+      const auto fits = [&](Value value) { return IsAtMost(needs_.CountOf(value), room); };
+      if (absl::c_all_of(chain.values, fits)) chain.address = results[i];
     }
     for (Chain& chain : chains_) {
-      if (!chain.address) chain.address = program_.AddTemporary(chain.first.type().byte_size());
+      if (!chain.address)
+        chain.address = program_.AddTemporary(chain.values.front().type().byte_size());
     }
     Storage storage{.final_copies = FinalCopies(results)};
     for (const auto& [value, id] : chain_ids_) storage.addresses[value] = *chains_[id].address;
@@ -74,8 +79,7 @@ class Assignment {
  private:
   // Values that follow each other in one piece of memory, each an update of the one before.
   struct Chain {
-    Value first;
-    Value last;
+    Values values;
     int start;  // The task that first writes it.
     int end;    // The last that touches it.
     bool is_writable;
@@ -88,7 +92,7 @@ class Assignment {
   }
 
   int StartChain(Value value, int start, bool is_writable) {
-    chains_.push_back({value, value, start, LastUse(value, start), is_writable});
+    chains_.push_back({{value}, start, LastUse(value, start), is_writable});
     return chain_ids_[value] = static_cast<int>(chains_.size()) - 1;
   }
 
@@ -115,7 +119,7 @@ class Assignment {
           uses[initial] == 1 || (task.fused && CanOverwrite(*task.fused, initial, result));
       if (chains_[id].is_writable && LastUse(initial, t) == t && is_unshared) {
         chain_ids_[result] = id;
-        chains_[id].last = result;
+        chains_[id].values.push_back(result);
         chains_[id].end = LastUse(result, t);
       } else {
         StartChain(result, t, /*is_writable=*/true);
@@ -134,9 +138,10 @@ class Assignment {
     if (old.end != chain.start) return old.end < chain.start;
     const Task& task = tasks_[chain.start];
     const bool updates_either = absl::c_any_of(task.updates, [&](const Update& update) {
-      return update.result == chain.first || update.result == old.last;
+      return update.result == chain.values.front() || update.result == old.values.back();
     });
-    return task.fused && !updates_either && CanOverwrite(*task.fused, old.last, chain.first);
+    return task.fused && !updates_either &&
+           CanOverwrite(*task.fused, old.values.back(), chain.values.front());
   }
 
   std::vector<CopyStep> FinalCopies(absl::Span<const Address> results) {
@@ -147,14 +152,14 @@ class Assignment {
       if (result.type().element_count() == 0) continue;
       const Address from = *chains_[ChainOf(result)].address;
       if (from == results[i]) continue;
-      copies.push_back({from, results[i], result.type().byte_size()});
+      copies.push_back(CopyOf(graph_.results()[i], needs_, from, results[i]));
       overwritten.insert(KeyOf(results[i]));
     }
     // Where results trade places, the sources are set aside first.
     std::vector<CopyStep> ordered;
     for (CopyStep& copy : copies) {
       if (!overwritten.contains(KeyOf(copy.from))) continue;
-      ordered.push_back({copy.from, program_.AddTemporary(copy.size), copy.size});
+      ordered.push_back({copy.from, program_.AddTemporary(copy.size), copy.size, copy.limits});
       copy.from = ordered.back().to;
     }
     ordered.insert(ordered.end(), copies.begin(), copies.end());
@@ -162,6 +167,7 @@ class Assignment {
   }
 
   const Graph& graph_;
+  const Needs& needs_;
   absl::Span<const Task> tasks_;
   Program& program_;
   absl::flat_hash_map<Value, int> last_use_;
@@ -172,10 +178,17 @@ class Assignment {
 
 }  // namespace
 
-Storage AssignStorage(const Graph& graph, absl::Span<const Task> tasks,
+CopyStep CopyOf(Value value, const Needs& needs, Address from, Address to) {
+  CopyStep copy{from, to, value.type().byte_size()};
+  const Size bytes = needs.CountOf(value) * SizeOf(value.dtype());
+  if (!bytes.is_constant() && !bytes.depends_on_data()) copy.limits.push_back(AmountOf(bytes));
+  return copy;
+}
+
+Storage AssignStorage(const Graph& graph, const Needs& needs, absl::Span<const Task> tasks,
                       absl::Span<const ParameterStorage> parameters,
                       absl::Span<const Address> results, Program& program) {
-  return Assignment(graph, tasks, program).Run(parameters, results);
+  return Assignment(graph, needs, tasks, program).Run(parameters, results);
 }
 
 }  // namespace jitc

@@ -8,6 +8,7 @@
 #include "graph/graph.h"
 #include "lower/program.h"
 #include "lower/task.h"
+#include "passes/analysis/needs.h"
 
 namespace jitc {
 
@@ -24,8 +25,11 @@ struct Storage {
   std::vector<CopyStep> final_copies;
 };
 
+// Of as much of `value` as is needed.
+CopyStep CopyOf(Value value, const Needs& needs, Address from, Address to);
+
 // Adds the temporaries and constants that it needs to `program`.
-Storage AssignStorage(const Graph& graph, absl::Span<const Task> tasks,
+Storage AssignStorage(const Graph& graph, const Needs& needs, absl::Span<const Task> tasks,
                       absl::Span<const ParameterStorage> parameters,
                       absl::Span<const Address> results, Program& program);
 

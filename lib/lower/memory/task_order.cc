@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 
 #include "lower/fusion/elements.h"
 
@@ -49,6 +50,23 @@ std::vector<Task> FreeMemoryEarly(const Graph& graph, std::vector<Task> tasks) {
   std::vector<Task> ordered;
   ordered.reserve(tasks.size());
   for (const auto& [place, t] : order) ordered.push_back(std::move(tasks[t]));
+  return ordered;
+}
+
+std::vector<Task> CheckFirst(std::vector<Task> tasks) {
+  absl::flat_hash_set<Value> wanted;
+  std::vector<Task> ordered;
+  std::vector<Task> rest;
+  for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
+    const Values touched = Touched(*task);
+    const bool is_early = (!task->fused && task->control_flow->op == Op::kShapeAssertion) ||
+                          std::any_of(touched.begin() + std::ssize(task->reads), touched.end(),
+                                      [&](Value value) { return wanted.contains(value); });
+    if (is_early) wanted.insert(touched.begin(), touched.end());
+    (is_early ? ordered : rest).push_back(std::move(*task));
+  }
+  absl::c_reverse(ordered);
+  std::move(rest.rbegin(), rest.rend(), std::back_inserter(ordered));
   return ordered;
 }
 

@@ -10,4 +10,8 @@ namespace jitc {
 // their memory is free sooner. It stays behind every earlier task that touches what it reads.
 std::vector<Task> FreeMemoryEarly(const Graph& graph, std::vector<Task> tasks);
 
+// Moves the assertions, and what they need, before all else. One that fails has then written no
+// result that it did not depend on.
+std::vector<Task> CheckFirst(std::vector<Task> tasks);
+
 }  // namespace jitc

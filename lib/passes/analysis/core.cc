@@ -13,7 +13,8 @@ namespace {
 bool IsCoreOp(const Node& node) {
   if (node.op == Op::kBitcastConvert)
     return SizeOf(node.type().dtype) == SizeOf(node.operand(0).dtype());
-  return !node.info().Has(kDecomposed) && !node.info().Has(kDynamicShape);
+  return node.op == Op::kShapeAssertion ||
+         (!node.info().Has(kDecomposed) && !node.info().Has(kDynamicShape));
 }
 
 absl::Status Unsupported(const Node& node, std::string_view circumstance) {

@@ -92,4 +92,26 @@ std::optional<int64_t> TripCount(const Node& while_node) {
   return CountTrips(while_node, compare->operand(1), Mirrored(direction), compare->operand(0));
 }
 
+std::optional<Size> TripsAtLaunch(const Node& while_node) {
+  const Graph& condition = *while_node.regions[0];
+  const Node* compare = condition.results()[0].DefinedBy(Op::kCompare);
+  if (compare == nullptr || compare->attrs.Enum<Direction>(Attr::kDirection) != Direction::kLt) {
+    return std::nullopt;
+  }
+  const Value bound = compare->operand(1);
+  const Node* size =
+      (bound.DefinedBy(Op::kConvert) ? bound.node->operand(0) : bound).DefinedBy(Op::kSize);
+  const std::optional<int> index = ParameterIndex(condition, compare->operand(0));
+  if (size == nullptr || !size->operands.empty() || !index || StepOf(while_node, *index) != 1) {
+    return std::nullopt;
+  }
+  const Size limit = SizesOf(*size)[0];
+  const std::optional<WideInt> start = IntegerConstant(while_node.operand(*index));
+  if (!start || *start < -kMaxElements || *start > kMaxElements ||
+      !RangeOf(bound.dtype()).Contains({limit.min(), limit.max()})) {
+    return std::nullopt;
+  }
+  return limit - static_cast<int64_t>(*start);
+}
+
 }  // namespace jitc

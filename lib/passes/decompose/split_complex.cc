@@ -137,7 +137,7 @@ Complex SplitPlainNode(Builder& b, const Node& node, const Parts& x) {
     const Term empty(b, b.Splat(PartType(type), 0));
     return {empty, IsComplex(type.dtype) ? empty : Term()};
   }
-  if (node.info().Has(kDataMovement)) return ForEachPart(b, node, x);
+  if (node.info().Has(kDataMovement) || node.info().Has(kInternal)) return ForEachPart(b, node, x);
   switch (node.op) {
     case Op::kAdd:
     case Op::kNegate:

@@ -88,7 +88,13 @@ class DeadCodeRemover {
     for (size_t i = 0; i < parameters.size(); ++i) {
       scopes_.back().positions[parameters[i].node->id] = i;
     }
-    return scopes_.back();
+    Scope& scope = scopes_.back();
+    for (const Node& node : graph->nodes()) {
+      if (node.op != Op::kShapeAssertion) continue;
+      scope.live_nodes[node.id] = true;
+      for (const Value operand : node.operands) Mark(scope, operand);
+    }
+    return scope;
   }
 
   Scope& RegionScope(const Scope& scope, const Node& node, int region) {

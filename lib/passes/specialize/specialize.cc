@@ -1,146 +1,202 @@
+// The whole program: how its parameters and results lie in the caller's memory.
 #include "passes/specialize/specialize.h"
 
-#include <optional>
+#include <cstddef>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "fmt/format.h"
 
-#include "passes/analysis/trip_count.h"
-#include "passes/rewriter.h"
-#include "passes/specialize/shape_values.h"
-#include "passes/specialize/static_forms.h"
+#include "graph/extents.h"
+#include "passes/specialize/specializer.h"
+#include "support/status.h"
 
 namespace jitc {
 namespace {
 
-bool IsDynamic(const Node& node) {
-  return node.info().Has(kDynamicShape) ||
-         !absl::c_all_of(node.types, [](const TensorType& type) { return type.is_static(); });
-}
-
-bool NeedsSpecializing(const Node& node) { return node.op == Op::kCall || IsDynamic(node); }
-
-// What is known of an argument while compiling.
-struct Argument {
-  TensorType type;
-  std::optional<Literal> value;
-};
-
-absl::Status CheckArguments(const Graph& graph, absl::Span<const TensorType> types) {
+absl::Status CheckArguments(const Graph& graph, absl::Span<const TensorType> types,
+                            const Variation& variation) {
   const Values& parameters = graph.parameters();
   if (types.size() != parameters.size()) {
     return InvalidArgument("the number of arguments must be {}, but is {}", parameters.size(),
                            types.size());
   }
   for (size_t i = 0; i < types.size(); ++i) {
-    if (types[i].is_static() && Compatible(types[i], parameters[i].type())) continue;
+    const bool is_known = types[i].is_static() || !variation.dims.empty();
+    if (is_known && Compatible(types[i], parameters[i].type())) continue;
     const std::string& name = graph.parameter_name(i);
     return InvalidArgument("argument {}{} is a {}, but must be a {}{}", i,
                            name.empty() ? "" : fmt::format(" ({})", name), ToString(types[i]),
                            ToString(parameters[i].type()),
-                           types[i].is_static() ? "" : " with every dimension known");
+                           is_known ? "" : " with every dimension known");
   }
   return absl::OkStatus();
 }
 
-// Builds one specialised graph, into which callees are inlined.
-class Specializer {
+std::vector<Range> GivenRanges(const Variation& variation) {
+  std::vector<Range> ranges = variation.dims;
+  for (const auto& [array, pattern] : variation.strides) {
+    ranges.insert(ranges.end(), 2, {0, kMaxSpan});
+    ranges.insert(ranges.end(), absl::c_count(pattern, kAnyStride), {-kMaxSpan, kMaxSpan});
+  }
+  return ranges;
+}
+
+// Whether a dense array lies as the start of one at its capacity would.
+bool IsLeading(const Shape& shape) {
+  const auto first = absl::c_find_if(shape, [](const Size& size) { return size != 1; });
+  return first == shape.end() ||
+         std::all_of(first + 1, shape.end(), std::mem_fn(&Size::is_constant));
+}
+
+class ProgramSpecializer {
  public:
-  static absl::StatusOr<GraphPtr> Run(const GraphPtr& graph, absl::Span<const Argument> arguments) {
-    if (!AnyNode(*graph, NeedsSpecializing)) return graph;
-    Specializer specializer(*graph);
-    Builder& b = specializer.b_;
-    Values inputs;
-    for (const auto& [type, value] : arguments) {
-      b.set_location(graph->parameters()[inputs.size()].node->location);
-      inputs.push_back(b.Parameter(type, graph->parameter_name(inputs.size())));
-      if (value) specializer.shapes_.Assume(inputs.back(), *value);
+  ProgramSpecializer(const Graph& graph, const Variation& variation, SizeAlgebra& algebra)
+      : graph_(graph),
+        variation_(variation),
+        algebra_(algebra),
+        specializer_(graph, algebra),
+        p_(specializer_.padded()),
+        b_(p_.builder()) {}
+
+  absl::StatusOr<Specialized> Run(absl::Span<const TensorType> types) {
+    std::vector<Shape> shapes;
+    for (const TensorType& type : types) {
+      Shape& shape = shapes.emplace_back();
+      for (const int64_t size : type.dims)
+        shape.push_back(size == kUnknownDim ? NextGiven() : size);
     }
-    b.set_location({});
-    return b.Finish(specializer.Inline(*graph, inputs));
+    Values arguments;
+    for (size_t i = 0; i < types.size(); ++i) {
+      arguments.push_back(AddParameter(i, types[i].dtype, shapes[i]));
+    }
+    Values results = specializer_.Inline(graph_, arguments);
+    for (Value& result : results) result = AddResult(result);
+    if (!decided_.empty())
+      results.push_back(AddResult(b_.Concatenate(std::exchange(decided_, {}), 0)));
+    JITC_ASSIGN_OR_RETURN(out_.graph, b_.Finish(results));
+    const ShapeProgram& program = algebra_.program();
+    out_.shapes.ranges = program.ranges;
+    out_.shapes.derivations = program.derivations;
+    out_.shapes.requirements = program.requirements;
+    return std::move(out_);
   }
 
  private:
-  explicit Specializer(const Graph& graph) : b_(graph.name()) {}
+  Size NextGiven() { return algebra_.Given(next_given_++); }
 
-  Values Inline(const Graph& graph, ValueSpan arguments) {
-    CheckDeclared("a parameter", graph.parameters(), arguments);
-    return Replay(b_, graph, arguments,
-                  [this](const Node& node, ValueSpan operands) { return Visit(node, operands); });
+  // Notes the bytes of the next array. Returns the sizes of a view, unless it needs none.
+  std::optional<Shape> Place(DType dtype, const Shape& shape) {
+    const auto pattern = variation_.strides.find(out_.shapes.bytes.size());
+    const bool is_dense = pattern == variation_.strides.end();
+    Shape bounds;
+    for (const Size& size : shape) bounds.push_back(p_.BoundOf(size));
+    out_.shapes.bytes.push_back(
+        AmountOf(is_dense ? p_.Product(bounds) * SizeOf(dtype) : NextGiven()));
+    if (is_dense && IsLeading(shape)) return std::nullopt;
+
+    const Size origin = is_dense ? 0 : NextGiven();
+    const Dims kinds = is_dense ? Dims(shape.size(), kDenseStride) : pattern->second;
+    Shape strides;
+    for (const int64_t kind : kinds) strides.push_back(kind == kAnyStride ? NextGiven() : kind);
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      if (kinds[axis] != kDenseStride) continue;
+      strides[axis] = axis + 1 == shape.size() ? 1 : p_.Product(strides[axis + 1], shape[axis + 1]);
+    }
+    if (Product(CapacityOf(shape)) == 0) return std::nullopt;
+    const int64_t parts = IsComplex(dtype) ? 2 : 1;
+    Shape sizes = shape;
+    if (parts > 1) sizes.push_back(parts);
+    for (const Size& stride : strides) sizes.push_back(stride * parts);
+    if (parts > 1) sizes.push_back(1);
+    sizes.push_back(origin * parts);
+    return sizes;
   }
 
-  Values Visit(const Node& node, ValueSpan operands) {
-    if (node.op == Op::kCall) return Inline(*node.regions[0], operands);
-    std::vector<GraphPtr> regions = SpecializeRegions(node, operands);
+  Value AddParameter(size_t index, DType dtype, const Shape& shape) {
+    p_.set_subject("a parameter");
+    for (const Size& size : shape) p_.RequireDimension(size);
+    TensorType type = out_.parameters.emplace_back(TensorType{dtype, CapacityOf(shape)});
+    const std::optional<Shape> view = Place(dtype, shape);
+    if (!view) return p_.Label(specializer_.AddParameter(graph_, index, type), shape);
+    if (IsComplex(dtype)) type.dims.push_back(2);
+    type.dtype = RealType(dtype);
+    Value x =
+        AddWithSizes(b_, Op::kReadView, {specializer_.AddParameter(graph_, index, type)}, *view);
+    if (IsComplex(dtype) && b_.ok()) {
+      const auto part = [&](int64_t i) {
+        return b_.Reshape(SliceAlong(b_, x, type.rank() - 1, {i}, {1}), CapacityOf(shape));
+      };
+      x = b_.Apply(Op::kComplex, {part(0), part(1)});
+    }
+    return p_.Label(x, shape);
+  }
+
+  Value AddResult(Value x) {
     if (!b_.ok()) return {};
-    Values results = node.info().Has(kDynamicShape)
-                         ? AddStaticForm(b_, shapes_, node, operands, std::move(regions))
-                         : b_.Clone(node, operands, std::move(regions));
-    for (int i = 0; node.info().Has(kDynamicShape) && b_.ok() && i < node.result_count(); ++i) {
-      CheckDeclared(Name(node.op), {node.result(i)}, {results[i]});
-    }
-    // A size that a loop passes through is still known after it.
-    for (int i = 0; node.op == Op::kWhile && i < node.result_count(); ++i) {
-      if (IsLoopInvariant(node, i)) results[i] = operands[i];
-    }
-    return results;
-  }
-
-  void CheckDeclared(std::string_view what, ValueSpan declared, ValueSpan actual) {
-    for (size_t i = 0; i < declared.size() && b_.ok(); ++i) {
-      if (Compatible(declared[i].type(), actual[i].type())) continue;
-      b_.Fail(InvalidArgument("{} is declared as a {}, but these arguments make it a {}", what,
-                              ToString(declared[i].type()), ToString(actual[i].type())));
-    }
-  }
-
-  std::vector<Argument> RegionArguments(const Node& node, const Graph& region, ValueSpan operands) {
-    std::vector<Argument> arguments;
-    const bool is_loop = node.op == Op::kWhile;
-    if (!is_loop && node.op != Op::kCase && node.op != Op::kIf) {
-      for (Value parameter : region.parameters()) arguments.push_back({parameter.type()});
-      return arguments;
-    }
-    for (Value operand : operands.last(region.parameters().size())) {
-      const bool may_be_size = operand.rank() <= 2 && IsInteger(operand.dtype()) &&
-                               (!is_loop || IsLoopInvariant(node, arguments.size()));
-      arguments.push_back({operand.type(), may_be_size ? shapes_.Evaluate(operand) : std::nullopt});
-    }
-    return arguments;
-  }
-
-  std::vector<GraphPtr> SpecializeRegions(const Node& node, ValueSpan operands) {
-    std::vector<GraphPtr> regions;
-    for (const GraphPtr& region : node.regions) {
-      absl::StatusOr<GraphPtr> result = Run(region, RegionArguments(node, *region, operands));
-      if (!result.ok()) {
-        b_.Fail(result.status());
-        break;
+    const Shape shape = p_.ShapeOf(x);
+    out_.results.push_back(x.type());
+    for (const Size& size : shape) {
+      if (size.depends_on_data()) {
+        out_.shapes.decided_dims.push_back(static_cast<int32_t>(out_.shapes.result_dims.size()));
+        decided_.push_back(b_.Reshape(p_.ValueOf(size), {1}));
       }
-      regions.push_back(*std::move(result));
+      out_.shapes.result_dims.push_back(AmountOf(p_.BoundOf(size)));
     }
-    return regions;
+    const std::optional<Shape> view = Place(x.dtype(), shape);
+    if (!view) return p_.Trimmed(x);
+    if (IsComplex(x.dtype())) {
+      Dims dims = x.dims();
+      dims.push_back(1);
+      x = b_.Concatenate(
+          {b_.Reshape(b_.Apply(Op::kReal, {x}), dims), b_.Reshape(b_.Apply(Op::kImag, {x}), dims)},
+          x.rank());
+    }
+    return AddWithSizes(b_, Op::kWriteView, {x}, *view);
   }
 
-  Builder b_;
-  ShapeValues shapes_;
+  const Graph& graph_;
+  const Variation& variation_;
+  SizeAlgebra& algebra_;
+  Specializer specializer_;
+  PaddedBuilder& p_;
+  Builder& b_;
+  Specialized out_;
+  int32_t next_given_ = 0;
+  Values decided_;
 };
 
 }  // namespace
 
-absl::StatusOr<GraphPtr> Specialize(const GraphPtr& graph,
-                                    absl::Span<const TensorType> parameters) {
-  JITC_RETURN_IF_ERROR(CheckArguments(*graph, parameters));
+absl::StatusOr<Specialized> Specialize(const GraphPtr& graph,
+                                       absl::Span<const TensorType> parameters,
+                                       const Variation& variation, std::vector<int32_t>* to_fix) {
+  JITC_RETURN_IF_ERROR(CheckArguments(*graph, parameters, variation));
   if (graph->expanded_size() > kMaxInlinedSize) {
     return ResourceExhausted("with its calls inlined, the graph is past the limit of {} ops",
                              kMaxInlinedSize);
   }
-  std::vector<Argument> arguments;
-  arguments.reserve(parameters.size());
-  for (const TensorType& type : parameters) arguments.push_back({type});
-  return Specializer::Run(graph, arguments);
+  if (variation.empty() && !NeedsSpecializing(*graph)) {
+    Specialized same = {graph, graph->parameter_types(), graph->result_types()};
+    for (const TensorType& type : same.parameters) same.shapes.bytes.push_back({type.byte_size()});
+    for (const TensorType& type : same.results) {
+      same.shapes.bytes.push_back({type.byte_size()});
+      for (const int64_t size : type.dims) same.shapes.result_dims.push_back({size});
+    }
+    return same;
+  }
+  SizeAlgebra algebra(GivenRanges(variation));
+  absl::StatusOr<Specialized> specialized;
+  do {
+    specialized = ProgramSpecializer(*graph, variation, algebra).Run(parameters);
+  } while (algebra.Restart());
+  if (algebra.to_fix().empty()) return specialized;
+  for (const int32_t scalar : algebra.to_fix()) {
+    if (to_fix != nullptr && scalar < variation.dims.size()) to_fix->push_back(scalar);
+  }
+  if (!specialized.ok()) return specialized;
+  return ResourceExhausted("arithmetic on sizes could overflow");
 }
 
 }  // namespace jitc

@@ -39,7 +39,7 @@ class StaticForm {
       case Op::kGetDimensionSize:
         return {DimensionSize()};
       case Op::kRealDynamicSlice:
-        return {Slice()};
+        return {b_.Slice(operands_[0], Ints(1), Ints(2), Ints(3))};
       default:
         CheckAssertion();
         return {};
@@ -47,14 +47,7 @@ class StaticForm {
   }
 
  private:
-  // After an error, zeros.
-  Dims Ints(int operand) {
-    std::optional<Dims> numbers = shapes_.EvaluateInts(operands_[operand]);
-    if (numbers) return *std::move(numbers);
-    b_.Fail(Unimplemented("{}: operand {} depends on data, and shapes that do are not supported",
-                          Name(node_.op), operand));
-    return {0};
-  }
+  Dims Ints(int operand) { return *shapes_.EvaluateInts(operands_[operand]); }
 
   // Adds `op` over the first `count` operands, with `attrs` and those of the node that it has too.
   Values AddAs(Op op, int count, Attributes attrs, std::vector<GraphPtr> regions = {}) {
@@ -67,10 +60,6 @@ class StaticForm {
   }
 
   Values AddWithShape(Op op, int operand) {
-    const TensorType& declared = node_.types.back();
-    if (declared.is_static() && !shapes_.Evaluate(operands_[operand])) {
-      return AddAs(op, operand, {{Attr::kShape, declared.dims}});
-    }
     const Dims shape = Ints(operand);
     if (absl::c_any_of(shape, [](int64_t size) { return size < 0; })) {
       b_.Fail(InvalidArgument("{}: the shape [{}] has a negative dimension", Name(node_.op),
@@ -107,29 +96,6 @@ class StaticForm {
                                    dimension, ToString(operands_[0].type())));
   }
 
-  // The sizes of a slice whose limits are computed as its starts plus something known.
-  std::optional<Dims> KnownExtent(Value starts, Value limits) {
-    const Node* sum = limits.DefinedBy(Op::kAdd);
-    for (int i = 0; sum != nullptr && i < 2; ++i) {
-      if (sum->operand(i) == starts) return shapes_.EvaluateInts(sum->operand(1 - i));
-    }
-    return std::nullopt;
-  }
-
-  // Only its size has to be known: where a slice starts may depend on data.
-  Value Slice() {
-    const Value x = operands_[0];
-    const Value starts = operands_[1];
-    const Dims strides = Ints(3);
-    const std::optional<Dims> sizes = KnownExtent(starts, operands_[2]);
-    if (!sizes || shapes_.Evaluate(starts)) return b_.Slice(x, Ints(1), Ints(2), strides);
-    Values scalars;
-    for (int i = 0; i < x.rank(); ++i) {
-      scalars.push_back(b_.Reshape(b_.Slice(starts, {i}, {i + 1}), {}));
-    }
-    return b_.Slice(b_.DynamicSlice(x, scalars, *sizes), {}, *sizes, strides);
-  }
-
   // The message quotes the other operands as {0}, {1} and so on.
   void CheckAssertion() {
     if (Ints(0)[0] != 0) return;
@@ -148,6 +114,23 @@ class StaticForm {
 };
 
 }  // namespace
+
+ValueSpan SizeOperands(const Node& node, ValueSpan operands) {
+  switch (node.op) {
+    case Op::kDynamicIota:
+    case Op::kShapeAssertion:
+      return operands;
+    case Op::kCompress:
+    case Op::kDynamicConv:
+    case Op::kDynamicGather:
+    case Op::kDynamicPad:
+      return operands.subspan(2);
+    case Op::kDynamicReduceWindow:
+      return operands.subspan(2 * node.result_count());
+    default:
+      return operands.subspan(1);
+  }
+}
 
 Values AddStaticForm(Builder& b, ShapeValues& shapes, const Node& node, ValueSpan operands,
                      std::vector<GraphPtr> regions) {

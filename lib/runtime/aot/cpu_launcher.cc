@@ -115,24 +115,39 @@ constinit Shared shared;
 // The host's workspace may start anywhere.
 size_t WithRoomToAlign(size_t size) { return size + kBufferAlignment - 1; }
 
+void CheckApart(const Arguments& arguments, const void* workspace, size_t size) {
+  const auto start = reinterpret_cast<uintptr_t>(workspace);
+  const auto check = [&](const char* noun, const void* const* arrays, const size_t* sizes,
+                         size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      const auto array = reinterpret_cast<uintptr_t>(arrays[i]);
+      if (std::max(start, array) >= std::min(start + size, array + sizes[i])) continue;
+      throw Failure("the workspace overlaps %s %zu", noun, i);
+    }
+  };
+  check("input", arguments.inputs, arguments.input_sizes, arguments.input_count);
+  check("output", arguments.outputs, arguments.output_sizes, arguments.output_count);
+}
+
 void RunOn(ThreadPool& threads, Model& model, const Options& options, void* const* arrays) {
   const CpuModel& ready = shared.Load(model, threads);
+  const Call call(ready.signature(), arrays);
   const size_t size = ready.MemorySize(threads.thread_count());
   if (options.workspace != nullptr) {
     if (options.workspace_size < WithRoomToAlign(size)) {
       throw Failure("the workspace has %zu bytes, but needs %zu for a thread count of %d",
                     options.workspace_size, WithRoomToAlign(size), threads.thread_count());
     }
-    ready.CheckApart(arrays, options.workspace, WithRoomToAlign(size));
+    CheckApart(call.arguments(), options.workspace, WithRoomToAlign(size));
     const uintptr_t start =
         llvm::alignTo(reinterpret_cast<uintptr_t>(options.workspace), kBufferAlignment);
-    ready.Run(arrays, threads, reinterpret_cast<std::byte*>(start));
+    ready.Run(call.arguments(), threads, reinterpret_cast<std::byte*>(start));
   } else if (size <= kLargeArrayBytes) {
     alignas(kBufferAlignment) std::byte memory[kLargeArrayBytes];
-    ready.Run(arrays, threads, memory);
+    ready.Run(call.arguments(), threads, memory);
   } else {
     std::unique_ptr<Bytes> memory = shared.TakeWorkspace(size);
-    ready.Run(arrays, threads, memory->data());
+    ready.Run(call.arguments(), threads, memory->data());
     shared.KeepWorkspace(std::move(memory));
   }
 }

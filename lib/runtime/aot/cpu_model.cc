@@ -10,7 +10,7 @@ namespace jitc::aot {
 
 CpuModel::CpuModel(const Variant& variant, ThreadPool& threads)
     : artifact_(Decode(variant)),
-      sizes_(ArraySizes(artifact_.signature)),
+
       checker_(artifact_.signature),
       layout_(artifact_, 1),
       image_(artifact_) {
@@ -77,29 +77,17 @@ void CpuModel::Check(const Arguments& arguments) const {
   }
 }
 
-void CpuModel::CheckApart(void* const* arrays, const void* memory, size_t size) const {
-  const auto start = reinterpret_cast<uintptr_t>(memory);
-  const size_t inputs = artifact_.signature.parameters.size();
-  for (size_t i = 0; i < sizes_.size(); ++i) {
-    const auto array = reinterpret_cast<uintptr_t>(arrays[i]);
-    if (std::max(start, array) >= std::min(start + size, array + sizes_[i])) continue;
-    throw Failure("the workspace overlaps %s %zu", i < inputs ? "input" : "output",
-                  i < inputs ? i : i - inputs);
-  }
-}
-
-void CpuModel::Run(void* const* arrays, ThreadPool& threads, std::byte* memory) const {
-  const Arguments arguments = ArgumentsOf(artifact_.signature, arrays, sizes_.data());
+void CpuModel::Run(const Arguments& arguments, ThreadPool& threads, std::byte* memory) const {
   Check(arguments);
   for (const auto [parameter, result] : artifact_.signature.donations) {
-    if (arguments.outputs[result] == arrays[parameter] || sizes_[parameter] == 0) continue;
-    std::memcpy(arguments.outputs[result], arrays[parameter], sizes_[parameter]);
+    const size_t size = arguments.input_sizes[parameter];
+    if (arguments.outputs[result] == arguments.inputs[parameter] || size == 0) continue;
+    std::memcpy(arguments.outputs[result], arguments.inputs[parameter], size);
   }
   const ScopedIeeeMode ieee_mode;
   const std::atomic<bool> is_cancelled = false;
-  cpu::Execution(image_, threads, layout_, memory, arguments.inputs, arguments.outputs,
-                 is_cancelled)
-      .Run(artifact_.steps);
+  const cpu::Execution execution(image_, threads, layout_, memory, arguments, is_cancelled);
+  if (!execution.Run(artifact_.steps)) throw Failure("%s", execution.failed_check->message.c_str());
 }
 
 }  // namespace jitc::aot

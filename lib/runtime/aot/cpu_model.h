@@ -14,13 +14,12 @@ class CpuModel {
  public:
   CpuModel(const Model& model, ThreadPool& threads) : CpuModel(BestVariant(model), threads) {}
 
+  const Signature& signature() const { return artifact_.signature; }
   size_t MemorySize(int thread_count) const {
     return layout_.scratch_start + cpu::ScratchSize(artifact_, thread_count);
   }
   // `memory` is aligned to kBufferAlignment, and large enough for those threads.
-  void Run(void* const* arrays, ThreadPool& threads, std::byte* memory) const;
-  // For the host's own workspace.
-  void CheckApart(void* const* arrays, const void* memory, size_t size) const;
+  void Run(const Arguments& arguments, ThreadPool& threads, std::byte* memory) const;
 
  private:
   CpuModel(const Variant& variant, ThreadPool& threads);
@@ -30,7 +29,7 @@ class CpuModel {
   void Check(const Arguments& arguments) const;
 
   const Artifact artifact_;
-  const std::vector<size_t> sizes_;
+
   const ArgumentChecker checker_;
   const cpu::LaunchLayout layout_;
   cpu::Image image_;

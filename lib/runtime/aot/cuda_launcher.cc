@@ -24,42 +24,36 @@ T Checked(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
-struct Loaded {
-  std::unique_ptr<Executable> executable;
-  std::vector<size_t> sizes;
-};
-
 class Gpus {
  public:
-  const Loaded& Load(const Model& model, int32_t ordinal) {
+  const Executable& Load(const Model& model, int32_t ordinal) {
     const std::lock_guard lock(mutex_);
-    Loaded& loaded = loaded_[{&model, ordinal}];
-    if (loaded.executable != nullptr) return loaded;
+    std::unique_ptr<Executable>& loaded = loaded_[{&model, ordinal}];
+    if (loaded != nullptr) return *loaded;
     std::shared_ptr<Device>& device = devices_[ordinal];
     if (device == nullptr) device = Checked(cuda::OpenDevice(std::to_string(ordinal)));
     const auto artifact = std::make_shared<const Artifact>(Decode(*model.variants));
-    loaded.sizes = ArraySizes(artifact->signature);
-    loaded.executable = Checked(Executable::Load(artifact, device));
-    return loaded;
+    loaded = Checked(Executable::Load(artifact, device));
+    return *loaded;
   }
 
  private:
   std::mutex mutex_;
   std::map<int32_t, std::shared_ptr<Device>> devices_;
-  std::map<std::pair<const Model*, int32_t>, Loaded> loaded_;
+  std::map<std::pair<const Model*, int32_t>, std::unique_ptr<Executable>> loaded_;
 };
 
 void Launch(const Model& model, const Options& options, void* const* arrays) {
   if (options.workspace != nullptr) throw Failure("a CUDA model takes no workspace from the host");
   static Gpus& gpus = *new Gpus;  // Never destroyed: at exit the driver may have gone first.
-  const auto& [executable, sizes] = gpus.Load(model, options.device);
-  Device& device = executable->device();
+  const Executable& executable = gpus.Load(model, options.device);
+  const Call call(executable.artifact()->signature, arrays);
+  Device& device = executable.device();
   const LaunchStatePool::Lease lease(device.launch_states());
   LaunchState& state = lease.state();
   const absl::Cleanup forget_stream = [&] { state.set_stream(nullptr); };
   if (options.stream != nullptr) state.set_stream(Checked(device.WrapStream(options.stream)));
-  Check(executable->Launch(ArgumentsOf(executable->artifact()->signature, arrays, sizes.data()),
-                           state));
+  Check(executable.Launch(call.arguments(), state));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "runtime/aot/model.h"
 
+#include <cinttypes>
 #include <cstdarg>
 #include <cstdio>
 
@@ -28,17 +29,23 @@ Artifact Decode(const Variant& variant) {
   return *std::move(artifact);
 }
 
-std::vector<size_t> ArraySizes(const Signature& signature) {
-  std::vector<size_t> sizes;
-  for (const auto* types : {&signature.parameters, &signature.results}) {
-    for (const TensorType& type : *types) sizes.push_back(type.byte_size());
+Call::Call(const Signature& signature, void* const* arrays)
+    : scalars_(signature.shapes.ranges.size()),
+      sizes_(signature.parameters.size() + signature.results.size()) {
+  const ShapeProgram& shapes = signature.shapes;
+  for (size_t i = 0; i < shapes.given_count(); ++i) {
+    const int64_t size = scalars_[i] = reinterpret_cast<intptr_t>(arrays[sizes_.size() + i]);
+    if (shapes.ranges[i].Contains({size, size})) continue;
+    throw Failure("size %zu is %" PRId64 ", but must be from 0 to %" PRId64, i, size,
+                  shapes.ranges[i].max);
   }
-  return sizes;
-}
-
-Arguments ArgumentsOf(const Signature& signature, void* const* arrays, const size_t* sizes) {
+  if (const Requirement* broken = shapes.Run(scalars_.data()))
+    throw Failure("%s", broken->message.c_str());
+  for (size_t i = 0; i < sizes_.size(); ++i) sizes_[i] = shapes.bytes[i].At(scalars_.data());
   const size_t inputs = signature.parameters.size();
-  return {arrays, sizes, inputs, arrays + inputs, sizes + inputs, signature.results.size()};
+  arguments_ = {arrays,          sizes_.data(),          inputs,
+                arrays + inputs, sizes_.data() + inputs, signature.results.size(),
+                scalars_.data()};
 }
 
 }  // namespace jitc::aot

@@ -7,6 +7,8 @@
 #include <new>
 #include <vector>
 
+#include "absl/container/fixed_array.h"
+
 #include "artifact/artifact.h"
 #include "runtime/arguments.h"
 #include "runtime/cpu/abi.h"
@@ -46,7 +48,7 @@ struct Options {
 };
 
 // These give null, or a message that lasts until the thread's next failure. `options` may be null.
-// `arrays` has the inputs, then the outputs.
+// `arrays` has the inputs, the outputs, and then the sizes that vary.
 const char* LaunchOnCpu(Model& model, const Options* options, void* const* arrays) noexcept
     asm("jitc_aot_cpu");
 const char* LaunchOnCuda(Model& model, const Options* options, void* const* arrays) noexcept
@@ -78,8 +80,18 @@ const char* MessageOf(const auto& work) {
 // Its blobs stay where they are in the program's file.
 Artifact Decode(const Variant& variant);
 
-// In bytes: of the inputs, then the outputs.
-std::vector<size_t> ArraySizes(const Signature& signature);
-Arguments ArgumentsOf(const Signature& signature, void* const* arrays, const size_t* sizes);
+// What one call was given. Sizes that the model does not allow are a Failure.
+class Call {
+ public:
+  Call(const Signature& signature, void* const* arrays);
+  Call(const Call&) = delete;
+
+  const Arguments& arguments() const { return arguments_; }
+
+ private:
+  absl::FixedArray<int64_t> scalars_;
+  absl::FixedArray<size_t> sizes_;
+  Arguments arguments_;
+};
 
 }  // namespace jitc::aot

@@ -44,8 +44,7 @@ void Prepare(const Image& image, const PrepareStep& step, ThreadPool& threads) {
   const LaunchLayout layout(alone, threads.thread_count());
   Bytes memory(std::max<size_t>(layout.size, kLargeArrayBytes));
   const std::atomic<bool> is_cancelled = false;
-  Execution(image, threads, layout, memory.data(), nullptr, nullptr, is_cancelled)
-      .Launch(step.launch);
+  Execution(image, threads, layout, memory.data(), {}, is_cancelled).Launch(step.launch);
 }
 
 }  // namespace jitc::cpu

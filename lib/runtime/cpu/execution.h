@@ -11,6 +11,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "artifact/artifact.h"
+#include "runtime/arguments.h"
 #include "runtime/cpu/abi.h"
 #include "runtime/thread_pool.h"
 
@@ -62,12 +63,12 @@ template <typename Hooks = PlainHooks>
 struct Execution {
   // `memory` is laid out for as many threads as the pool has.
   Execution(const Image& image, ThreadPool& threads, const LaunchLayout& layout, std::byte* memory,
-            const void* const* parameters, void* const* results,
-            const std::atomic<bool>& is_cancelled, Hooks hooks = {})
+            const Arguments& given, const std::atomic<bool>& is_cancelled, Hooks hooks = {})
       : image(image),
         threads(threads),
         workspace(memory + layout.workspace_start),
-        bases{const_cast<void* const*>(parameters), results, image.constants.data(), &workspace},
+        scalars(given.scalars),
+        bases{given.inputs, given.outputs, image.constants.data(), &workspace, scalars},
         arguments(reinterpret_cast<void**>(memory) + 1),
         scratch(memory + layout.scratch_start),
         is_cancelled(is_cancelled),
@@ -81,18 +82,22 @@ struct Execution {
   const Image& image;
   ThreadPool& threads;
   void* const workspace;
-  const std::array<void* const*, 4> bases;  // By Space.
+  const int64_t* const scalars;
+  const std::array<const void*, 5> bases;  // Tables of words, by Space.
   void** const arguments;
   std::byte* const scratch;
   const std::atomic<bool>& is_cancelled;
   const Hooks hooks;
+  mutable const CheckStep* failed_check = nullptr;
 
   std::byte* Resolve(const Address& address) const {
-    return static_cast<std::byte*>(bases[static_cast<int>(address.space)][address.index]) +
-           address.offset;
+    std::byte* base = nullptr;
+    const auto* table = static_cast<const std::byte*>(bases[static_cast<int>(address.space)]);
+    std::memcpy(static_cast<void*>(&base), table + address.index * sizeof base, sizeof base);
+    return base + address.offset;
   }
 
-  // These return false if the launch was cancelled, or a custom call failed.
+  // These return false if the launch was cancelled, or a custom call or a check failed.
   bool Run(const Steps& steps) const {
     for (const Step& step : steps) {
       if (const auto* launch = std::get_if<LaunchStep>(&step)) [[likely]] {
@@ -104,6 +109,10 @@ struct Execution {
         if (!Repeat(*loop)) return false;
       } else if (const auto* call = std::get_if<CallStep>(&step)) {
         if (!Call(*call)) return false;
+      } else if (const auto* check = std::get_if<CheckStep>(&step)) {
+        if (*Resolve(check->predicate) != std::byte{0}) continue;
+        failed_check = check;
+        return false;
       } else if (!Run(Chosen(std::get<CaseStep>(step)))) {
         return false;
       }
@@ -112,7 +121,8 @@ struct Execution {
   }
 
   bool Repeat(const WhileStep& loop) const {
-    for (int64_t trip = 0; !loop.trip_count || trip < *loop.trip_count; ++trip) {
+    const int64_t trips = Limited(loop.trip_count.value_or(0), loop.limits, scalars);
+    for (int64_t trip = 0; !loop.trip_count || trip < trips; ++trip) {
       if (is_cancelled.load(std::memory_order_relaxed) || !Run(loop.condition)) return false;
       if (!loop.trip_count && *Resolve(loop.predicate) == std::byte{0}) break;
       if (!Run(loop.body)) return false;
@@ -149,10 +159,14 @@ struct Execution {
     SetArguments(launch.arguments);
     const auto function = image.functions[launch.kernel];
     const CompiledKernel& kernel = image.artifact.kernels[launch.kernel];
-    if (kernel.task_count == 1) return function(arguments, 0, 1, scratch);
+    int64_t tasks = kernel.task_count;
+    if (kernel.min_shared_tasks > 0) function(arguments, kCountTasks, 0, &tasks);
+    if (tasks < std::max<int64_t>(kernel.min_shared_tasks, 2)) {
+      return function(arguments, 0, tasks, scratch);
+    }
     // There is scratch memory for each thread or for each task, whichever are fewer.
     const bool is_by_task = kernel.task_count < threads.thread_count();
-    ParallelFor(kernel.task_count, &image.histories[launch.kernel],
+    ParallelFor(tasks, &image.histories[launch.kernel],
                 [&](int64_t start, int64_t limit, int worker) {
                   function(arguments, start, limit,
                            scratch + (is_by_task ? start : worker) * ScratchStride(kernel));
@@ -162,14 +176,16 @@ struct Execution {
   void Copy(const CopyStep& copy) const {
     std::byte* to = Resolve(copy.to);
     const std::byte* from = Resolve(copy.from);
-    if (copy.size < 2 * kCopyTaskBytes) {
-      std::memcpy(to, from, copy.size);
+    const int64_t size = Limited(copy.size, copy.limits, scalars);
+    if (size == 0) return;
+    if (size < 2 * kCopyTaskBytes) {
+      std::memcpy(to, from, size);
       return;
     }
-    const int64_t tasks = llvm::divideCeilSigned(copy.size, kCopyTaskBytes);
+    const int64_t tasks = llvm::divideCeilSigned(size, kCopyTaskBytes);
     ParallelFor(tasks, nullptr, [&](int64_t start, int64_t limit, int) {
       const int64_t first = start * kCopyTaskBytes;
-      std::memcpy(to + first, from + first, std::min(limit * kCopyTaskBytes, copy.size) - first);
+      std::memcpy(to + first, from + first, std::min(limit * kCopyTaskBytes, size) - first);
     });
   }
 };

@@ -67,22 +67,20 @@ class CpuProgram final : public LoadedProgram {
 
   int64_t scratch_size() const override { return layout_.size - layout_.scratch_start; }
 
-  absl::Status Run(const void* const* parameters, void* const* results,
-                   LaunchState& state) const override {
+  absl::Status Run(const Arguments& arguments, LaunchState& state) const override {
     absl::Status status;
-    return Execute(parameters, results, state, CallHooks{{}, calls_, status});
+    return Execute(arguments, state, CallHooks{{}, calls_, status});
   }
 
-  absl::StatusOr<Profile> RunTimed(const void* const* parameters, void* const* results,
-                                   LaunchState& state) const override {
+  absl::StatusOr<Profile> RunTimed(const Arguments& arguments, LaunchState& state) const override {
     Profile profile;
     for (const CompiledKernel& kernel : image_.artifact.kernels) {
       profile.push_back({{kernel.work.name, kernel.work.description}});
     }
     profile.push_back({{"copies", "copies between kernels"}});
     absl::Status status;
-    JITC_RETURN_IF_ERROR(Execute(parameters, results, state,
-                                 ProfileHooks{{{}, calls_, status}, image_.artifact, profile}));
+    JITC_RETURN_IF_ERROR(
+        Execute(arguments, state, ProfileHooks{{{}, calls_, status}, image_.artifact, profile}));
     return profile;
   }
 
@@ -144,14 +142,14 @@ class CpuProgram final : public LoadedProgram {
   }
 
   template <typename Hooks>
-  absl::Status Execute(const void* const* parameters, void* const* results, LaunchState& state,
-                       Hooks hooks) const {
+  absl::Status Execute(const Arguments& arguments, LaunchState& state, Hooks hooks) const {
     HostArena& memory = device_.launch_memory(state);
     JITC_RETURN_IF_ERROR(memory.Reserve(layout_.size));
-    const Execution execution(image_, threads_, layout_, memory.data(), parameters, results,
+    const Execution execution(image_, threads_, layout_, memory.data(), arguments,
                               state.cancel_flag(), hooks);
     if (execution.Run(image_.artifact.steps) || !hooks.status.ok()) return hooks.status;
-    return LaunchCancelled();
+    const CheckStep* check = execution.failed_check;
+    return check != nullptr ? absl::InvalidArgumentError(check->message) : LaunchCancelled();
   }
 
   HostDevice& device_;

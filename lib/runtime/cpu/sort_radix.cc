@@ -203,7 +203,8 @@ class RowSorter {
         spare_(records_ + sort.size + sort.part_count) {}
 
   void Run() {
-    sort_.start = 0;
+    sort_.start = sort_.limit = 0;
+    if (sort_.size == 0) return;
     int64_t count = sort_.size;
     // With twice as many columns as keys to keep, few more than those pass the threshold.
     const auto columns = static_cast<int64_t>(llvm::alignTo(2 * sort_.keep, kBlock));
@@ -257,7 +258,7 @@ class RowSorter {
   void SortFromWord(int64_t word, int64_t start, int64_t limit) {
     SortRecords(records_ + start, spare_, limit - start, counts_);
     if (++word == sort_.word_count) return;
-    const uint32_t* keys = sort_.keys + word * sort_.size;
+    const uint32_t* keys = sort_.keys + word * sort_.word_stride;
     for (int64_t end = start; start < std::min(limit, sort_.keep); start = end) {
       while (end < limit && KeyOf(records_[end]) == KeyOf(records_[start])) ++end;
       if (end - start == 1) continue;

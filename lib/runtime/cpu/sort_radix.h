@@ -8,9 +8,10 @@ namespace jitc::cpu {
 
 // Generated code passes this as an array of 64-bit words.
 struct KeySort {
-  // Word w of element i is keys[w * size + i]. Word 0 is the most significant.
+  // Word w of element i is keys[w * word_stride + i]. Word 0 is the most significant.
   const uint32_t* keys;
   int64_t word_count;
+  int64_t word_stride;
   int64_t size;  // Below 2^31.
   int64_t keep;
   // Threads share a row by ranges of keys. This call is for parts [first_part, limit_part).

@@ -32,6 +32,7 @@ class Planner {
       if (!constant.is_shared())
         plan_.constants_size += llvm::alignTo(constant.size, kBufferAlignment);
     }
+    first_scalar_base_ = shared_base;
     plan_.actions = Translate(artifact_.steps);
     return std::move(plan_);
   }
@@ -56,10 +57,19 @@ class Planner {
       case Space::kConstant:
         return {plan_.constants[address.index].base,
                 plan_.constants[address.index].offset + address.offset};
+      case Space::kScalar:
+        return {first_scalar_base_ + address.index, 0, /*is_number=*/true};
       case Space::kWorkspace:
         break;
     }
     return {kWorkspaceBase, address.offset};
+  }
+
+  Operand Number(int64_t most, const std::vector<Amount>& limits) {
+    if (limits.empty()) return {kZeroBase, most};
+    const size_t before = artifact_.signature.shapes.ranges.size() + plan_.counts.size();
+    plan_.counts.push_back({most, limits});
+    return {first_scalar_base_ + static_cast<int32_t>(before), 0, /*is_number=*/true};
   }
 
   void Append(Launch launch, Actions& actions) {
@@ -103,22 +113,27 @@ class Planner {
 
   void Add(const CopyStep& step, Actions& actions) {
     if (step.size == 0) return;
-    const int width = *std::ranges::find_if(kCopyWidths, [&](int candidate) {
-      return (step.to.offset | step.from.offset | step.size) % candidate == 0;
-    });
+    int64_t bits = step.to.offset | step.from.offset | step.size;
+    for (const Amount& limit : step.limits) bits |= limit.granule();
+    const int width =
+        *std::ranges::find_if(kCopyWidths, [&](int candidate) { return bits % candidate == 0; });
     const int32_t kernel = Helper({.symbol = fmt::format("copy_{}", width),
                                    .block = {kCopyBlockSize, 1, 1},
                                    .unaligned_symbol = "copy_1"},
                                   CopyKernelsPtx);
     const uint32_t blocks =
         std::min<uint64_t>(llvm::divideCeil(step.size / width, kCopyBlockSize), kMaxCopyBlocks);
-    Append({kernel, {blocks, 1, 1}, {Locate(step.to), Locate(step.from), {kZeroBase, step.size}}},
+    Append({kernel,
+            {blocks, 1, 1},
+            {Locate(step.to), Locate(step.from), Number(step.size, step.limits)}},
            actions);
   }
 
   void Add(const WhileStep& step, Actions& actions) {
-    WhileAction loop = {.trip_count = step.trip_count, .body = Translate(step.body)};
-    if (!step.trip_count) {
+    WhileAction loop = {.body = Translate(step.body)};
+    if (step.trip_count) {
+      loop.trip_count = Number(*step.trip_count, step.limits);
+    } else {
       loop.condition = Translate(step.condition);
       loop.predicate = Locate(step.predicate);
       plan_.reads_device_values = true;
@@ -139,6 +154,11 @@ class Planner {
     actions.emplace_back(std::move(call));
   }
 
+  void Add(const CheckStep& step, Actions& actions) {
+    plan_.reads_device_values = true;
+    actions.emplace_back(CheckAction{Locate(step.predicate), step.message});
+  }
+
   // Adds `kernel` and the module that defines it, unless the plan has them.
   int32_t Helper(CompiledKernel kernel, std::string (*module)()) {
     const auto [code, new_code] =
@@ -153,6 +173,7 @@ class Planner {
 
   const Artifact& artifact_;
   Plan plan_;
+  int32_t first_scalar_base_ = 0;
   std::map<std::string (*)(), int32_t> helper_modules_;
   std::map<std::string, int32_t> helper_kernels_;
 };

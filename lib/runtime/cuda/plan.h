@@ -14,14 +14,15 @@
 
 namespace jitc::cuda {
 
-// Each launch of a program has a table of base addresses: these, the parameters, the results, and
-// then the shared constants.
+// Each launch of a program has a table of base addresses: these, the parameters, the results, the
+// shared constants, the scalars, and then the plan's counts.
 enum Base : int32_t { kZeroBase, kWorkspaceBase, kConstantsBase, kFirstArrayBase };
 
 // A kernel argument: a base plus an offset. A plain number is an offset from kZeroBase.
 struct Operand {
   int32_t base = kZeroBase;
   int64_t offset = 0;
+  bool is_number = false;  // So its base has no bearing on alignment.
 };
 
 struct Launch {
@@ -38,9 +39,9 @@ struct RunAction {
   size_t run;  // In Plan::runs.
 };
 
-// These three are as in artifact/steps.h.
+// These four are as in artifact/steps.h.
 struct WhileAction {
-  std::optional<int64_t> trip_count;
+  std::optional<Operand> trip_count;
   Actions condition;
   Operand predicate;
   Actions body;
@@ -56,8 +57,19 @@ struct CallAction {
   std::vector<Operand> arguments;
 };
 
-struct Action : std::variant<RunAction, WhileAction, CaseAction, CallAction> {
+struct CheckAction {
+  Operand predicate;
+  std::string message;
+};
+
+struct Action : std::variant<RunAction, WhileAction, CaseAction, CallAction, CheckAction> {
   using variant::variant;
+};
+
+// A number that scalars limit: see Limited.
+struct Count {
+  int64_t most;
+  std::vector<Amount> limits;
 };
 
 struct Plan {
@@ -72,6 +84,7 @@ struct Plan {
   int64_t workspace_size = 0;      // The artifact's, and room for an argument table.
   std::vector<Operand> constants;  // Those that are not shared lie together, from kConstantsBase.
   int64_t constants_size = 0;      // Of those.
+  std::vector<Count> counts;
 };
 
 Plan MakePlan(const Artifact& artifact);

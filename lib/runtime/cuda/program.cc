@@ -60,8 +60,7 @@ class Program final : public LoadedProgram {
     return UploadOwnConstants();
   }
 
-  absl::Status Run(const void* const* parameters, void* const* results,
-                   LaunchState& state) const override {
+  absl::Status Run(const Arguments& arguments, LaunchState& state) const override {
     return gpu_->Enter([&]() -> absl::Status {
       Resources& resources = state.resources<Resources>(gpu_);
       const StreamHandle stream = HandleOf(state.stream());
@@ -69,12 +68,17 @@ class Program final : public LoadedProgram {
       std::vector<DevicePointer>& bases = resources.bases();
       bases.assign(kFirstArrayBase, 0);
       bases[kConstantsBase] = constants_;
-      JITC_RETURN_IF_ERROR(
-          AddArrays("input", artifact_.signature.parameters, parameters, capturing, bases));
-      JITC_RETURN_IF_ERROR(
-          AddArrays("output", artifact_.signature.results, results, capturing, bases));
+      JITC_RETURN_IF_ERROR(AddArrays("input", artifact_.signature.parameters, arguments.inputs,
+                                     arguments.input_sizes, capturing, bases));
+      JITC_RETURN_IF_ERROR(AddArrays("output", artifact_.signature.results, arguments.outputs,
+                                     arguments.output_sizes, capturing, bases));
       for (const SharedConstants::Held& constant : shared_constants_)
         bases.push_back(reinterpret_cast<DevicePointer>(constant.get()));
+      bases.insert(bases.end(), arguments.scalars,
+                   arguments.scalars + artifact_.signature.shapes.ranges.size());
+      for (const auto& [most, limits] : plan_.counts) {
+        bases.push_back(Limited(most, limits, arguments.scalars));
+      }
       Runner runner = {driver_, plan_, kernels_, bases, stream, {}, state.cancel_flag(), calls_};
       return capturing ? RunCaptured(runner, bases[kWorkspaceBase])
                        : RunReplaying(runner, resources);
@@ -135,12 +139,11 @@ class Program final : public LoadedProgram {
   }
 
   absl::Status AddArrays(std::string_view noun, const std::vector<TensorType>& types,
-                         const void* const* arrays, bool capturing,
+                         const void* const* arrays, const size_t* sizes, bool capturing,
                          std::vector<DevicePointer>& bases) const {
     for (size_t i = 0; i < types.size(); ++i) {
       bases.push_back(reinterpret_cast<DevicePointer>(arrays[i]));
-      const absl::Status status =
-          gpu_->CheckAccessible(bases.back(), types[i].byte_size(), capturing);
+      const absl::Status status = gpu_->CheckAccessible(bases.back(), sizes[i], capturing);
       if (status.ok()) continue;
       return absl::Status(status.code(), fmt::format("{} {} ({}) {}", noun, i, ToString(types[i]),
                                                      std::string(status.message())));

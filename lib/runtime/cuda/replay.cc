@@ -17,7 +17,7 @@ class BoundLaunch {
     bool aligned = true;
     for (const Operand& operand : launch.arguments) {
       values_.push_back(run.bases[operand.base] + operand.offset);
-      aligned &= run.bases[operand.base] % kVectorAlignment == 0;
+      aligned &= operand.is_number || run.bases[operand.base] % kVectorAlignment == 0;
     }
     for (uint64_t& value : values_) pointers_.push_back(&value);
     const LoadedKernel& kernel = run.kernels[launch.kernel];

@@ -32,7 +32,7 @@ absl::Status Runner::Follow(const WhileAction& action) const {
 }
 
 absl::StatusOr<bool> Runner::Continues(const WhileAction& loop, int64_t trips) const {
-  if (loop.trip_count) return trips < *loop.trip_count;
+  if (loop.trip_count) return trips < bases[loop.trip_count->base] + loop.trip_count->offset;
   JITC_RETURN_IF_ERROR(Follow(loop.condition));
   JITC_ASSIGN_OR_RETURN(const uint32_t predicate, Read(loop.predicate, sizeof(bool)));
   return predicate != 0;
@@ -50,6 +50,11 @@ absl::Status Runner::Follow(const CallAction& action) const {
     arrays.push_back(reinterpret_cast<void*>(bases[operand.base] + operand.offset));
   }
   return calls.Call({action.site, arrays.data(), stream});
+}
+
+absl::Status Runner::Follow(const CheckAction& action) const {
+  JITC_ASSIGN_OR_RETURN(const uint32_t holds, Read(action.predicate, sizeof(bool)));
+  return holds != 0 ? absl::OkStatus() : absl::InvalidArgumentError(action.message);
 }
 
 absl::StatusOr<uint32_t> Runner::Read(const Operand& operand, size_t size) const {

@@ -31,6 +31,7 @@ struct Runner {
   absl::Status Follow(const WhileAction& action) const;
   absl::Status Follow(const CaseAction& action) const;
   absl::Status Follow(const CallAction& action) const;
+  absl::Status Follow(const CheckAction& action) const;
   absl::StatusOr<bool> Continues(const WhileAction& loop, int64_t trips) const;
   // Zero-extends the `size` bytes at `operand`.
   absl::StatusOr<uint32_t> Read(const Operand& operand, size_t size) const;

@@ -150,7 +150,7 @@ TEST_CASE("a refusal on purpose is told from an unknown op", "[dialects]") {
     return Refusal(Main("", fmt::format("%r = \"{}\"() : () -> <i32>", op), "<i32>"));
   };
   CHECK_THAT(refusal("mhlo.replica_id"), Contains("UNIMPLEMENTED") && Contains("one device"));
-  CHECK_THAT(refusal("stablehlo.set_dimension_size"), Contains("even within a bound"));
+
   CHECK_THAT(refusal("chlo.novel"), Contains("export the module for an older version"));
   CHECK_THAT(refusal("torch.aten.add"), Contains("lower the module to StableHLO"));
   CHECK(stablehlo::IsKnownOpName("stablehlo.replica_id"));

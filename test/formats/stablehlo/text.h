@@ -38,7 +38,7 @@ inline std::vector<Literal> Run(std::string_view text, const std::vector<Literal
   std::vector<TensorType> types;
   types.reserve(arguments.size());
   for (const Literal& argument : arguments) types.push_back(argument.type());
-  return Unwrap(Interpret(*Unwrap(Specialize(ParseModule(text), types)), arguments));
+  return Unwrap(Interpret(*Unwrap(Specialize(ParseModule(text), types)).graph, arguments));
 }
 
 inline bool ReadAlike(std::string_view a, std::string_view b) {

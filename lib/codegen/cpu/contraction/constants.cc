@@ -123,7 +123,13 @@ class Packer {
   bool CanPack(const LaunchStep& launch) const {
     const Kernel& kernel = program_.kernels[launch.kernel];
     const auto* c = std::get_if<Contraction>(&kernel.form);
-    return c != nullptr && IsStridedLoad(c->rhs, kernel) &&
+    if (c == nullptr) return false;
+    const auto varies = [&](Dim dim) {
+      return dim.limit != nullptr && c->rhs->DependsOn(dim.slot);
+    };
+    return IsStridedLoad(c->rhs, kernel) &&
+           absl::c_none_of(Joined({c->batch, c->n, c->k}), varies) && c->k[0].limit == nullptr &&
+           c->n[0].limit == nullptr &&
            launch.arguments[c->rhs->buffer()].space == Space::kConstant &&
            c->batch.size() + c->k.size() <= Axes::kCapacity &&
            absl::c_all_of(AffineView(c->rhs->operands[0]).terms,

@@ -1,6 +1,7 @@
 // A Contraction kernel: the plan for the driver, and the two functions that it calls back.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <type_traits>
 
@@ -12,6 +13,7 @@
 #include "codegen/cpu/kernel_emitter.h"
 #include "codegen/cpu/loop/cost_model.h"
 #include "kernel/rewrite.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
 namespace {
@@ -72,12 +74,19 @@ class ContractionEmitter {
     const bool is_prepacked = c_.is_rhs_packed;
     if (multiplication_ == Multiplication::kI16Pairs) PairUp();
     LocateLhs();
+    batch_ = c_.batch;
+    rows_ = c_.m;
     Unify(c_.m);
     Unify(c_.k);
     const int64_t row_stride = RhsRowStride();
-    plan_.blocking = ChooseBlocking({PointCount(c_.batch), PointCount(c_.m), PointCount(c_.n),
-                                     PointCount(c_.k), c_.result->dtype},
+    // Tasks should share out a usual number of rows, which is well below their capacity.
+    double usual_rows = 1;
+    for (const Dim& dim : c_.m)
+      usual_rows *= dim.limit != nullptr ? (dim.extent + 1) / 2 : dim.extent;
+    plan_.blocking = ChooseBlocking({PointCount(c_.batch), std::llround(usual_rows),
+                                     PointCount(c_.n), PointCount(c_.k), c_.result->dtype},
                                     frame.target, row_stride);
+    plan_.blocking.rows = PointCount(c_.m);
     plan_.multiplication = multiplication_;
     plan_.rhs_access = is_prepacked ? RhsAccess::kPrepacked : ChooseAccess(blocking(), row_stride);
     is_prepacked ? LocatePanels() : LocateRhs();
@@ -110,20 +119,24 @@ class ContractionEmitter {
     for (const Expr* load : epilogue_arrays_) operands.push_back(Origin(emitter, load));
     operands.resize(sizeof(ContractionOperands) / sizeof(void*), null);
 
-    const int64_t tasks = blocking().task_count();
+    llvm::Value* tasks = b.getInt64(blocking().task_count());
+    llvm::Value* plan = EmitPlan(emitter, tasks);
     const bool is_shared = IsWorthThreads(blocking()) && frame_.start != nullptr;
+    KernelNeeds needs = {is_shared ? blocking().task_count() : 1, blocking().scratch_bytes()};
+    if (is_shared)
+      needs.min_shared_tasks = ReportTasks(frame_, tasks, CyclesOf(blocking()) / needs.task_count);
     b.CreateCall(
         module.getOrInsertFunction(kRunContractionSymbol, b.getVoidTy(), b.getPtrTy(), b.getPtrTy(),
                                    b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()),
-        {EmitPlan(), OnStack(operands), is_shared ? frame_.start : b.getInt64(0),
-         is_shared ? frame_.limit : b.getInt64(tasks), frame_.scratch});
-    return {is_shared ? tasks : 1, blocking().scratch_bytes()};
+        {plan, OnStack(operands), is_shared ? frame_.start : b.getInt64(0),
+         is_shared ? frame_.limit : tasks, frame_.scratch});
+    return needs;
   }
 
  private:
   const Blocking& blocking() const { return plan_.blocking; }
   // A last vector that would stick out is moved back, when packing and when finishing alike.
-  int lanes() const { return LanesFor(blocking().columns, static_cast<int>(blocking().lanes)); }
+  int lanes() const { return LanesFor(CountOf(c_.n[0]).min, static_cast<int>(blocking().lanes)); }
 
   // Halves the last dimension of k, and makes each word of the rhs hold two neighbours along it.
   void PairUp() {
@@ -140,10 +153,13 @@ class ContractionEmitter {
     c_.lhs = Substitution(pool_, k.slot, even)(c_.lhs);
   }
 
-  // Replaces the dimensions by at most one, which counts as the driver does.
+  // Replaces the dimensions by at most one, which counts as the driver does, if that is known.
   void Unify(DimList& dims) {
-    if (dims.size() < 2) return;
-    const Dim whole{dims[0].slot, PointCount(dims)};
+    const auto is_limited = [](Dim dim) { return dim.limit != nullptr; };
+    if (dims.size() < 2 || std::any_of(dims.begin() + 1, dims.end(), is_limited)) return;
+    Dim whole{dims[0].slot, PointCount(dims)};
+    if (is_limited(dims[0]))
+      whole.limit = pool_.Scale(dims[0].limit, whole.extent / dims[0].extent);
     const ExprList index = pool_.Delinearize(pool_.Var(whole.slot, whole.range()), ExtentsOf(dims));
     Rewriter unify(pool_, [&](Rewriter&, const Expr& expr) -> const Expr* {
       for (size_t d = 0; expr.kind == ExprKind::kVar && d < dims.size(); ++d) {
@@ -151,8 +167,8 @@ class ContractionEmitter {
       }
       return nullptr;
     });
-    MapExprs(kernel_, [&](const Expr* expr) { return unify(expr); });
     dims = {whole};
+    MapExprs(kernel_, [&](const Expr* expr) { return unify(expr); });
   }
 
   void LocateLhs() {
@@ -163,7 +179,9 @@ class ContractionEmitter {
   }
 
   int64_t RhsRowStride() const {
-    if (!IsStridedLoad(c_.rhs, kernel_)) return 0;
+    const int natural_lanes = frame_.target.features.vector_bytes / SizeOf(c_.result->dtype);
+    const bool may_be_narrow = c_.n[0].limit != nullptr && CountOf(c_.n[0]).min < natural_lanes;
+    if (!IsStridedLoad(c_.rhs, kernel_) || may_be_narrow) return 0;
     return StrideOf(c_.rhs->operands[0], c_.n[0].slot) == 1 ? AxesOf(c_.rhs, c_.k).strides[0] : 0;
   }
 
@@ -192,6 +210,7 @@ class ContractionEmitter {
   }
 
   void LocateEpilogueArrays() {
+    if (c_.batch.size() > 1 || c_.m.size() > 1) return;
     std::vector<const Expr*> accesses = Reachable(Roots(Sweep{.stores = c_.stores}));
     for (const Store& store : c_.stores) {
       accesses.push_back(
@@ -227,18 +246,55 @@ class ContractionEmitter {
     return array;
   }
 
-  llvm::Value* EmitPlan() {
+  // Where sizes change the plan, each call has its own copy, and its own number of `tasks`.
+  llvm::Value* EmitPlan(ExprEmitter& emitter, llvm::Value*& tasks) {
     static_assert(std::has_unique_object_representations_v<ContractionPlan>);
-    llvm::GlobalVariable* plan =
-        frame_.builder.CreateGlobalString({reinterpret_cast<const char*>(&plan_), sizeof(plan_)},
-                                          "plan", 0, nullptr, /*AddNull=*/false);
-    plan->setAlignment(llvm::Align(alignof(ContractionPlan)));
+    IrBuilder& b = frame_.builder;
+    const llvm::Align alignment(alignof(ContractionPlan));
+    llvm::GlobalVariable* fixed =
+        b.CreateGlobalString({reinterpret_cast<const char*>(&plan_), sizeof(plan_)}, "plan", 0,
+                             nullptr, /*AddNull=*/false);
+    fixed->setAlignment(alignment);
+    if (absl::c_all_of(Joined({batch_, rows_, c_.n, c_.k}),
+                       [](Dim dim) { return dim.limit == nullptr; })) {
+      return fixed;
+    }
+    llvm::Value* plan =
+        NewVariable(b, llvm::ArrayType::get(b.getInt64Ty(), sizeof(plan_) / sizeof(int64_t)));
+    b.CreateMemCpy(plan, alignment, fixed, alignment, sizeof(plan_));
+    const auto set = [&](const int64_t& field, llvm::Value* value) {
+      const auto offset =
+          reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&plan_);
+      b.CreateStore(value, b.CreatePtrAdd(plan, b.getInt64(offset)));
+      return value;
+    };
+    const auto count = [&](absl::Span<const Dim> dims, std::initializer_list<const Axes*> users) {
+      llvm::Value* product = b.getInt64(1);
+      for (size_t d = 0; d < dims.size(); ++d) {
+        llvm::Value* extent = EmitCount(emitter, dims[d]);
+        for (const Axes* axes : users) set(axes->extents[d], extent);
+        product = b.CreateMul(product, extent);
+      }
+      return product;
+    };
+    const auto parts = [&](llvm::Value* total, int64_t each) {
+      return b.CreateUDiv(b.CreateAdd(total, b.getInt64(each - 1)), b.getInt64(each));
+    };
+    tasks = set(blocking().batches, count(batch_, {&plan_.lhs_batch, &plan_.rhs_batch}));
+    tasks = b.CreateMul(
+        tasks, parts(set(blocking().rows, count(rows_, {&plan_.lhs_rows})), blocking().task_rows));
+    tasks = b.CreateMul(tasks,
+                        parts(set(blocking().columns, count(c_.n, {})), blocking().block_columns));
+    Dim k = c_.k[0];
+    if (k.limit != nullptr && k.limit->vars != 0) {
+      k.limit = Rewriter(pool_, [&](Rewriter&, const Expr& expr) {
+        return expr.kind == ExprKind::kVar ? pool_.Index(0) : nullptr;
+      })(k.limit);
+      set(plan_.depth_of_all_pieces, emitter.EmitScalar(k.limit));
+      set(plan_.batches_per_piece, count(absl::MakeSpan(batch_).subspan(1), {}));
+    }
+    set(blocking().depth, EmitCount(emitter, k));
     return plan;
-  }
-
-  static std::vector<VarBinding> Bind(const DimList& dims, llvm::Value* value) {
-    if (dims.empty()) return {};
-    return {{dims[0].slot, value}};
   }
 
   // What stands for `dim` in each of several copies, `step` apart.
@@ -254,10 +310,10 @@ class ContractionEmitter {
   void ForEachColumnStep(Callback& f, int copies,
                          absl::FunctionRef<void(llvm::Value*, llvm::Value* moved_by)> body) {
     const int64_t step = int64_t{lanes()} * copies;
-    const bool is_even = blocking().columns % step == 0;
+    const bool is_even = blocking().columns % step == 0 && c_.n[0].limit == nullptr;
+    llvm::Value* last = f.b.CreateSub(EmitCount(f.emitter, c_.n[0]), f.b.getInt64(step));
     f.For(f.first_column, f.column_limit, step, [&](llvm::Value* wanted, llvm::Instruction* entry) {
-      llvm::Value* column =
-          is_even ? wanted : EmitMin(f.b, wanted, f.b.getInt64(blocking().columns - step));
+      llvm::Value* column = is_even ? wanted : EmitMin(f.b, wanted, last);
       const ExprEmitter::Scope scope(f.emitter, entry,
                                      {{c_.n[0].slot, column, is_even ? step : 1, lanes()}});
       body(f.b.CreateSub(wanted, f.first_column),
@@ -266,19 +322,35 @@ class ContractionEmitter {
   }
 
   // Two vectors at a time, where the columns allow it.
-  int ColumnCopies() const { return blocking().columns % (2 * blocking().lanes) == 0 ? 2 : 1; }
+  int ColumnCopies() const {
+    return blocking().columns % (2 * blocking().lanes) == 0 && c_.n[0].limit == nullptr ? 2 : 1;
+  }
 
   llvm::Function* EmitPack() {
     constexpr int kTransposedBytes = 16;  // Of each row, in one block of shuffles.
     Callback f(kernel_, frame_, "pack");
-    const ExprEmitter::Scope batch(f.emitter, nullptr, Bind(c_.batch, f.batch));
+    const ExprEmitter::Scope batch(f.emitter, nullptr, Digits(f.emitter, c_.batch, f.batch));
     const Dim k = c_.k[0];
     const bool transposes = Distance(c_.rhs, kernel_, c_.n[0]) > Distance(c_.rhs, kernel_, k) &&
                             Distance(c_.rhs, kernel_, k) > 0;
     // A last step that is moved back stays within its block.
     const int64_t last_depth = (k.extent - 1) % blocking().block_depth + 1;
-    const int k_copies =
-        transposes ? LanesFor(last_depth, kTransposedBytes / blocking().word_bytes) : 1;
+    const int k_copies = !transposes ? 1
+                                     : LanesFor(k.limit != nullptr ? k.extent : last_depth,
+                                                kTransposedBytes / blocking().word_bytes);
+    llvm::Value* limit = f.frame.limit;
+    if (k.limit != nullptr && k_copies > 1) {
+      limit = f.b.CreateSub(
+          limit, f.b.CreateURem(f.b.CreateSub(limit, f.frame.start), f.b.getInt64(k_copies)));
+      PackRows(f, limit, f.frame.limit, 1, transposes);
+    }
+    PackRows(f, f.frame.start, limit, k_copies, transposes);
+    return f.Finish();
+  }
+
+  void PackRows(Callback& f, llvm::Value* start, llvm::Value* limit, int k_copies,
+                bool transposes) {
+    const Dim k = c_.k[0];
     const int n_copies = transposes ? 1 : ColumnCopies();
     ExprList words;
     for (const Expr* row : CopiesOf(k, k_copies, 1)) {
@@ -287,16 +359,13 @@ class ContractionEmitter {
             Substitution(pool_, c_.n[0].slot, column)(Substitution(pool_, k.slot, row)(c_.rhs)));
       }
     }
-
     const int64_t row_bytes = blocking().panel_columns * blocking().word_bytes;
     const auto for_each_row = [&](absl::FunctionRef<void(llvm::Value*)> body) {
-      f.For(f.frame.start, f.frame.limit, k_copies,
-            [&](llvm::Value* row, llvm::Instruction* entry) {
-              if (k.extent % k_copies != 0)
-                row = EmitMin(f.b, row, f.b.getInt64(k.extent - k_copies));
-              const ExprEmitter::Scope scope(f.emitter, entry, {{k.slot, row}});
-              body(f.b.CreateMul(f.b.CreateSub(row, f.frame.start), f.b.getInt64(row_bytes)));
-            });
+      f.For(start, limit, k_copies, [&](llvm::Value* row, llvm::Instruction* entry) {
+        if (k.extent % k_copies != 0) row = EmitMin(f.b, row, f.b.getInt64(k.extent - k_copies));
+        const ExprEmitter::Scope scope(f.emitter, entry, {{k.slot, row}});
+        body(f.b.CreateMul(f.b.CreateSub(row, f.frame.start), f.b.getInt64(row_bytes)));
+      });
     };
     const auto for_each_column = [&](absl::FunctionRef<void(llvm::Value*)> body) {
       ForEachColumnStep(f, n_copies, [&](llvm::Value* column, llvm::Value*) {
@@ -318,13 +387,12 @@ class ContractionEmitter {
     } else {
       for_each_row([&](auto* row) { for_each_column([&](auto* column) { store(column, row); }); });
     }
-    return f.Finish();
   }
 
   llvm::Function* EmitFinish() {
     constexpr int kMaxCopiedInstructions = 100;
     Callback f(kernel_, frame_, "finish");
-    const ExprEmitter::Scope batch(f.emitter, nullptr, Bind(c_.batch, f.batch));
+    const ExprEmitter::Scope batch(f.emitter, nullptr, Digits(f.emitter, c_.batch, f.batch));
     const int size = InstructionCount(Reachable(Roots(Sweep{.stores = c_.stores})));
     const int copies = size <= kMaxCopiedInstructions ? ColumnCopies() : 1;
     ExprList sums;
@@ -343,7 +411,7 @@ class ContractionEmitter {
     }
 
     f.For(f.frame.start, f.frame.limit, 1, [&](llvm::Value* row, llvm::Instruction* entry) {
-      const ExprEmitter::Scope scope(f.emitter, entry, Bind(c_.m, row));
+      const ExprEmitter::Scope scope(f.emitter, entry, Digits(f.emitter, c_.m, row));
       llvm::Value* data = f.At(f.data, f.b.CreateSub(row, f.frame.start), blocking().sums_stride());
       ForEachColumnStep(f, copies, [&](llvm::Value* column, llvm::Value* moved_by) {
         llvm::Value* first = f.At(data, column, blocking().word_bytes);
@@ -370,6 +438,7 @@ class ContractionEmitter {
   const Multiplication multiplication_;
   ExprPool& pool_;
   Contraction& c_;
+  DimList batch_, rows_;  // As the plan's Axes have them.
   ContractionPlan plan_;
   ExprList epilogue_arrays_;  // A load from each of the plan's arrays.
 };

@@ -32,7 +32,7 @@ const Expr* Unconverted(const Expr* operand) {
 }
 
 bool IsStridedLoad(const Expr* operand, const Kernel& kernel) {
-  if (operand->kind != ExprKind::kLoad) return false;
+  if (operand->kind != ExprKind::kLoad || operand->guard() != nullptr) return false;
   const Expr* offset = operand->operands[0];
   return InBounds(offset, kernel.buffers[operand->buffer()]) &&
          absl::c_all_of(AffineView(offset).terms, [](const Expr* term) {
@@ -93,13 +93,14 @@ std::optional<Multiplication> MultiplicationOf(const Kernel& kernel) {
     if (IsInteger(dtype)) return Multiplication::kI32;
     return dtype == DType::kF32 ? Multiplication::kF32 : Multiplication::kF64;
   }
-  if (!FitsHalfWord(c.lhs) || !FitsHalfWord(c.rhs)) return std::nullopt;
+  if (!FitsHalfWord(c.lhs) || !FitsHalfWord(c.rhs) || c.k.back().limit != nullptr)
+    return std::nullopt;
   const Expr* load = c.lhs->operands[0];
   if (load->dtype != DType::kI16 || !IsStridedLoad(load, kernel)) return std::nullopt;
   // The last pair of an odd run reaches one element further.
   const Expr* offset = load->operands[0];
   const bool has_pairs =
-      StrideOf(offset, c.k.back().slot) == 1 &&
+      StrideOf(offset, c.k.back().slot) == 1 && !kernel.buffers[load->buffer()].is_partial() &&
       offset->range.max + c.k.back().extent % 2 < kernel.buffers[load->buffer()].size;
   return has_pairs ? std::optional(Multiplication::kI16Pairs) : std::nullopt;
 }

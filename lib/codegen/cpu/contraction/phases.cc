@@ -12,6 +12,7 @@
 #include "codegen/cpu/contraction/schedule.h"
 #include "kernel/rewrite.h"
 #include "kernel/transforms/canonicalize.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
 namespace {
@@ -83,7 +84,8 @@ class Staging {
 
   // Returns the kernel that fills the array, and makes the contraction read it.
   Kernel Apply() {
-    const bool has_pairs = FitsHalfWord(c_.lhs) && FitsHalfWord(c_.rhs) && MoveDepthInnermost();
+    const bool has_pairs = FitsHalfWord(c_.lhs) && FitsHalfWord(c_.rhs) &&
+                           c_.k.back().limit == nullptr && MoveDepthInnermost();
     if (has_pairs) value_ = pool_.Convert(value_->operands[0], DType::kI16);
     DimList dims;
     ExprList index;
@@ -121,7 +123,18 @@ class Staging {
     if (!steps) return false;
     const auto [a, b] = *steps;
     const Expr* position = pool_.Affine({into.position, other.position}, {a, b});
-    const Dim merged{into.dim.slot, position->range.size()};
+    Dim merged{into.dim.slot, position->range.size()};
+    if (into.dim.limit != nullptr || other.dim.limit != nullptr) {
+      const auto count = [&](Dim dim) {
+        return dim.limit != nullptr ? pool_.Clamp(dim.limit, {0, dim.extent})
+                                    : pool_.Index(dim.extent);
+      };
+      // If either has no points, there is none.
+      const Expr* any = pool_.Multiply(pool_.Clamp(count(into.dim), {0, 1}),
+                                       pool_.Clamp(count(other.dim), {0, 1}));
+      merged.limit =
+          pool_.Multiply(any, pool_.Affine({count(into.dim), count(other.dim)}, {a, b}, 1 - a - b));
+    }
 
     // With a * x + b * y = 1, x * p and y * p for the variables make their sum p.
     int64_t x = 0;
@@ -152,10 +165,17 @@ class Staging {
 // Makes each piece of the depth a batch with sums of its own. Returns the kernel that adds them up
 // and runs the epilogue.
 Kernel SplitDepth(Kernel& kernel, int64_t pieces) {
-  const Dim piece{Renumber(kernel), pieces};
+  Dim piece{Renumber(kernel), pieces};
   ExprPool& pool = *kernel.pool;
   auto& c = std::get<Contraction>(kernel.form);
   const DType dtype = c.result->dtype;
+  Dim& k = c.k[0];
+  const int64_t length = k.extent / pieces;
+  if (k.limit != nullptr) {
+    const Expr* whole = pool.Clamp(k.limit, {0, k.extent});
+    piece.limit = pool.Clamp(pool.FloorDiv(pool.Shift(whole, length - 1), length), {1, pieces});
+    k.limit = pool.Affine({whole, pool.Var(piece.slot, piece.range())}, {1, -length});
+  }
   const DimList dims = Joined({{piece}, c.batch, c.m, c.n});
   const int buffer = AddTemporary(kernel, dtype, PointCount(dims));
   const Expr* offset = pool.Linearize(VarsOf(pool, dims), ExtentsOf(dims));
@@ -165,8 +185,7 @@ Kernel SplitDepth(Kernel& kernel, int64_t pieces) {
   total.sweeps[0].reductions[0].inputs = {pool.Load(dtype, buffer, offset)};
   total.sweeps[0].reductions[0].may_fuse_product = false;
 
-  Dim& k = c.k[0];
-  k.extent /= pieces;
+  k.extent = length;
   Rewriter split =
       Substitution(pool, k.slot, pool.Linearize(VarsOf(pool, {piece, k}), {pieces, k.extent}));
   c.lhs = split(c.lhs);

@@ -9,6 +9,7 @@
 
 #include "codegen/cpu/contraction/operands.h"
 #include "codegen/cpu/loop/cost_model.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
 namespace {
@@ -78,6 +79,16 @@ double EstimateCycles(const Kernel& kernel, int natural_lanes) {
          staged * kStagedElement;
 }
 
+// The driver can stop early only along the outermost dimension of the depth, and columns fill a
+// vector. Past its limits a contraction's tests still hold it back.
+void FitLimits(ExprPool& pool, Contraction& c, int lanes) {
+  for (Dim& dim : absl::MakeSpan(c.k).subspan(1)) dim.limit = nullptr;
+  Dim& n = c.n[0];
+  const int64_t least = LanesFor(n.extent, lanes);
+  if (4 * CountOf(n).min < least)
+    n.limit = least == n.extent ? nullptr : pool.Clamp(n.limit, {least, n.extent});
+}
+
 // A single strip uses the rhs once, so it reads it as a few long streams, which the processor
 // prefetches by itself. The sums stay in the nearest cache.
 void BlockForStreaming(Blocking& b) {
@@ -128,6 +139,7 @@ bool IsWorthTiling(const ContractionShape& shape) {
 }
 
 void Orient(Kernel& kernel, const Target& target) {
+  FindLimits(kernel);
   Contraction original = std::get<Contraction>(kernel.form);
   const int lanes = target.features.vector_bytes / SizeOf(original.result->dtype);
   Contraction best = original;
@@ -139,7 +151,10 @@ void Orient(Kernel& kernel, const Target& target) {
       absl::c_copy_if(original.n, std::back_inserter(c.batch),
                       [&](Dim other) { return other.slot != dim.slot; });
       absl::c_sort(c.k, [&](Dim a, Dim b) { return IsOuter(c.rhs, kernel, a, b); });
-      if (const double cycles = EstimateCycles(kernel, lanes); cycles < least) {
+      FitLimits(*kernel.pool, c, lanes);
+      Kernel limited = kernel;
+      AssumeLimits(limited);
+      if (const double cycles = EstimateCycles(limited, lanes); cycles < least) {
         std::tie(best, least) = std::pair(c, cycles);
       }
     }
@@ -147,6 +162,7 @@ void Orient(Kernel& kernel, const Target& target) {
     std::swap(original.lhs, original.rhs);
   }
   kernel.form = std::move(best);
+  AssumeLimits(kernel);
 }
 
 bool NeedsStaging(const Kernel& kernel) {
@@ -165,6 +181,7 @@ int64_t DepthPieces(const Contraction& c) {
   const int64_t tasks = divideCeilSigned(PointCount(Joined({c.batch, c.m, c.n})), kResultsPerTask);
   if (2 * tasks > kEnoughTasks) return 1;
   int64_t pieces = std::min(2 * kEnoughTasks / tasks, PointCount(c.k) / min_piece);
+  if (c.k[0].limit != nullptr) pieces = std::min(pieces, c.k[0].extent / 2);  // It must remain.
   while (pieces > 1 && c.k[0].extent % pieces != 0) --pieces;
   return pieces < 4 ? 1 : pieces;
 }
@@ -182,11 +199,13 @@ Blocking ChooseBlocking(const ContractionShape& shape, const Target& target, int
   return b;
 }
 
-bool IsWorthThreads(const Blocking& b) {
+double CyclesOf(const Blocking& b) {
   const double vectors = static_cast<double>(b.batches * std::max<int64_t>(b.rows, 4)) *
                          divideCeilSigned(b.columns, b.lanes);
-  return vectors * static_cast<double>(b.depth) / 2 >= kMinParallelCycles;
+  return vectors * static_cast<double>(b.depth) / 2;
 }
+
+bool IsWorthThreads(const Blocking& b) { return CyclesOf(b) >= kMinParallelCycles; }
 
 RhsAccess ChooseAccess(const Blocking& b, int64_t row_stride) {
   if (row_stride <= 0 || b.columns < b.lanes) return RhsAccess::kPacked;

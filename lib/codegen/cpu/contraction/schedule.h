@@ -12,7 +12,7 @@ namespace jitc::cpu {
 bool IsWorthTiling(const ContractionShape& shape);
 
 // Leaves one dimension in `n`, the best one to fill vectors with, and puts `k` in the order of the
-// rhs. This may swap the operands.
+// rhs. This may swap the operands. The dimensions get their limits, which are then assumed.
 void Orient(Kernel& kernel, const Target& target);
 
 // Whether the lhs has to be computed into an array before the micro-kernels read it.
@@ -26,6 +26,7 @@ int64_t DepthPieces(const Contraction& contraction);
 Blocking ChooseBlocking(const ContractionShape& shape, const Target& target,
                         int64_t row_stride = 0);
 RhsAccess ChooseAccess(const Blocking& blocking, int64_t row_stride);
+double CyclesOf(const Blocking& blocking);
 bool IsWorthThreads(const Blocking& blocking);
 bool PrefetchesLhs(const Blocking& blocking);
 bool PrefetchesRhs(const Blocking& blocking);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "codegen/cpu/kernel_emitter.h"
 #include "codegen/cpu/loop/cost_model.h"
 #include "kernel/rewrite.h"
 
@@ -18,27 +19,38 @@ class DimEmitter {
         b_(emitter.builder()),
         loop_(loop),
         body_(body),
-        size_(loop.range.size()),
+        count_(CountOf(emitter.pool(), loop.range, loop.ends)),
+        is_fixed_(count_.min == loop.range.size()),
+        size_(count_.max),
         overlaps_(loop.is_idempotent &&
-                  (!loop.pace.is_block || size_ >= kManySteps * loop.pace.step())),
-        pace_(loop.pace.FittedTo(size_, overlaps_)) {}
+                  (!loop.pace.is_block || count_.min >= kManySteps * loop.pace.step())),
+        pace_(FittedPace()),
+        first_(Int(loop.range.min)),
+        end_(Int(loop.range.max + 1)) {
+    if (is_fixed_) return;
+    for (const Expr* start : loop.ends.starts)
+      first_ = EmitMax(b_, first_, emitter.EmitScalar(start));
+    for (const Expr* limit : loop.ends.limits) end_ = EmitMin(b_, end_, emitter.EmitScalar(limit));
+  }
 
   void Emit() {
-    const bool is_aligned =
-        loop_.aligned_store != nullptr && size_ >= 4 * kManySteps * pace_.step();
-    llvm::Value* origin = is_aligned ? AlignedOrigin() : Int(loop_.range.min);
+    if (size_ == 0) return;
+    const bool is_aligned = loop_.aligned_store != nullptr &&
+                            size_ >= 4 * kManySteps * pace_.step() && count_.min >= pace_.step();
+    llvm::Value* origin = is_aligned ? AlignedOrigin() : first_;
     llvm::Value* start = origin;
-    llvm::Value* limit = Int(end());
+    llvm::Value* limit = end_;
     if (loop_.bounds.start != nullptr) {
       start = NextStep(origin, loop_.bounds.start);
       limit = EmitMin(b_, NextStep(origin, loop_.bounds.limit), limit);
     }
-    if (!is_aligned && size_ % pace_.step() == 0) {
+    if (!is_aligned && IsMultipleOf(pace_.step())) {
       EmitWholeSteps(start, limit, pace_);
-    } else if (!overlaps_) {
-      const int64_t rest = size_ % pace_.step();
-      EmitWholeSteps(start, EmitMin(b_, limit, Int(end() - rest)), pace_);
-      EmitRest(EmitMax(b_, start, Int(end() - rest)), limit);
+    } else if (!overlaps_ || count_.min < pace_.step()) {
+      llvm::Value* size = EmitMax(b_, b_.CreateSub(end_, first_), Int(0));
+      llvm::Value* rest = b_.CreateSub(end_, b_.CreateURem(size, Int(pace_.step())));
+      EmitWholeSteps(start, EmitMin(b_, limit, rest), pace_);
+      EmitRest(EmitMax(b_, start, rest), limit);
     } else if (size_ >= kManySteps * pace_.step()) {
       EmitOverlappingRuns(start, limit);
     } else {
@@ -47,8 +59,25 @@ class DimEmitter {
   }
 
  private:
-  int64_t end() const { return loop_.range.max + 1; }
   llvm::Value* Int(int64_t value) const { return b_.getInt64(value); }
+
+  // A loop whose length varies little takes steps that always fit, and so needs no narrower ones.
+  Pace FittedPace() const {
+    const bool varies_little = !is_fixed_ && count_.min > 0 && size_ <= 2 * kManySteps * count_.min;
+    return loop_.pace.FittedTo(std::max<int64_t>(varies_little ? count_.min : size_, 1),
+                               is_fixed_ && overlaps_);
+  }
+
+  bool IsMultipleOf(int64_t step) const {
+    if (is_fixed_ || step == 1) return size_ % step == 0;
+    const auto divides = [&](int64_t number) { return number % step == 0; };
+    const auto is_even = [&](const Expr* limit) {
+      const AffineView view(limit);
+      return divides(view.constant - loop_.range.min) && absl::c_all_of(view.coefficients, divides);
+    };
+    return loop_.ends.starts.empty() && divides(loop_.range.size()) &&
+           absl::c_all_of(loop_.ends.limits, is_even);
+  }
 
   // A position at or just before the range from which steps store at aligned addresses.
   llvm::Value* AlignedOrigin() {
@@ -59,7 +88,8 @@ class DimEmitter {
         b_.CreatePtrToInt(emitter_.AddressOf(store.buffer, first), b_.getInt64Ty());
     llvm::Value* element =
         b_.CreateUDiv(address, Int(SizeOf(emitter_.binding(store.buffer).buffer.dtype)));
-    return b_.CreateSub(Int(loop_.range.min), b_.CreateURem(element, Int(pace_.step())));
+    element = b_.CreateAdd(element, b_.CreateSub(first_, Int(loop_.range.min)));
+    return b_.CreateSub(first_, b_.CreateURem(element, Int(pace_.step())));
   }
 
   // The first step that belongs to positions from `bound` on.
@@ -67,7 +97,7 @@ class DimEmitter {
     if (origin == Int(0) && pace_.step() == 1) return bound;
     llvm::Value* distance = b_.CreateAdd(b_.CreateSub(bound, origin), Int(pace_.step() - 1));
     llvm::Value* next = b_.CreateAdd(origin, b_.CreateAnd(distance, Int(-pace_.step())));
-    return b_.CreateSelect(b_.CreateICmpSGT(bound, Int(loop_.range.min)), next, origin);
+    return b_.CreateSelect(b_.CreateICmpSGT(bound, first_), next, origin);
   }
 
   void EmitStep(llvm::Value* position, llvm::Instruction* entry, int64_t multiple_of, Pace pace,
@@ -98,27 +128,35 @@ class DimEmitter {
 
   void EmitWholeSteps(llvm::Value* start, llvm::Value* limit, Pace pace) {
     ForEachPosition(start, limit, pace, [&](llvm::Value* position, llvm::Instruction* entry) {
-      EmitStep(position, entry, std::gcd(loop_.range.min, pace.step()), pace, nullptr);
+      const bool starts_fixed = is_fixed_ || loop_.ends.starts.empty();
+      EmitStep(position, entry, starts_fixed ? std::gcd(loop_.range.min, pace.step()) : 1, pace,
+               nullptr);
     });
   }
 
   void EmitRest(llvm::Value* start, llvm::Value* limit) {
-    if (pace_.is_block) {
-      limit = EmitMin(b_, limit, Int(end() - size_ % pace_.copies + 1));
+    if (pace_.is_block && is_fixed_) {
       const Pace rest{.copies = static_cast<int>(size_ % pace_.copies)};
+      limit = EmitMin(b_, limit, Int(loop_.range.max + 2 - rest.copies));
       return ForEachPosition(start, limit, rest,
                              [&](llvm::Value* position, llvm::Instruction* entry) {
                                EmitStep(position, entry, 1, rest, nullptr);
                              });
     }
     const Pace single{pace_.lanes, 1};
-    if (size_ % pace_.lanes == 0) return EmitWholeSteps(start, limit, single);
-    EmitOverlappingSteps(start, limit, single, /*is_masked=*/true);
+    if (IsMultipleOf(pace_.lanes)) return EmitWholeSteps(start, limit, single);
+    if (count_.min >= pace_.lanes)
+      return EmitOverlappingSteps(start, limit, single, /*is_masked=*/true);
+    // There may be too few points for a vector. Then the first of these loops takes none.
+    llvm::Value* fills_vector = b_.CreateICmpSGE(b_.CreateSub(end_, first_), Int(pace_.lanes));
+    llvm::Value* middle = b_.CreateSelect(fills_vector, limit, start);
+    EmitOverlappingSteps(start, middle, single, /*is_masked=*/true);
+    EmitWholeSteps(middle, limit, {});
   }
 
   void EmitOverlappingSteps(llvm::Value* start, llvm::Value* limit, Pace pace, bool is_masked) {
     ForEachPosition(start, limit, pace, [&](llvm::Value* wanted, llvm::Instruction* entry) {
-      llvm::Value* position = EmitMin(b_, wanted, Int(end() - pace.step()));
+      llvm::Value* position = EmitMin(b_, wanted, b_.CreateSub(end_, Int(pace.step())));
       llvm::Value* mask = nullptr;
       if (is_masked) {
         llvm::Value* done = b_.CreateTrunc(b_.CreateSub(wanted, position), b_.getInt32Ty());
@@ -132,12 +170,12 @@ class DimEmitter {
   // Up to three runs of one plain loop: a first step moved up into the range, all that fit as they
   // are, and a last one moved down.
   void EmitOverlappingRuns(llvm::Value* start, llvm::Value* limit) {
-    const int64_t last = end() - pace_.step();
+    llvm::Value* last = b_.CreateSub(end_, Int(pace_.step()));
     EmitLoop(b_, start, limit, [&](llvm::Value* wanted, llvm::Instruction* entry) {
-      llvm::Value* first = EmitMin(b_, EmitMax(b_, wanted, Int(loop_.range.min)), Int(last));
-      llvm::Value* run_limit =
-          b_.CreateSelect(b_.CreateICmpEQ(first, wanted), EmitMin(b_, limit, Int(last + 1)),
-                          b_.CreateAdd(first, Int(1)));
+      llvm::Value* first = EmitMin(b_, EmitMax(b_, wanted, first_), last);
+      llvm::Value* run_limit = b_.CreateSelect(b_.CreateICmpEQ(first, wanted),
+                                               EmitMin(b_, limit, b_.CreateAdd(last, Int(1))),
+                                               b_.CreateAdd(first, Int(1)));
       llvm::Value* reached =
           EmitLoop(b_, first, run_limit, [&](llvm::Value* position, llvm::Instruction*) {
             EmitStep(position, entry, 1, pace_, nullptr);
@@ -151,21 +189,41 @@ class DimEmitter {
   IrBuilder& b_;
   const DimLoop& loop_;
   StepBody body_;
-  const int64_t size_;
+  const Range count_;  // Of the points.
+  const bool is_fixed_;
+  const int64_t size_;  // The most.
   const bool overlaps_;
   const Pace pace_;
+  llvm::Value* first_;
+  llvm::Value* end_;
 };
+
+llvm::Value* TilesAlong(ExprEmitter& emitter, Dim dim, int64_t tile) {
+  IrBuilder& b = emitter.builder();
+  return b.CreateUDiv(b.CreateAdd(EmitCount(emitter, dim), b.getInt64(tile - 1)), b.getInt64(tile));
+}
 
 }  // namespace
 
-std::vector<Bounds> TileBounds(IrBuilder& b, llvm::Value* task, const DimList& dims,
+llvm::Value* TileCount(ExprEmitter& emitter, const DimList& dims, DimSpan tiles) {
+  IrBuilder& b = emitter.builder();
+  llvm::Value* count = b.getInt64(1);
+  for (size_t d = 0; d < dims.size(); ++d) {
+    if (tiles[d] < dims[d].extent)
+      count = b.CreateMul(count, TilesAlong(emitter, dims[d], tiles[d]));
+  }
+  return count;
+}
+
+std::vector<Bounds> TileBounds(ExprEmitter& emitter, llvm::Value* task, const DimList& dims,
                                DimSpan tiles) {
+  IrBuilder& b = emitter.builder();
   std::vector<Bounds> bounds(dims.size());
   for (int d = static_cast<int>(dims.size()) - 1; d >= 0; --d) {
     const int64_t extent = dims[d].extent;
     const int64_t tile = tiles[d];
     if (tile == extent) continue;
-    llvm::Value* count = b.getInt64(llvm::divideCeil(extent, tile));
+    llvm::Value* count = TilesAlong(emitter, dims[d], tile);
     bounds[d].start = b.CreateMul(b.CreateURem(task, count), b.getInt64(tile));
     bounds[d].limit = b.CreateAdd(bounds[d].start, b.getInt64(tile));
     task = b.CreateUDiv(task, count);

@@ -5,6 +5,7 @@
 
 #include "codegen/cpu/loop/schedule.h"
 #include "codegen/expr_emitter.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
 
@@ -15,11 +16,14 @@ struct Bounds {
 };
 
 // Of each dimension, for task number `task`, when tasks are boxes of the size `tiles`.
-std::vector<Bounds> TileBounds(IrBuilder& b, llvm::Value* task, const DimList& dims, DimSpan tiles);
+std::vector<Bounds> TileBounds(ExprEmitter& emitter, llvm::Value* task, const DimList& dims,
+                               DimSpan tiles);
+llvm::Value* TileCount(ExprEmitter& emitter, const DimList& dims, DimSpan tiles);
 
 struct DimLoop {
   int slot = 0;
   Range range;
+  VarBounds ends;  // Where sizes leave less of the range.
   // Tasks whose bounds tile the dimension also tile its steps, wherever these fall.
   Bounds bounds;
   Pace pace;  // Narrowed as necessary to fit the range.

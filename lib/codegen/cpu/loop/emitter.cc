@@ -58,9 +58,17 @@ class LoopEmitter {
 
   KernelNeeds Emit() {
     const Loop& loop = std::get<Loop>(kernel_.form);
-    ForEachTask(frame_, schedule_.task_count, [&](llvm::Value* task, llvm::Instruction* entry) {
+    llvm::Value* tasks = TileCount(emitter_, parallel_, schedule_.tiles);
+    const int64_t min_shared_tasks =
+        ReportTasks(frame_, tasks, schedule_.cycles / schedule_.task_count);
+    if (schedule_.min_streaming_rows > 0) {
+      llvm::Value* rows = b_.getInt64(1);
+      for (const Dim& dim : parallel_) rows = b_.CreateMul(rows, EmitCount(emitter_, dim));
+      emitter_.set_streams(b_.CreateICmpSGE(rows, b_.getInt64(schedule_.min_streaming_rows)));
+    }
+    ForEachTask(frame_, tasks, [&](llvm::Value* task, llvm::Instruction* entry) {
       const ExprEmitter::Scope scope(emitter_, entry, {}, /*starts_row=*/parallel_.empty());
-      EmitNest({loop, kernel_.buffers}, TileBounds(b_, task, parallel_, schedule_.tiles), 0,
+      EmitNest({loop, kernel_.buffers}, TileBounds(emitter_, task, parallel_, schedule_.tiles), 0,
                kBorderBudget, nullptr);
     });
     // Streaming stores are not ordered with the store that tells other threads of this one's end.
@@ -68,7 +76,7 @@ class LoopEmitter {
         frame_.target.features.architecture == Architecture::kX86) {
       b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {});
     }
-    return {schedule_.task_count, scratch_bytes_};
+    return {schedule_.task_count, scratch_bytes_, min_shared_tasks};
   }
 
  private:
@@ -120,12 +128,14 @@ class LoopEmitter {
       return;
     }
     const Dim dim = parallel_[depth];
-    std::vector<Part> parts = SplitIntoParts(Roots(body.loop), dim, budget);
+    std::vector<Part> parts = SplitIntoParts(*kernel_.pool, Roots(body.loop), dim, budget);
     if (schedule_.avoids_overlap)
       parts = SplitOffNarrowVectors(parts, schedule_.paces[depth].lanes);
     for (const Part& part : parts) {
+      const Body known = {Within(*kernel_.pool, body.loop, part), body.buffers};
       DimLoop loop{.slot = dim.slot,
                    .range = part.range,
+                   .ends = part.bounds,
                    .bounds = bounds[depth],
                    .pace = schedule_.paces[depth],
                    .is_idempotent = is_idempotent_,
@@ -135,7 +145,7 @@ class LoopEmitter {
         loop.aligned_store = StoreToAlign(emitter_, sweeps[0], dim.slot, part.range, loop.pace);
       }
       EmitDimLoop(emitter_, loop, [&](ExprSpan values, llvm::Value* step_mask) {
-        EmitNest(Specialized(body, dim.slot, values), bounds, depth + 1, part.budget, step_mask);
+        EmitNest(Specialized(known, dim.slot, values), bounds, depth + 1, part.budget, step_mask);
       });
     }
   }

@@ -9,6 +9,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "codegen/cpu/loop/cost_model.h"
+#include "kernel/transforms/limits.h"
 #include "kernel/transforms/loop_transforms.h"
 
 namespace jitc::cpu {
@@ -29,6 +30,13 @@ struct Vectorization {
   std::vector<std::optional<Dim>> sweeps;  // Otherwise each sweep's own.
   double cycles = 0;
 };
+
+// Whether the rows along `dim` have sweeps of one length, so that they can run side by side.
+bool HasAlikeRows(const Loop& loop, Dim dim) {
+  return absl::c_none_of(loop.sweeps, [&](const Sweep& sweep) {
+    return (SlotsInLimits(sweep.dims) & VarBit(dim.slot)) != 0;
+  });
+}
 
 // A row in a lane of its own has one accumulator, whose rounding error grows with the row.
 bool HasLongFloatReduction(const Loop& loop) {
@@ -55,6 +63,7 @@ Vectorization ChooseVectorDims(const Kernel& kernel, int lanes, bool may_use_row
   }
   if (!may_use_rows) return best;
   for (const Dim& dim : loop.parallel) {
+    if (!HasAlikeRows(loop, dim)) continue;
     double cycles = 0;
     for (const Sweep& sweep : loop.sweeps) cycles += SweepCycles(kernel, sweep, dim, lanes);
     // Of two that are nearly equal, the inner one has the better locality.
@@ -76,6 +85,7 @@ void SplitPeriodicDim(Kernel& kernel) {
   const Loop& loop = std::get<Loop>(kernel.form);
   if (loop.parallel.empty()) return;
   const Dim innermost = loop.parallel.back();
+  if (innermost.limit != nullptr) return;
   for (const Expr* expr : Reachable(Roots(loop))) {
     if (expr->kind != ExprKind::kFloorDiv && expr->kind != ExprKind::kMod) continue;
     const int64_t period = expr->ints[0];
@@ -97,6 +107,7 @@ void UnrollShortDims(Kernel& kernel) {
     int64_t stores = 0;
     for (const Sweep& sweep : loop.sweeps) stores += std::ssize(sweep.stores);
     if (dim.extent > kMaxUnrolledExtent || stores * dim.extent > kMaxStores) continue;
+    if (dim.limit != nullptr || !HasAlikeRows(loop, dim)) continue;
     const std::vector<const Expr*> exprs = Reachable(Roots(loop));
     const int repeated = InstructionCount(exprs, VarBit(dim.slot) | kDependsOnState);
     const bool shares_work = 2 * repeated < InstructionCount(exprs);
@@ -228,8 +239,6 @@ void ChooseTiles(const DimList& parallel, bool is_transposing, LoopSchedule& sch
 std::vector<bool> ChooseStreaming(const Kernel& kernel, bool is_transposing) {
   constexpr int64_t kMinRunBytes = 16 * kCacheLineBytes;
   std::vector<bool> streaming(kernel.buffers.size());
-  // The lines that a transpose writes are too scattered to be prefetched, so it streams sooner.
-  if (Footprint(kernel) < kMinStreamingBytes / (is_transposing ? 1.5 : 1)) return streaming;
   const Loop& loop = std::get<Loop>(kernel.form);
   for (const Sweep& sweep : loop.sweeps) {
     const DimList& dims = sweep.dims.empty() ? loop.parallel : sweep.dims;
@@ -255,6 +264,7 @@ void WriteOutShortRows(const Loop& loop, LoopSchedule& schedule) {
   const int64_t extent = loop.parallel.back().extent;
   const int64_t steps = extent / pace.lanes + std::popcount<uint64_t>(extent % pace.lanes);
   const bool has_rest = extent % pace.lanes != 0;
+  if (loop.parallel.back().limit != nullptr) return;
   if (steps > kMaxVectors || (has_rest && !loop.sweeps.front().dims.empty())) return;
   if (steps * InstructionCount(Reachable(Roots(loop))) > kMaxUnrolledInstructions / 3) return;
   pace.copies = static_cast<int>(extent / pace.lanes);
@@ -320,6 +330,7 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
       vectors.rows && !turns_rows ? TransposedParallelDim(loop, vectors.rows->slot) : std::nullopt;
   std::optional<Dim> jammed = transposed ? transposed : FindSharingDim(loop, vectors);
   if (!jammed && !turns_rows) jammed = FindDimForMoreChains(loop, vectors, lanes);
+  if (jammed && !HasAlikeRows(loop, *jammed)) jammed.reset();
   if (jammed) {
     MoveLast(loop.parallel, *jammed);
     schedule.paces.back() = transposed
@@ -356,7 +367,14 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
   if (!jammed && !turns_rows) schedule.prefetch = ChoosePrefetch(kernel, schedule);
   ChooseTiles(loop.parallel, transposed.has_value(), schedule);
   if (!jammed) WriteOutShortRows(loop, schedule);
-  schedule.streaming = ChooseStreaming(kernel, transposed.has_value());
+  // The lines that a transpose writes are too scattered to be prefetched, so it streams sooner.
+  const double streaming_share = kMinStreamingBytes / (transposed ? 1.5 : 1) / Footprint(kernel);
+  schedule.streaming = streaming_share <= 1 ? ChooseStreaming(kernel, transposed.has_value())
+                                            : std::vector<bool>(kernel.buffers.size());
+  if (streaming_share <= 1 &&
+      absl::c_any_of(loop.parallel, [](Dim dim) { return dim.limit != nullptr; })) {
+    schedule.min_streaming_rows = std::llround(streaming_share * PointCount(loop.parallel));
+  }
   return schedule;
 }
 

@@ -40,6 +40,7 @@ struct LoopSchedule {
   std::vector<Pace> sweep_paces;
   // For each buffer: whether its stores bypass the cache.
   std::vector<bool> streaming;
+  int64_t min_streaming_rows = 0;  // If not 0, they do so only in a launch with this many.
   std::optional<Prefetch> prefetch;
   // What is left of the vector dimension is done in ever narrower vectors. A load that straddled
   // two overlapping stores would have to wait for both.

@@ -106,8 +106,9 @@ class SweepEmitter {
     const Dim dim = sweep_.dims[depth];
     const bool is_innermost = depth + 1 == sweep_.dims.size();
     ExprPool& pool = emitter_.pool();
-    for (const Part& part : SplitIntoParts(Roots(body), dim, budget)) {
-      DimLoop loop{.slot = dim.slot, .range = part.range};
+    for (const Part& part : SplitIntoParts(pool, Roots(body), dim, budget)) {
+      const Sweep known = Within(pool, body, part);
+      DimLoop loop{.slot = dim.slot, .range = part.range, .ends = part.bounds};
       if (is_innermost) {
         const bool is_thin_border = part.budget == 0 && sweep_.scans.empty();
         loop.pace = is_thin_border ? Pace{pace_.lanes} : pace_;
@@ -118,7 +119,8 @@ class SweepEmitter {
       }
       EmitDimLoop(emitter_, loop, [&](ExprSpan values, llvm::Value* mask) {
         std::vector<Sweep> copies;
-        for (const Expr* value : values) copies.push_back(Substituted(pool, body, dim.slot, value));
+        for (const Expr* value : values)
+          copies.push_back(Substituted(pool, known, dim.slot, value));
         is_innermost ? EmitStep(copies, mask) : EmitNest(copies[0], depth + 1, part.budget);
       });
     }
@@ -247,34 +249,44 @@ class SweepEmitter {
 
   void EmitScan(const Reduction& scan, const Variables& carry, llvm::Value* mask) {
     IrValues prefix = emitter_.Emit(scan.inputs);
-    const IrValues before = Current(carry);
+    // Every lane of a carry along the sweep holds the same, and a step may have fewer of them.
+    const int lanes = emitter_.lanes();
+    const auto resized = [&](IrValues values, int count) {
+      for (llvm::Value*& value : values) {
+        if (LaneCount(value) == count) continue;
+        value = Splat(
+            b_, LaneCount(value) == 1 ? value : b_.CreateExtractElement(value, uint64_t{0}), count);
+      }
+      return values;
+    };
+    const IrValues before = resized(Current(carry), lanes);
     IrValues results;
-    if (pace_.lanes == 1) {
+    if (pace_.lanes == 1 || lanes == 1) {
       results = Combine(scan, before, prefix);
-      Assign(carry, results);
+      Assign(carry, resized(results, LaneCount(Current(carry)[0])));
     } else {
       // Each round adds the last lane of every block's lower half to its upper half.
-      const IrValues inits = Inits(scan);
+      const IrValues inits = resized(Inits(scan), lanes);
       prefix = Masked(mask, prefix, inits);
-      const int middle = lanes_ / 2;
+      const int middle = lanes / 2;
       for (int half = 1; half < middle; half *= 2) {
         IrValues lower;
         for (size_t i = 0; i < prefix.size(); ++i) {
-          lower.push_back(Shuffle(b_, {prefix[i], inits[i]}, lanes_, [&](int lane) {
-            return (lane & half) != 0 ? lane / half * half - 1 : lanes_ + lane;
+          lower.push_back(Shuffle(b_, {prefix[i], inits[i]}, lanes, [&](int lane) {
+            return (lane & half) != 0 ? lane / half * half - 1 : lanes + lane;
           }));
         }
         prefix = Combine(scan, lower, prefix);
       }
       // The last round broadcasts to all lanes. LLVM would fill only half of a register, whose
       // other half may then make it wait for the step before.
-      const IrValues low = Shuffled(prefix, lanes_, [&](int) { return middle - 1; });
-      const IrValues high = Shuffled(prefix, lanes_, [&](int) { return lanes_ - 1; });
-      llvm::Value* is_high = b_.CreateICmpUGE(LaneNumbers(b_.getInt32Ty(), lanes_),
-                                              Splat(b_, b_.getInt32(middle), lanes_));
+      const IrValues low = Shuffled(prefix, lanes, [&](int) { return middle - 1; });
+      const IrValues high = Shuffled(prefix, lanes, [&](int) { return lanes - 1; });
+      llvm::Value* is_high = b_.CreateICmpUGE(LaneNumbers(b_.getInt32Ty(), lanes),
+                                              Splat(b_, b_.getInt32(middle), lanes));
       results = Combine(scan, before, Combine(scan, Masked(is_high, low, inits), prefix));
       // Not taken from the results, which keeps the chain from step to step one op long.
-      Assign(carry, Combine(scan, before, Combine(scan, low, high)));
+      Assign(carry, resized(Combine(scan, before, Combine(scan, low, high)), lanes_));
     }
     for (size_t i = 0; i < results.size(); ++i) emitter_.Define(scan.results[i], results[i]);
   }

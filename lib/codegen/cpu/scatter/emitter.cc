@@ -49,12 +49,15 @@ class ScatterEmitter {
         emitter_(b_, pool_, target_, BindArguments(kernel, frame)) {}
 
   KernelNeeds Emit() {
-    ForEachTask(frame_, schedule_.task_count, [&](llvm::Value* task, llvm::Instruction* entry) {
+    llvm::Value* tasks = TileCount(emitter_, schedule_.loops, schedule_.tiles);
+    const int64_t min_shared_tasks =
+        ReportTasks(frame_, tasks, schedule_.cycles / schedule_.task_count);
+    ForEachTask(frame_, tasks, [&](llvm::Value* task, llvm::Instruction* entry) {
       const ExprEmitter::Scope scope(emitter_, entry, {}, /*starts_row=*/true);
-      bounds_ = TileBounds(b_, task, schedule_.loops, schedule_.tiles);
+      bounds_ = TileBounds(emitter_, task, schedule_.loops, schedule_.tiles);
       EmitNest({scatter_.guard, scatter_.offset, scatter_.updates}, 0);
     });
-    return {.task_count = schedule_.task_count};
+    return {.task_count = schedule_.task_count, .min_shared_tasks = min_shared_tasks};
   }
 
  private:
@@ -75,6 +78,7 @@ class ScatterEmitter {
     if (schedule_.loops.empty()) return ApplyTogether(point);
     const Dim dim = schedule_.loops[depth];
     DimLoop loop{.slot = dim.slot, .range = dim.range(), .bounds = bounds_[depth]};
+    if (dim.limit != nullptr) loop.ends.limits = {dim.limit};
     if (depth + 1 < schedule_.loops.size()) {
       return EmitDimLoop(emitter_, loop,
                          [&](ExprSpan, llvm::Value*) { EmitNest(point, depth + 1); });
@@ -87,6 +91,12 @@ class ScatterEmitter {
     constexpr int kShortBody = 8;
     const bool is_short =
         InstructionCount(Reachable(point.updates), VarBit(loop.slot)) <= kShortBody;
+    if (!loop.ends.limits.empty()) {
+      loop.pace = {schedule_.lanes, is_short ? 4 : 1};
+      return EmitDimLoop(emitter_, loop, [&](ExprSpan copies, llvm::Value* mask) {
+        for (const Expr* copy : copies) ApplyTogether(At(point, loop.slot, copy), mask);
+      });
+    }
     const int64_t extent = loop.range.size();
     for (int64_t start = 0; start < extent; start = loop.range.max + 1) {
       const int lanes = LanesFor(extent - start, schedule_.lanes);
@@ -98,14 +108,15 @@ class ScatterEmitter {
     }
   }
 
-  void ApplyTogether(const Point& point) {
+  void ApplyTogether(const Point& point, llvm::Value* mask = nullptr) {
     IrValues addresses;
     for (int target : scatter_.targets)
       addresses.push_back(emitter_.AddressOf(target, point.offset));
     const IrValues updates = emitter_.Emit(point.updates);
     llvm::Value* guard = emitter_.Emit(point.guard);
     if (emitter_.lanes() == 1) return EmitIf(b_, guard, [&] { Combine(addresses, updates); });
-    Combine(addresses, updates, ConstantInt(point.guard) == 1 ? nullptr : guard);
+    if (ConstantInt(point.guard) != 1) mask = mask != nullptr ? b_.CreateAnd(guard, mask) : guard;
+    Combine(addresses, updates, mask);
   }
 
   // Addresses and updates are computed as vectors, a block at a time. Only the combiner is scalar.
@@ -113,7 +124,7 @@ class ScatterEmitter {
     const Stage stage = NewStage(point, loop.slot);
     loop.pace.lanes = schedule_.lanes;
     llvm::Value* start = loop.bounds.start != nullptr ? loop.bounds.start : b_.getInt64(0);
-    llvm::Value* limit = b_.getInt64(loop.range.size());
+    llvm::Value* limit = EmitCount(emitter_, schedule_.loops.back());
     if (loop.bounds.limit != nullptr) limit = EmitMin(b_, loop.bounds.limit, limit);
     EmitLoop(b_, start, limit, [&](llvm::Value* block, llvm::Instruction*) {
       llvm::Value* next = EmitMin(b_, b_.CreateAdd(block, b_.getInt64(kStagedUpdates)), limit);
@@ -121,6 +132,7 @@ class ScatterEmitter {
         loop.bounds = {block, next};
       b_.CreateStore(b_.getInt64(0), stage.count);
       EmitDimLoop(emitter_, loop, [&](ExprSpan, llvm::Value* mask) { Append(stage, point, mask); });
+      if (!loop.ends.limits.empty()) FillWithSinks(stage);
       ApplyInTurn(stage);
       return next;
     });
@@ -138,7 +150,7 @@ class ScatterEmitter {
       const bool varies = update->DependsOn(slot);
       stage.columns.push_back(
           {.type = emitter_.TypeOf(update->dtype, 1),
-           .addresses = array(b_.getPtrTy(), kStagedUpdates),
+           .addresses = array(b_.getPtrTy(), kStagedUpdates + schedule_.lanes),
            .updates =
                varies ? array(b_.getIntNTy(8 * SizeOf(update->dtype)), kStagedUpdates) : nullptr,
            .uniform = varies ? nullptr : emitter_.EmitScalar(update)});
@@ -165,6 +177,15 @@ class ScatterEmitter {
       StoreElements(b_, updates, ElementAt(b_, column.type, column.updates, count));
     }
     b_.CreateStore(b_.CreateAdd(count, b_.getInt64(lanes)), stage.count);
+  }
+
+  // A short loop takes narrower steps, so its updates may not fill the last round of them.
+  void FillWithSinks(const Stage& stage) {
+    for (const Stage::Column& column : stage.columns) {
+      b_.CreateAlignedStore(Splat(b_, stage.sinks, schedule_.lanes),
+                            ElementAt(b_, b_.getPtrTy(), column.addresses, Read(b_, stage.count)),
+                            llvm::Align(8));
+    }
   }
 
   // Several addresses are loaded before any is used, so that these loads wait for no store.

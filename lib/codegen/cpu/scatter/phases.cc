@@ -10,6 +10,7 @@
 #include "codegen/cpu/loop/cost_model.h"
 #include "codegen/cpu/scatter/schedule.h"
 #include "kernel/rewrite.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
 namespace {
@@ -44,7 +45,9 @@ bool IsReorderable(const Scatter& scatter) {
 int64_t CopyCount(const Kernel& kernel, const Target& target) {
   const Scatter& scatter = std::get<Scatter>(kernel.form);
   if (scatter.serial.empty() || !IsReorderable(scatter)) return 1;
-  const ScatterSchedule schedule = ScheduleScatter(kernel, target);
+  const auto is_partial = [&](int buffer) { return kernel.buffers[buffer].is_partial(); };
+  if (absl::c_any_of(scatter.targets, is_partial)) return 1;
+  const ScatterSchedule schedule = ScheduleScatter(WithinLimits(kernel), target);
   if (schedule.task_count >= kEnoughTasks) return 1;
   const int64_t size = kernel.buffers[scatter.targets[0]].size;
   const int64_t most = std::min({kMaxCopies, scatter.serial[0].extent,

@@ -9,6 +9,7 @@
 
 #include "codegen/cpu/loop/cost_model.h"
 #include "kernel/rewrite.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
 namespace {
@@ -32,7 +33,9 @@ int64_t LoadDistance(ExprSpan exprs, int slot) {
 // Any parallel dimension may be innermost, or the last serial one.
 Dim ChooseInnermost(const Scatter& scatter, ExprSpan exprs) {
   constexpr int64_t kShort = 8;
-  DimList candidates = scatter.parallel;
+  DimList candidates;
+  absl::c_copy_if(scatter.parallel, std::back_inserter(candidates),
+                  [&](Dim dim) { return (SlotsInLimits(scatter.serial) & VarBit(dim.slot)) == 0; });
   if (!scatter.serial.empty()) candidates.push_back(scatter.serial.back());
   const auto rank = [&](Dim dim) {
     const bool is_window = StrideOf(scatter.offset, dim.slot) == 1;

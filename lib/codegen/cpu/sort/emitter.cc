@@ -43,7 +43,7 @@ class SortEmitter {
     const int64_t tasks = !sort_.keys_and_records.empty() ? EmitSharedRows()
                           : has_keys                      ? EmitKeySort()
                                                           : EmitMergeSort();
-    return {tasks, scratch_bytes_};
+    return {tasks, scratch_bytes_, min_shared_tasks_};
   }
 
  private:
@@ -65,11 +65,11 @@ class SortEmitter {
       fills.push_back({array, position_, sort_.inputs[i]});
       if (sort_.outputs[i] == kUnusedOutput) continue;
       results.push_back({sort_.outputs[i], sort_.offset,
-                         Scratch(MergeEmitter::EndsInSpare(size_) ? spare : array)});
+                         Scratch(MergeEmitter::EndsInSpare(size_) ? spare : array), sort_.guard});
     }
     return ForEachRow(1, [&](llvm::Value*, llvm::Value*, llvm::Value*) {
       StoreAlong(fills, size_);
-      MergeEmitter(*emitter_, sort_.less, sort_.inputs).EmitSort(arrays, spares, size_);
+      MergeEmitter(*emitter_, sort_.less, sort_.inputs).EmitSort(arrays, spares, Length(), size_);
       StoreAlong(results, sort_.keep);
     });
   }
@@ -92,11 +92,11 @@ class SortEmitter {
         fills.push_back({AddScratch(value->dtype, size_), position_, value});
         value = Scratch(fills.back().buffer);
       }
-      results.push_back({sort_.outputs[i], sort_.offset, value});
+      results.push_back({sort_.outputs[i], sort_.offset, value, sort_.guard});
     }
     return ForEachRow(1, [&](llvm::Value*, llvm::Value*, llvm::Value*) {
       StoreAlong(fills, size_);
-      SortAndStore({buffers_[keys].pointer, Int(word_count), Int(size_), Int(sort_.keep), Int(1),
+      SortAndStore({buffers_[keys].pointer, Int(word_count), Int(size_), Length(), Kept(), Int(1),
                     Int(0), Int(1), buffers_[records].pointer},
                    results);
     });
@@ -106,7 +106,7 @@ class SortEmitter {
     std::vector<Store> results;
     for (size_t i = 0; i < sort_.outputs.size(); ++i) {
       if (sort_.outputs[i] != kUnusedOutput)
-        results.push_back({sort_.outputs[i], sort_.offset, sort_.inputs[i]});
+        results.push_back({sort_.outputs[i], sort_.offset, sort_.inputs[i], sort_.guard});
     }
     const int64_t rows = PointCount(sort_.parallel);
     const int64_t parts = PartCount(sort_);
@@ -118,8 +118,8 @@ class SortEmitter {
             const int64_t row_bytes = array.buffer.size / rows * SizeOf(array.buffer.dtype);
             return b_.CreatePtrAdd(array.pointer, b_.CreateMul(row, Int(row_bytes)));
           };
-          SortAndStore({row_of(keys), Int(keys.buffer.size / rows / size_), Int(size_),
-                        Int(sort_.keep), Int(parts), first_part, limit_part, row_of(records)},
+          SortAndStore({row_of(keys), Int(keys.buffer.size / rows / size_), Int(size_), Length(),
+                        Kept(), Int(parts), first_part, limit_part, row_of(records)},
                        results);
         });
   }
@@ -127,30 +127,37 @@ class SortEmitter {
   // A task is one part of a row, or several whole rows.
   int64_t ForEachRow(int64_t parts, RowBody body) {
     emitter_.emplace(b_, pool_, target_, buffers_);
-    const int64_t total = PointCount(sort_.parallel) * parts;
     const int64_t each =
         llvm::divideCeilSigned(kMinTaskElements, IsTopK(sort_) ? size_ / 8 : size_);
-    const int64_t tasks = llvm::divideCeilSigned(total, each);
+    const int64_t tasks = llvm::divideCeilSigned(PointCount(sort_.parallel) * parts, each);
+    llvm::Value* total = Int(parts);
+    for (const Dim& dim : sort_.parallel) total = b_.CreateMul(total, EmitCount(*emitter_, dim));
     const bool runs_all = frame_.start == nullptr || tasks == 1;
+    if (!runs_all) {
+      llvm::Value* count = b_.CreateUDiv(b_.CreateAdd(total, Int(each - 1)), Int(each));
+      min_shared_tasks_ = ReportTasks(frame_, count, kMinParallelCycles);
+    }
     llvm::Value* start = runs_all ? Int(0) : b_.CreateMul(frame_.start, Int(each));
     llvm::Value* limit =
-        runs_all ? Int(total) : EmitMin(b_, b_.CreateMul(frame_.limit, Int(each)), Int(total));
+        runs_all ? total : EmitMin(b_, b_.CreateMul(frame_.limit, Int(each)), total);
     EmitLoop(b_, start, limit, [&](llvm::Value* part, llvm::Instruction* entry) {
-      llvm::Value* const number = b_.CreateUDiv(part, Int(parts));
-      llvm::Value* row = number;
-      llvm::Value* row_start = b_.CreateMul(row, Int(parts));
+      llvm::Value* number = b_.CreateUDiv(part, Int(parts));
+      llvm::Value* row_start = b_.CreateMul(number, Int(parts));
       llvm::Value* next = EmitMin(b_, b_.CreateAdd(row_start, Int(parts)), limit);
-      std::vector<VarBinding> vars;
-      for (auto dim = sort_.parallel.rbegin(); dim != sort_.parallel.rend(); ++dim) {
-        vars.push_back({dim->slot, b_.CreateURem(row, Int(dim->extent))});
-        row = b_.CreateUDiv(row, Int(dim->extent));
-      }
+      const std::vector<VarBinding> vars = Digits(*emitter_, sort_.parallel, number);
       const ExprEmitter::Scope scope(*emitter_, entry, vars, /*starts_row=*/true);
-      body(number, b_.CreateSub(part, row_start), b_.CreateSub(next, row_start));
+      llvm::Value* row = Int(0);  // Among as many as there could be.
+      for (size_t d = 0; d < vars.size(); ++d) {
+        row = b_.CreateAdd(b_.CreateMul(row, Int(sort_.parallel[d].extent)), vars[d].value);
+      }
+      body(row, b_.CreateSub(part, row_start), b_.CreateSub(next, row_start));
       return next;
     });
     return tasks;
   }
+
+  llvm::Value* Length() { return EmitCount(*emitter_, sort_.along); }
+  llvm::Value* Kept() { return EmitMin(b_, Length(), Int(sort_.keep)); }
 
   llvm::Value* Int(int64_t value) const { return b_.getInt64(value); }
 
@@ -167,7 +174,7 @@ class SortEmitter {
 
   // Makes the stores for the first `count` positions of the row.
   void StoreAlong(std::vector<Store> stores, int64_t count) {
-    const Dim dim{sort_.along.slot, count};
+    const Dim dim{sort_.along.slot, count, sort_.along.limit};
     Sweep sweep = Substituted(pool_, Sweep{.stores = std::move(stores)}, dim.slot,
                               pool_.Var(dim.slot, dim.range()));
     if (count > 1) sweep.dims = {dim};
@@ -196,7 +203,10 @@ class SortEmitter {
     const int slot = sort_.along.slot + 1;
     Rewriter to_sorted =
         Substitution(pool_, sort_.along.slot, pool_.Var(slot, {0, sort_.keep - 1}));
-    for (Store& store : stores) store.offset = to_sorted(store.offset);
+    for (Store& store : stores) {
+      store.offset = to_sorted(store.offset);
+      if (store.guard != nullptr) store.guard = to_sorted(store.guard);
+    }
     EmitLoop(b_, start, limit, [&](llvm::Value* sorted, llvm::Instruction* entry) {
       llvm::Value* record = ElementAt(b_, b_.getInt64Ty(), records, b_.CreateSub(sorted, start));
       llvm::Value* element = b_.CreateAnd(b_.CreateLoad(b_.getInt64Ty(), record), UINT32_MAX);
@@ -217,6 +227,7 @@ class SortEmitter {
   const int lanes_;
   std::vector<BufferBinding> buffers_;
   int64_t scratch_bytes_ = 0;
+  int64_t min_shared_tasks_ = 0;
   std::optional<ExprEmitter> emitter_;  // Made once the buffers are known.
 };
 

@@ -52,11 +52,11 @@ void MergeEmitter::EmitMerge(const IrValues& from, Run left, Run right, const Ir
   });
 }
 
-bool MergeEmitter::EndsInSpare(int64_t size) { return llvm::Log2_64_Ceil(size) % 2 == 1; }
+bool MergeEmitter::EndsInSpare(int64_t capacity) { return llvm::Log2_64_Ceil(capacity) % 2 == 1; }
 
-void MergeEmitter::EmitSort(const IrValues& arrays, const IrValues& spare, int64_t size) {
-  const unsigned rounds = llvm::Log2_64_Ceil(size);
-  llvm::Value* end = b_.getInt64(size);
+void MergeEmitter::EmitSort(const IrValues& arrays, const IrValues& spare, llvm::Value* size,
+                            int64_t capacity) {
+  const unsigned rounds = llvm::Log2_64_Ceil(capacity);
   EmitLoop(b_, b_.getInt64(0), b_.getInt64(rounds), [&](llvm::Value* round, llvm::Instruction*) {
     llvm::Value* is_odd = b_.CreateTrunc(round, b_.getInt1Ty());
     IrValues from;
@@ -66,9 +66,9 @@ void MergeEmitter::EmitSort(const IrValues& arrays, const IrValues& spare, int64
       to.push_back(b_.CreateSelect(is_odd, arrays[i], spare[i]));
     }
     llvm::Value* width = b_.CreateShl(b_.getInt64(1), round);
-    EmitLoop(b_, b_.getInt64(0), end, [&](llvm::Value* start, llvm::Instruction*) {
-      llvm::Value* middle = EmitMin(b_, b_.CreateAdd(start, width), end);
-      llvm::Value* limit = EmitMin(b_, b_.CreateAdd(middle, width), end);
+    EmitLoop(b_, b_.getInt64(0), size, [&](llvm::Value* start, llvm::Instruction*) {
+      llvm::Value* middle = EmitMin(b_, b_.CreateAdd(start, width), size);
+      llvm::Value* limit = EmitMin(b_, b_.CreateAdd(middle, width), size);
       EmitMerge(from, {start, middle}, {middle, limit}, to, {start, limit});
       return limit;
     });

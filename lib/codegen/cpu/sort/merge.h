@@ -13,8 +13,8 @@ class MergeEmitter {
 
   // Sorts the first `size` records of `arrays`, by way of `spare`. Each array must have room
   // for one more.
-  void EmitSort(const IrValues& arrays, const IrValues& spare, int64_t size);
-  static bool EndsInSpare(int64_t size);
+  void EmitSort(const IrValues& arrays, const IrValues& spare, llvm::Value* size, int64_t capacity);
+  static bool EndsInSpare(int64_t capacity);
 
  private:
   struct Run {

@@ -49,7 +49,8 @@ std::optional<Kernel> AsSortingNetwork(const Kernel& kernel) {
   Sweep sweep;
   for (size_t field = 0; field < sort.outputs.size(); ++field) {
     for (int64_t i = 0; sort.outputs[field] != kUnusedOutput && i < sort.keep; ++i) {
-      sweep.stores.push_back({sort.outputs[field], at(i)(sort.offset), records[i][field]});
+      sweep.stores.push_back({sort.outputs[field], at(i)(sort.offset), records[i][field],
+                              sort.guard != nullptr ? at(i)(sort.guard) : nullptr});
     }
   }
   const int most =

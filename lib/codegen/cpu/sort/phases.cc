@@ -10,6 +10,7 @@
 #include "codegen/cpu/sort/keys.h"
 #include "codegen/cpu/sort/network.h"
 #include "kernel/rewrite.h"
+#include "kernel/transforms/limits.h"
 #include "runtime/cpu/sort_radix.h"
 
 namespace jitc::cpu {
@@ -76,10 +77,11 @@ bool IsWorthKeeping(const Sort& sort, const Expr* input) {
 
 std::vector<Kernel> SortPhases(const Kernel& kernel) {
   if (const std::optional<Kernel> network = AsSortingNetwork(kernel)) return {*network};
-  const Sort& sort = std::get<Sort>(kernel.form);
+  const Kernel limited = WithinLimits(kernel);
+  const Sort& sort = std::get<Sort>(limited.form);
   if (PartCount(sort) == 1) return {};
   const ExprList words = KeyWords(*kernel.pool, sort);
-  return words.empty() ? std::vector<Kernel>() : SharedRowPhases(kernel, words);
+  return words.empty() ? std::vector<Kernel>() : SharedRowPhases(limited, words);
 }
 
 }  // namespace jitc::cpu

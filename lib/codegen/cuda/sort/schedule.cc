@@ -114,9 +114,11 @@ class SortEmitter {
     }
     e_.With({{sort.along.slot, position}}, [&] {
       llvm::Value* offset = e_.Evaluate(at_row_(sort.offset));
-      for (size_t i = 0; i < values.size(); ++i) {
-        if (sort.outputs[i] != kUnusedOutput) e_.StoreAt(sort.outputs[i], offset, values[i]);
-      }
+      e_.If(sort.guard != nullptr ? at_row_(sort.guard) : e_.pool().Bool(true), [&] {
+        for (size_t i = 0; i < values.size(); ++i) {
+          if (sort.outputs[i] != kUnusedOutput) e_.StoreAt(sort.outputs[i], offset, values[i]);
+        }
+      });
     });
   }
 

@@ -289,12 +289,22 @@ EntryDecoder::DecodedType EntryDecoder::Tensor(Cursor& in) {
   return element.type->kind == MlirType::kUnsupported ? DecodedType{element.type} : unknown_type_;
 }
 
-// Upper bounds on unknown dimensions are a hint. Other encodings change what a tensor is.
+// Encodings other than bounds change what a tensor is.
 EntryDecoder::DecodedType EntryDecoder::EncodedTensor(Cursor& in) {
   const Entry* found = in.Pick(container_.attributes, in.Unsigned(), "attribute");
   if (found == nullptr || found->dialect != Dialect::kVhlo) return unknown_type_;
   Cursor encoding = found->bytes;
-  return AsCode<VhloAttr>(encoding.Unsigned()) == VhloAttr::kBounds ? Tensor(in) : unknown_type_;
+  if (AsCode<VhloAttr>(encoding.Unsigned()) != VhloAttr::kBounds) return unknown_type_;
+  Dims bounds(encoding.Count());
+  for (int64_t& bound : bounds) {
+    bound = encoding.Signed();
+    if (bound == kDynamicExtent) bound = kUnknownDim;
+  }
+  const DecodedType plain = Tensor(in);
+  if (plain.type->kind != MlirType::kTensor) return plain;
+  const absl::StatusOr<const MlirType*> bounded = module_.Bounded(plain.type->tensor, bounds);
+  in.Fail(bounded.status());
+  return {bounded.value_or(plain.type)};
 }
 
 EntryDecoder::DecodedType EntryDecoder::Tuple(Cursor& in) {

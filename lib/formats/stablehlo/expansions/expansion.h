@@ -20,6 +20,7 @@ struct ExpansionSource {
   AttrDictionary attrs;
   absl::Span<const TensorType* const> results;  // As declared.
   const TensorType& result;                     // The last of them.
+  DimSpan result_bounds;                        // Its bounds, if it has any.
   // The op's region or the function that it names. After its own arguments it takes `captures`.
   GraphPtr region;
   ValueSpan captures;

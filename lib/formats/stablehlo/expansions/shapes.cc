@@ -203,6 +203,32 @@ Values ExpandWitness(Builder& b, const ExpansionSource& source) {
   return Require(b, holds, "a constraint on shapes is false");
 }
 
+// Elements that the operand lacks are zeros.
+Values ExpandSetDimensionSize(Builder& b, const ExpansionSource& source) {
+  Value x = source.operands[0];
+  const Value size = source.operands[1];
+  const int64_t axis = source.Int("dimension", -1);
+  if (axis < 0 || axis >= x.rank() || source.result.rank() != x.rank() || size.rank() > 0 ||
+      !IsInteger(size.dtype())) {
+    return source.Needs(b, "a dimension of its operand, and an integer scalar");
+  }
+  const int64_t fixed = source.result.dims[axis];
+  const int64_t most =
+      fixed != kUnknownDim || source.result_bounds.empty() ? fixed : source.result_bounds[axis];
+  if (most != kUnknownDim && x.dims()[axis] == kUnknownDim) {
+    Extents shape = ExtentsOf(b, x);
+    const Value now = AsOperand(b, shape);
+    shape[axis] = {most};
+    const Value high = b.Apply(Op::kSubtract, {AsOperand(b, shape), now});
+    const Value none = b.SplatInt(high.type(), 0);
+    x = b.Apply(Op::kDynamicPad, {x, ScalarLike(b, x, 0), none, high, none},
+                {{Attr::kShape, KnownDims(shape)}});
+  }
+  const Value length = b.Reshape(ConvertIfNeeded(b, size, DType::kI64), {1});
+  return {SliceAlong(b, x, axis, {0},
+                     fixed != kUnknownDim ? Extent{fixed} : Extent{.computed = length})};
+}
+
 constexpr Expansion kExpansions[] = {
     {"@AllocateBuffer", ExpandEmpty, 0},
     {"cf.assert", ExpandRequire, 1},
@@ -220,6 +246,7 @@ constexpr Expansion kExpansions[] = {
     {"shape.num_elements", ExpandElementCount, 1},
     {"shape.shape_eq", ExpandAreEqual},
     {"shape.shape_of", ExpandShapeOf, 1},
+    {"stablehlo.set_dimension_size", ExpandSetDimensionSize, 2},
     {"tensor.cast", ExpandCast, 1},
     {"tensor.collapse_shape", ExpandCollapseShape, 1},
     {"tensor.dim", ExpandDim, 2},

@@ -27,7 +27,8 @@ struct ScratchLayout {
     const int64_t panel_count = b.block_columns / b.panel_columns;
     const int64_t waiting_rows = kFinishBytes / b.sums_stride() + kTileRows;
     panels = take(panel_count * b.panel_stride());
-    sums = take(b.sums_stride() * (b.block_depth < b.depth ? b.block_rows : waiting_rows));
+    const int64_t kept_rows = b.block_depth < b.depth ? b.block_rows : 0;
+    sums = take(b.sums_stride() * std::max(kept_rows, waiting_rows));
     lhs_offsets = take(b.block_depth * int64_t{sizeof(int64_t)});
     lines = take(Prefetcher::ScratchBytes(b));
   }
@@ -81,6 +82,7 @@ class Driver {
 
   // Consecutive tasks with the same columns run as one, and share their packing.
   void Run(int64_t start, int64_t limit) {
+    if (start == limit) return;
     const int64_t row_tasks = divideCeilSigned(b_.rows, b_.task_rows);
     const int64_t column_tasks = divideCeilSigned(b_.columns, b_.block_columns);
     for (int64_t group = start / row_tasks; group * row_tasks < limit; ++group) {
@@ -88,7 +90,8 @@ class Driver {
       const int64_t end = std::min((limit - group * row_tasks) * b_.task_rows, b_.rows);
       for (int64_t row = first; row < end; row += b_.block_rows) {
         Block block{group / column_tasks, group % column_tasks * b_.block_columns};
-        for (; block.k < b_.depth; block.k += b_.block_depth) {
+        depth_ = DepthOf(block.batch);
+        for (; block.k < std::max<int64_t>(depth_, 1); block.k += b_.block_depth) {
           if (operands_.is_cancelled->load(std::memory_order_relaxed)) return;
           MultiplyBlock(block, row, std::min(row + b_.block_rows, end));
         }
@@ -98,6 +101,12 @@ class Driver {
 
  private:
   int64_t* Table(int64_t start) const { return reinterpret_cast<int64_t*>(scratch_ + start); }
+
+  int64_t DepthOf(int64_t batch) const {
+    if (plan_.batches_per_piece == 0) return b_.depth;
+    const int64_t before = batch / plan_.batches_per_piece * b_.depth;
+    return std::min(b_.depth, plan_.depth_of_all_pieces - before);
+  }
 
   Panels SourceOf(Block block) const {
     return {operands_.rhs + Odometer(plan_.rhs_batch, block.batch).Next() +
@@ -144,7 +153,7 @@ class Driver {
   void MultiplyBlock(Block block, int64_t first_row, int64_t row_limit) {
     BlockView view{block.batch, block.column, std::min(block.column + b_.block_columns, b_.columns),
                    scratch_ + layout_.panels};
-    strip_.depth = std::min(b_.block_depth, b_.depth - block.k);
+    strip_.depth = std::min(b_.block_depth, depth_ - block.k);
     strip_.accumulates = block.k > 0;
     const int64_t columns = view.column_limit - block.column;
     const Panels packed{view.data, b_.panel_columns * b_.word_bytes, b_.panel_stride()};
@@ -155,7 +164,7 @@ class Driver {
 
     const std::byte* lhs = operands_.lhs + Odometer(plan_.lhs_batch, block.batch).Next();
     Odometer rows(plan_.lhs_rows, first_row);
-    const bool finishes = block.k + strip_.depth == b_.depth;
+    const bool finishes = block.k + strip_.depth == depth_;
     std::byte* sums = view.data = scratch_ + layout_.sums;
     for (int64_t row = first_row, finished = first_row; row < row_limit;) {
       const int height = StripHeight(row_limit - row);
@@ -166,7 +175,8 @@ class Driver {
         const int64_t next_height = std::min<int64_t>(row_limit - row - height, kTileRows);
         if (plan_.prefetches_lhs != 0) prefetcher_.AddLhsRows(lhs, rows, next_height);
       }
-      MultiplyStrip(height, columns, rhs, copy, sums);
+      if (depth_ == 0) std::memset(sums, 0, height * strip_.sums_stride);
+      if (depth_ > 0) MultiplyStrip(height, columns, rhs, copy, sums);
       if (copy.data != nullptr) rhs = std::exchange(copy, {});
       row += height;
       sums += height * strip_.sums_stride;
@@ -235,6 +245,7 @@ class Driver {
 
   Strip strip_{};
   TileFunction tiles_[kTileRows][MaxTileVectors(32)] = {};
+  int64_t depth_ = 0;  // Of the current batch.
   int64_t listed_k_ = -1;
   Prefetcher prefetcher_{plan_, operands_, strip_, scratch_ + layout_.lines};
 };

@@ -53,6 +53,8 @@ struct EpilogueArray {
 // Generated code holds this as bytes, so it has no padding and no pointers.
 struct ContractionPlan {
   Blocking blocking;
+  // If runs of batches each sum one piece of a longer depth, the last piece may be short.
+  int64_t batches_per_piece = 0, depth_of_all_pieces = 0;
   Multiplication multiplication = Multiplication::kF32;
   RhsAccess rhs_access = RhsAccess::kPacked;
   Axes lhs_batch, lhs_rows, lhs_depth;

@@ -1,0 +1,58 @@
+// Builds one specialised graph or region, into which callees are inlined.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "graph/size.h"
+#include "passes/specialize/padded_builder.h"
+#include "passes/specialize/size_values.h"
+
+namespace jitc {
+
+bool NeedsSpecializing(const Graph& graph);
+
+class Specializer {
+ public:
+  Specializer(const Graph& graph, SizeAlgebra& algebra)
+      : p_(graph.name(), algebra), b_(p_.builder()), sizes_(p_) {}
+
+  PaddedBuilder& padded() { return p_; }
+
+  // A parameter that stands for the graph's of that number.
+  Value AddParameter(const Graph& graph, size_t index, const TensorType& type);
+  Values Inline(const Graph& graph, ValueSpan arguments);
+
+ private:
+  // A region of a loop or a branch, and its results' shapes in the terms of the graph around it.
+  struct Region {
+    GraphPtr graph;
+    std::vector<Shape> shapes;
+  };
+  // What passes into such regions.
+  struct Inputs {
+    Values arguments;
+    std::vector<bool> is_invariant;
+    std::vector<Size::Symbol> data;  // Of the arguments' shapes. Each is passed after them.
+  };
+
+  Values Visit(const Node& node, ValueSpan operands);
+  bool HasStaticForm(const Node& node, ValueSpan operands);
+  Value AsDeclared(std::string_view what, const TensorType& declared, Value actual);
+  GraphPtr ScalarRegion(const GraphPtr& region);
+  Values ControlFlow(const Node& node, ValueSpan operands);
+  // `shapes` are what its results must have, unless it is null.
+  Region ControlRegion(const GraphPtr& region, const Inputs& inputs,
+                       const std::vector<Shape>* shapes, bool is_body);
+  Value KnownInside(Value argument, Value parameter, Specializer& inner);
+
+  PaddedBuilder p_;
+  Builder& b_;
+  SizeValues sizes_;
+};
+
+}  // namespace jitc
