@@ -11,9 +11,12 @@
 
 #include "jitc/cpp/context.hpp"
 #include "jitc/cpp/executable.hpp"
+#include "jitc/cpp/function.hpp"
 #include "jitc/cpp/graph.hpp"
 #include "jitc/cpp/handle.hpp"
 #include "jitc/cpp/operators.hpp"
 #include "jitc/cpp/ops.hpp"
+#include "jitc/cpp/size_ops.hpp"
+#include "jitc/cpp/view.hpp"
 
 #endif  // JITC_JITC_HPP_

@@ -159,17 +159,25 @@ class Context : public Handle<jitc_context, jitc_context_release> {
   }
 };
 
-class Device : public Handle<jitc_device, jitc_device_release> {
+/// Copies share one handle.
+class Device {
  public:
-  Device(const Context& context, const std::string& name)
-      : Handle(Make(jitc_device_open, context.get(), name.c_str())) {}
+  Device(const Context& context, const std::string& name) {
+    jitc_device* device = nullptr;
+    Check(jitc_device_open(context.get(), name.c_str(), &device));
+    handle_.reset(device, jitc_device_release);
+  }
 
+  jitc_device* get() const { return handle_.get(); }
   const char* target() const { return jitc_device_target(get()); }
   const char* description() const { return jitc_device_description(get()); }
   bool uses_host_memory() const { return jitc_device_uses_host_memory(get()); }
   size_t memory_in_use() const { return jitc_device_memory_in_use(get()); }
   size_t peak_memory() const { return jitc_device_peak_memory(get()); }
   void Synchronize() const { Check(jitc_device_synchronize(get())); }
+
+ private:
+  std::shared_ptr<jitc_device> handle_;
 };
 
 class Stream : public Handle<jitc_stream, jitc_stream_release> {

@@ -2,6 +2,7 @@
 #ifndef JITC_CPP_EXECUTABLE_HPP_
 #define JITC_CPP_EXECUTABLE_HPP_
 
+#include <algorithm>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -21,18 +22,26 @@ class Options : public Handle<jitc_options, jitc_options_release> {
   Options& SetParameterType(size_t parameter, jitc_dtype dtype, Dims dims) {
     return Did(jitc_options_set_parameter_type(get(), parameter, dtype, dims.data(), dims.size()));
   }
+  Options& SpecializeDimension(size_t parameter, size_t axis) {
+    return Did(jitc_options_specialize_dimension(get(), parameter, axis));
+  }
+  Options& BoundDimension(size_t parameter, size_t axis, int64_t most) {
+    return Did(jitc_options_bound_dimension(get(), parameter, axis, most));
+  }
   Options& SetStatic(size_t parameter) { return Did(jitc_options_set_static(get(), parameter)); }
   Options& SetParameterValue(size_t parameter, jitc_dtype dtype, Dims dims, const void* data,
                              size_t size) {
     return Did(jitc_options_set_parameter_value(get(), parameter, dtype, dims.data(), dims.size(),
                                                 data, size));
   }
-  Options& SetAlignment(size_t bytes) { return Did(jitc_options_set_alignment(get(), bytes)); }
+  Options& SetAlignment(size_t bytes) {
+    return Aligned(jitc_options_set_alignment(get(), bytes), bytes);
+  }
   Options& SetParameterAlignment(size_t parameter, size_t bytes) {
     return Did(jitc_options_set_parameter_alignment(get(), parameter, bytes));
   }
   Options& SetResultAlignment(size_t result, size_t bytes) {
-    return Did(jitc_options_set_result_alignment(get(), result, bytes));
+    return Aligned(jitc_options_set_result_alignment(get(), result, bytes), bytes);
   }
   Options& Donate(size_t parameter, size_t result) {
     return Did(jitc_options_donate(get(), parameter, result));
@@ -61,10 +70,19 @@ class Options : public Handle<jitc_options, jitc_options_release> {
   }
 
  private:
+  friend class Function;
+
   Options& Did(jitc_error* error) {
     Check(error);
     return *this;
   }
+  Options& Aligned(jitc_error* error, size_t bytes) {
+    Check(error);
+    result_alignment_ = std::max(result_alignment_, bytes);
+    return *this;
+  }
+
+  size_t result_alignment_ = 1;  // The most that was promised of any result.
 };
 
 inline std::string Export(const Graph& graph, const Context& context, const std::string& target,
@@ -210,59 +228,6 @@ class Executable : public Handle<jitc_executable, jitc_executable_release> {
   size_t kernel_count() const { return jitc_executable_kernel_count(get()); }
   size_t workspace_size() const { return jitc_executable_workspace_size(get()); }
   const char* embedded_ir() const { return jitc_executable_embedded_ir(get()); }
-};
-
-/// A function's input. Where only shapes matter, its memory may be left out.
-struct Argument {
-  Type type;
-  Memory<const void> memory = {nullptr, 0};
-};
-
-class Function : public Handle<jitc_function, jitc_function_release> {
- public:
-  Function(const Graph& graph, const Device& device, const Options& options = {})
-      : Handle(Make(jitc_function_create, graph.get(), device.get(), options.get())),
-        results_(graph.result_types()) {}
-
-  void Call(List<Argument> inputs, Outputs outputs, const LaunchState& state = {}) const {
-    const detail::MemoryLists out(outputs);
-    Check(WithInputs(inputs, [&](auto... lists) {
-      return jitc_function_call(get(), state.get(), lists..., out.data, out.sizes, outputs.size());
-    }));
-  }
-  std::vector<Type> ResultTypes(List<Argument> inputs) const {
-    std::vector<Type> types = results_;
-    std::vector<int64_t> dims;
-    for (const Type& type : types) dims.resize(dims.size() + type.dims.size());
-    Check(WithInputs(inputs, [&](auto... lists) {
-      return jitc_function_result_dims(get(), lists..., dims.data(), dims.size());
-    }));
-    auto next = dims.begin();
-    for (Type& type : types) {
-      for (int64_t& dim : type.dims) dim = *next++;
-    }
-    return types;
-  }
-  Executable Specialize(List<Argument> inputs) const {
-    jitc_executable* executable = nullptr;
-    Check(WithInputs(inputs, [&](auto... lists) {
-      return jitc_function_specialize(get(), lists..., &executable);
-    }));
-    return Executable(executable);
-  }
-
- private:
-  template <typename Use>
-  static jitc_error* WithInputs(List<Argument> inputs, Use use) {
-    detail::TypeLists types;
-    for (const Argument& input : inputs) types.Add(input.type);
-    const detail::MemoryLists<const void> in(
-        detail::Map(inputs, [](const Argument& input) { return input.memory; }));
-    return use(in.data, in.sizes, types.dtypes.data(), types.ranks.data(), types.dims.data(),
-               inputs.size());
-  }
-
-  std::vector<Type> results_;
 };
 
 }  // namespace cpp
