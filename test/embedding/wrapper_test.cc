@@ -168,6 +168,7 @@ TEST_CASE("results come with the sizes that data decide") {
   CHECK(Thrown([&] { results[0].Read<int32_t>(); }).code == JITC_INVALID_ARGUMENT);
   CHECK(positives.Run({{{JITC_F32, {2}}, x, {2}, 1}})[0].Read<float>().empty());
 
+  CHECK_THAT(Thrown([&] { return Array(device, type, 0); }).what(), Contains("power of two"));
   const Array room(device, type, 4096);
   CHECK(positives.RunInto({{type, x}}, {room})[0].dims == Shape{3});
   CHECK(room.Read<float>()[2] == 5);

@@ -17,12 +17,15 @@ inline namespace cpp {
 /// A dense array that owns its memory on a device.
 class Array {
  public:
-  /// Leaves the elements uninitialised. `alignment` is a power of two.
+  /// Leaves the elements uninitialised.
   Array(const Device& device, Type type, size_t alignment = 1)
       : type_(std::move(type)),
         size_(ByteSize(type_)),
         buffer_(device, size_ + (alignment > kBufferAlignment ? alignment : 0)),
-        offset_(-reinterpret_cast<uintptr_t>(buffer_.data()) & (alignment - 1)) {}
+        offset_(-reinterpret_cast<uintptr_t>(buffer_.data()) & (alignment - 1)) {
+    detail::Require(alignment > 0 && alignment <= 4096 && (alignment & (alignment - 1)) == 0,
+                    "an alignment must be a power of two up to 4096");
+  }
 
   const Type& type() const { return type_; }
   const std::vector<int64_t>& dims() const { return type_.dims; }
