@@ -1,5 +1,7 @@
 """The raw declarations of jitc-sys, and the enums and ops of the safe crate."""
 
+import re
+
 from generator.backend import NOTICE, Backend, camel_case, comment, formatted
 from generator.headers import Api, CType, Enum, Function
 from generator.ops import OP_ENUMS, Op, Role, Slot, ops
@@ -176,7 +178,8 @@ def method(op: Op) -> str:
     else:
         result = value
         body += [f"builder.value({call})"]
-    doc = op.doc.replace("NULL", "`None`")
+    # Bare brackets would be a link.
+    doc = re.sub(r"(?<= )\w+\[[\w:]+\]", r"`\g<0>`", op.doc.replace("NULL", "`None`"))
     if op.receiver and f"`{op.receiver.name}`" in doc:
         doc = doc.replace(f"`{op.receiver.name}`", "`self`")
     signature = f"pub fn {identifier(op.name)}({', '.join(parameters)}) -> {result}"

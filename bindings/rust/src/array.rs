@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
-use crate::{Buffer, DType, Element, sys};
+use crate::{Buffer, DType, Device, Element, sys};
 
 /// Where an array's memory is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +15,13 @@ pub enum Place {
     Promised,
     /// In the output with this index.
     Output(usize),
+}
+
+impl Place {
+    /// That of the device's buffers.
+    pub(crate) fn of(device: &Device) -> Self {
+        if device.uses_host_memory() { Self::Host } else { Self::Device(device.raw()) }
+    }
 }
 
 /// An input's shape: the one that its Rust type suggests, or the one that its caller stated.
@@ -45,7 +52,7 @@ impl RawArray {
     ///
     /// Safety: the array may be written, and nothing else is using it.
     pub(crate) unsafe fn repair_bools(&self) {
-        if self.dtype == DType::Bool && self.place == Place::Host {
+        if self.dtype == DType::Bool && self.place == Place::Host && self.size > 0 {
             // SAFETY: the caller's promise.
             let bytes = unsafe { slice::from_raw_parts_mut(self.data.cast::<u8>(), self.size) };
             bytes.iter_mut().for_each(|byte| *byte = (*byte).min(1));
@@ -54,7 +61,7 @@ impl RawArray {
 }
 
 /// An array that a launch reads: a scalar, an array, a `Vec`, a reference to a slice, a [`Buffer`],
-/// a [`DevicePointer`] or [`InPlace`].
+/// an [`Array`](crate::Array), a [`DevicePointer`] or [`InPlace`].
 ///
 /// An executable checks its element type and length, and its dimensions if it is [`Shaped`]. For a
 /// [`Function`](crate::Function), any other input has the shape of a scalar or a vector.
@@ -120,10 +127,7 @@ host_arrays! {
 
 impl<T: Element> Input for Buffer<T> {
     fn raw(&self, _: Private) -> RawArray {
-        let device = self.device();
-        let place =
-            if device.uses_host_memory() { Place::Host } else { Place::Device(device.raw()) };
-        RawArray::new(self.as_ptr(), self.len(), place)
+        RawArray::new(self.as_ptr(), self.len(), Place::of(self.device()))
     }
 }
 

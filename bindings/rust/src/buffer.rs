@@ -34,7 +34,7 @@ impl<T: Element> Buffer<T> {
         Ok(buffer)
     }
 
-    fn uninitialized(device: &Device, len: usize) -> Result<Self> {
+    pub(crate) fn uninitialized(device: &Device, len: usize) -> Result<Self> {
         // SAFETY: the device is live.
         let handle = unsafe {
             Handle::create(sys::jitc_buffer_release, |out| {

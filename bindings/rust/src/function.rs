@@ -1,3 +1,5 @@
+mod views;
+
 use crate::array::{Private, RawArray, Shape};
 use crate::error::check;
 use crate::ffi::Handle;
@@ -5,14 +7,15 @@ use crate::launch::{self, Arrays, raw_state};
 use crate::options::raw_options;
 use crate::{Device, Executable, Graph, Input, LaunchState, Options, Output, Result, Type, sys};
 
-/// A graph that is compiled when it is called: once for each set of shapes and static values.
-/// Many threads may call it at once.
+/// A graph that is compiled when it is called: once for each class of sizes, pattern of strides
+/// and set of static values. Many threads may call it at once.
 #[derive(Debug)]
 pub struct Function {
     handle: Handle<sys::jitc_function>,
     device: Device,
     statics: Vec<usize>,
     results: Vec<Type>,
+    result_alignment: usize,
 }
 
 /// Inputs with their types.
@@ -33,11 +36,14 @@ impl Function {
             })
         }?;
         let statics = options.map_or(Vec::new(), |options| options.statics.clone());
-        Ok(Self { handle, device: device.clone(), statics, results: graph.result_types() })
+        let result_alignment = options.map_or(1, |options| options.result_alignment);
+        let (device, results) = (device.clone(), graph.result_types());
+        Ok(Self { handle, device, statics, results, result_alignment })
     }
 
     /// Finds or compiles the executable for these inputs, and runs it as [`Executable::run`] does.
-    /// The inputs of static parameters are in host memory on any device.
+    /// The inputs of static parameters are in host memory on any device. A result whose size
+    /// depends on data needs [`evaluate`](Self::evaluate) or [`call_views`](Self::call_views).
     pub fn call(&self, inputs: &[&dyn Input], outputs: &mut [&mut dyn Output]) -> Result<()> {
         // SAFETY: the arrays stay borrowed until the wait is over.
         launch::wait(unsafe { self.launch(None, inputs, outputs) }, &self.device, None)
@@ -95,28 +101,19 @@ impl Function {
 
     /// The shape of each result of a call with these inputs, without compiling. Only static inputs
     /// are read: for the others, `Shaped(&0f32, &[2, 3])` will do.
+    ///
+    /// A dimension that data decide is [`UNKNOWN_DIM`](crate::UNKNOWN_DIM).
     pub fn result_dims(&self, inputs: &[&dyn Input]) -> Result<Vec<Vec<i64>>> {
-        let Described { arrays, dtypes, ranks, dims } = self.describe(inputs, &[])?;
-        let result_ranks = self.results.iter().map(|result| result.dims().len());
-        let mut all = vec![0; result_ranks.clone().sum()];
-        // SAFETY: each list has its stated length, and the static inputs are in host memory.
-        unsafe {
-            check(sys::jitc_function_result_dims(
-                self.handle.get(),
-                arrays.data.as_ptr().cast(),
-                arrays.sizes.as_ptr(),
-                dtypes.as_ptr(),
-                ranks.as_ptr(),
-                dims.as_ptr(),
-                ranks.len(),
-                all.as_mut_ptr(),
-                all.len(),
-            ))
-        }?;
-        Ok(result_ranks.map(|rank| all.drain(..rank).collect()).collect())
+        self.infer(inputs, false)
     }
 
-    /// Finds or compiles the executable for `inputs`, which are as for
+    /// Like [`result_dims`](Self::result_dims), but a dimension that data decide is the most that
+    /// it can be, if it has a bound.
+    pub fn result_bounds(&self, inputs: &[&dyn Input]) -> Result<Vec<Vec<i64>>> {
+        self.infer(inputs, true)
+    }
+
+    /// Finds or compiles an executable for exactly the shapes of `inputs`, which are as for
     /// [`result_dims`](Self::result_dims).
     pub fn specialize(&self, inputs: &[&dyn Input]) -> Result<Executable> {
         let Described { arrays, dtypes, ranks, dims } = self.describe(inputs, &[])?;
@@ -135,6 +132,40 @@ impl Function {
                 )
             })
         }
+    }
+
+    fn infer(&self, inputs: &[&dyn Input], gives_bounds: bool) -> Result<Vec<Vec<i64>>> {
+        let Described { arrays, dtypes, ranks, dims } = self.describe(inputs, &[])?;
+        let infer = if gives_bounds {
+            sys::jitc_function_result_bounds
+        } else {
+            sys::jitc_function_result_dims
+        };
+        // SAFETY: each list has its stated length, and the static inputs are in host memory.
+        self.with_result_dims(|all| unsafe {
+            check(infer(
+                self.handle.get(),
+                arrays.data.as_ptr().cast(),
+                arrays.sizes.as_ptr(),
+                dtypes.as_ptr(),
+                ranks.as_ptr(),
+                dims.as_ptr(),
+                ranks.len(),
+                all.as_mut_ptr(),
+                all.len(),
+            ))
+        })
+    }
+
+    /// The shapes that `write` lists, one result after another.
+    fn with_result_dims(
+        &self,
+        write: impl FnOnce(&mut [i64]) -> Result<()>,
+    ) -> Result<Vec<Vec<i64>>> {
+        let ranks = self.results.iter().map(|result| result.dims().len());
+        let mut all = vec![0; ranks.clone().sum()];
+        write(&mut all)?;
+        Ok(ranks.map(|rank| all.drain(..rank).collect()).collect())
     }
 
     fn describe(&self, inputs: &[&dyn Input], outputs: &[RawArray]) -> Result<Described> {

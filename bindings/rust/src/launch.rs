@@ -15,7 +15,7 @@ pub struct Arrays {
 }
 
 impl Arrays {
-    fn new(arrays: Vec<RawArray>) -> Self {
+    pub fn new(arrays: Vec<RawArray>) -> Self {
         let (data, sizes) = arrays.iter().map(|array| (array.data, array.size)).unzip();
         Self { arrays, data, sizes }
     }
@@ -94,9 +94,10 @@ pub unsafe fn finish(error: *mut sys::jitc_error, outputs: &Arrays) -> Result<()
 }
 
 /// Waits even after a failed launch, part of which may have been queued.
-pub fn wait(launched: Result<()>, device: &Device, state: Option<&LaunchState>) -> Result<()> {
+pub fn wait<T>(launched: Result<T>, device: &Device, state: Option<&LaunchState>) -> Result<T> {
     if device.uses_host_memory() {
         return launched;
     }
-    launched.and(state.map_or_else(|| device.synchronize(), LaunchState::synchronize))
+    let finished = state.map_or_else(|| device.synchronize(), LaunchState::synchronize);
+    launched.and_then(|value| finished.map(|()| value))
 }

@@ -15,9 +15,11 @@ mod graph;
 mod host;
 mod launch;
 mod options;
+mod results;
 mod state;
 mod types;
 mod value;
+mod view;
 mod generated {
     pub mod enums;
     pub mod ops;
@@ -37,9 +39,11 @@ pub use generated::enums::*;
 pub use graph::Graph;
 pub use jitc_sys as sys;
 pub use options::Options;
+pub use results::Array;
 pub use state::{Canceller, LaunchState, Queue};
 pub use types::{Bf16, Complex, Element, F16, Type, UNKNOWN_DIM};
 pub use value::{Operand, Value};
+pub use view::{View, ViewMut};
 
 /// The version of the library that is loaded, such as "0.1.0".
 pub fn version() -> String {

@@ -10,6 +10,8 @@ use crate::{DType, Element, Result, sys};
 pub struct Options {
     handle: Handle<sys::jitc_options>,
     pub(crate) statics: Vec<usize>,
+    /// The most that was promised of any result.
+    pub(crate) result_alignment: usize,
 }
 
 pub(crate) fn raw_options(options: Option<&Options>) -> *const sys::jitc_options {
@@ -23,7 +25,7 @@ impl Options {
         let handle = unsafe {
             Handle::create(sys::jitc_options_release, |out| sys::jitc_options_create(out))
         }?;
-        Ok(Self { handle, statics: Vec::new() })
+        Ok(Self { handle, statics: Vec::new(), result_alignment: 1 })
     }
 
     /// Specialises for a parameter of this type. Required where the graph has unknown dimensions.
@@ -37,6 +39,26 @@ impl Options {
                 dims.as_ptr(),
                 dims.len(),
             ))
+        }?;
+        Ok(self)
+    }
+
+    /// Makes a [`Function`](crate::Function) compile for each size of an unknown dimension, rather
+    /// than for a class of sizes.
+    pub fn specialize_dimension(mut self, parameter: usize, axis: usize) -> Result<Self> {
+        // SAFETY: the handle is live and not shared.
+        unsafe {
+            check(sys::jitc_options_specialize_dimension(self.handle.get_mut(), parameter, axis))
+        }?;
+        Ok(self)
+    }
+
+    /// Promises that an unknown dimension is at most `most`, so that one compile serves every size
+    /// up to that. A larger size is an error.
+    pub fn bound_dimension(mut self, parameter: usize, axis: usize, most: i64) -> Result<Self> {
+        // SAFETY: the handle is live and not shared.
+        unsafe {
+            check(sys::jitc_options_bound_dimension(self.handle.get_mut(), parameter, axis, most))
         }?;
         Ok(self)
     }
@@ -76,6 +98,7 @@ impl Options {
     pub fn alignment(mut self, bytes: usize) -> Result<Self> {
         // SAFETY: the handle is live and not shared, and the arguments are copied.
         unsafe { check(sys::jitc_options_set_alignment(self.handle.get_mut(), bytes)) }?;
+        self.result_alignment = self.result_alignment.max(bytes);
         Ok(self)
     }
 
@@ -98,6 +121,7 @@ impl Options {
         unsafe {
             check(sys::jitc_options_set_result_alignment(self.handle.get_mut(), result, bytes))
         }?;
+        self.result_alignment = self.result_alignment.max(bytes);
         Ok(self)
     }
 

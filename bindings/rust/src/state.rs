@@ -6,7 +6,10 @@ use std::sync::Arc;
 use crate::array::{Private, RawArray};
 use crate::error::check;
 use crate::ffi::Handle;
-use crate::{Buffer, Device, Element, Executable, Function, Input, Output, Result, Stream, sys};
+use crate::{
+    Buffer, Device, Element, Executable, Function, Input, Output, Result, Stream, View, ViewMut,
+    sys,
+};
 
 /// A stream, a workspace and a cancel flag, for one launch at a time.
 #[derive(Debug)]
@@ -176,5 +179,16 @@ impl<'env> Queue<'env> {
     ) -> Result<()> {
         // SAFETY: as above. Static inputs are read before the call returns.
         unsafe { function.launch(Some(self.state), inputs, outputs) }
+    }
+
+    /// Queues [`Function::call_views`]. It waits for any sizes that depend on data.
+    pub fn call_views(
+        &mut self,
+        function: &Function,
+        inputs: &[View<'_>],
+        outputs: &mut [ViewMut<'_>],
+    ) -> Result<Vec<Vec<i64>>> {
+        // SAFETY: as above.
+        unsafe { function.launch_views(Some(self.state), inputs, outputs) }
     }
 }

@@ -2,7 +2,7 @@ use std::fmt;
 
 use crate::{DType, ffi, sys};
 
-/// A dimension whose size is given only when the graph is compiled.
+/// A dimension whose size is given only when the graph is compiled or called, or by data.
 pub const UNKNOWN_DIM: i64 = sys::JITC_UNKNOWN_DIM as i64;
 
 impl DType {

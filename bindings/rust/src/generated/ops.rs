@@ -1083,6 +1083,81 @@ impl<'b> Value<'b> {
         };
         (builder.value(out_state), builder.value(out_bits))
     }
+
+    /// The `arange` op. The vector 0, 1, 2 and so on.
+    #[must_use]
+    pub fn arange(self, dtype: DType) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_arange(builder.raw(), dtype as i32, self.raw) })
+    }
+
+    /// The `broadcast_to` op. Repeats `self` to the shape `sizes`: shapes align at their ends, and
+    /// sizes of 1 repeat.
+    #[must_use]
+    pub fn broadcast_to(self, sizes: &[Value<'_>]) -> Value<'b> {
+        let builder = self.builder;
+        let count = sizes.len();
+        builder.value(unsafe {
+            sys::jitc_op_broadcast_to(builder.raw(), self.raw, raw_values(sizes).as_ptr(), count)
+        })
+    }
+
+    /// The `reshape_to` op.
+    #[must_use]
+    pub fn reshape_to(self, sizes: &[Value<'_>]) -> Value<'b> {
+        let builder = self.builder;
+        let count = sizes.len();
+        builder.value(unsafe {
+            sys::jitc_op_reshape_to(builder.raw(), self.raw, raw_values(sizes).as_ptr(), count)
+        })
+    }
+
+    /// The `slice_range` op. Python's `x[start:stop:step]` along `axis`: negative positions count
+    /// from the end, and the range is cut to fit. Either end may be `None`, to leave it open.
+    #[must_use]
+    pub fn slice_range(
+        self,
+        axis: i64,
+        start: Option<Value<'_>>,
+        stop: Option<Value<'_>>,
+        step: i64,
+    ) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe {
+            sys::jitc_op_slice_range(
+                builder.raw(),
+                self.raw,
+                axis,
+                start.map_or(ptr::null_mut(), |value| value.raw),
+                stop.map_or(ptr::null_mut(), |value| value.raw),
+                step,
+            )
+        })
+    }
+
+    /// The `compress` op. The slices of `self` along `axis` for which `mask`, a vector of bools, is
+    /// true.
+    #[must_use]
+    pub fn compress(self, mask: Value<'_>, axis: i64) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_compress(builder.raw(), self.raw, mask.raw, axis) })
+    }
+
+    /// The `nonzero` op. The positions of the elements that are not 0, counted in row-major order,
+    /// as i32 or i64.
+    #[must_use]
+    pub fn nonzero(self, index_type: DType) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_nonzero(builder.raw(), self.raw, index_type as i32) })
+    }
+
+    /// The `unique` op. A vector of the distinct elements, in ascending order. All NaNs are one,
+    /// which is last.
+    #[must_use]
+    pub fn unique(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_unique(builder.raw(), self.raw) })
+    }
 }
 
 impl Builder {

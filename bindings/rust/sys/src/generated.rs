@@ -55,6 +55,18 @@ pub struct jitc_dl_unversioned_tensor {
     pub deleter: Option<jitc_dl_unversioned_tensor_deleter>,
 }
 
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct jitc_view {
+    pub data: *mut c_void,
+    pub dtype: jitc_dtype,
+    pub rank: usize,
+    pub dims: *const i64,
+    pub strides: *const i64,
+    pub memory: *const c_void,
+    pub size: usize,
+}
+
 pub const JITC_DL_CPU: i32 = 1;
 pub const JITC_DL_CUDA: i32 = 2;
 pub const JITC_DL_CUDA_HOST: i32 = 3;
@@ -276,6 +288,13 @@ pub type jitc_custom_call_callback =
 pub type jitc_dl_managed_tensor_deleter = unsafe extern "C" fn(self_: *mut jitc_dl_managed_tensor);
 pub type jitc_dl_unversioned_tensor_deleter =
     unsafe extern "C" fn(self_: *mut jitc_dl_unversioned_tensor);
+pub type jitc_result_allocator = unsafe extern "C" fn(
+    user_data: *mut c_void,
+    result: usize,
+    dims: *const i64,
+    rank: usize,
+    size: usize,
+) -> *mut c_void;
 pub type jitc_task_callback = unsafe extern "C" fn(task_data: *mut c_void, index: usize);
 pub type jitc_parallel_for_callback = unsafe extern "C" fn(
     user_data: *mut c_void,
@@ -543,6 +562,11 @@ unsafe extern "C" {
         stream: *const jitc_stream,
     ) -> *mut jitc_error;
     pub fn jitc_dl_tensor_dtype(tensor: *const jitc_dl_tensor) -> jitc_dtype;
+    pub fn jitc_dl_tensor_view(
+        tensor: *const jitc_dl_tensor,
+        device: *const jitc_device,
+        out_view: *mut jitc_view,
+    ) -> *mut jitc_error;
     pub fn jitc_executable_launch_dlpack(
         executable: *const jitc_executable,
         state: *mut jitc_launch_state,
@@ -725,7 +749,30 @@ unsafe extern "C" {
         output_sizes: *const usize,
         output_count: usize,
     ) -> *mut jitc_error;
+    pub fn jitc_function_run(
+        function: *const jitc_function,
+        state: *mut jitc_launch_state,
+        inputs: *const jitc_view,
+        input_count: usize,
+        outputs: *const jitc_view,
+        output_count: usize,
+        allocate: Option<jitc_result_allocator>,
+        user_data: *mut c_void,
+        result_dims: *mut i64,
+        result_dim_count: usize,
+    ) -> *mut jitc_error;
     pub fn jitc_function_result_dims(
+        function: *const jitc_function,
+        inputs: *const *const c_void,
+        input_sizes: *const usize,
+        dtypes: *const jitc_dtype,
+        ranks: *const usize,
+        dims: *const i64,
+        input_count: usize,
+        result_dims: *mut i64,
+        result_dim_count: usize,
+    ) -> *mut jitc_error;
+    pub fn jitc_function_result_bounds(
         function: *const jitc_function,
         inputs: *const *const c_void,
         input_sizes: *const usize,
@@ -1074,6 +1121,17 @@ unsafe extern "C" {
         dims: *const i64,
         rank: usize,
     ) -> *mut jitc_error;
+    pub fn jitc_options_specialize_dimension(
+        options: *mut jitc_options,
+        parameter: usize,
+        axis: usize,
+    ) -> *mut jitc_error;
+    pub fn jitc_options_bound_dimension(
+        options: *mut jitc_options,
+        parameter: usize,
+        axis: usize,
+        most: i64,
+    ) -> *mut jitc_error;
     pub fn jitc_options_set_static(options: *mut jitc_options, parameter: usize)
     -> *mut jitc_error;
     pub fn jitc_options_set_parameter_value(
@@ -1146,6 +1204,43 @@ unsafe extern "C" {
     pub fn jitc_profile_seconds(profile: *const jitc_profile, entry: usize) -> f64;
     pub fn jitc_profile_bytes(profile: *const jitc_profile, entry: usize) -> f64;
     pub fn jitc_profile_flops(profile: *const jitc_profile, entry: usize) -> f64;
+    pub fn jitc_op_arange(
+        graph: *mut jitc_graph,
+        dtype: jitc_dtype,
+        length: *mut jitc_value,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_broadcast_to(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        sizes: *const *mut jitc_value,
+        count: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_reshape_to(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        sizes: *const *mut jitc_value,
+        count: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_slice_range(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axis: i64,
+        start: *mut jitc_value,
+        stop: *mut jitc_value,
+        step: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_compress(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        mask: *mut jitc_value,
+        axis: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_nonzero(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        index_type: jitc_dtype,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_unique(graph: *mut jitc_graph, x: *mut jitc_value) -> *mut jitc_value;
     pub fn jitc_dtype_name(dtype: jitc_dtype) -> *const c_char;
     pub fn jitc_dtype_size(dtype: jitc_dtype) -> usize;
     pub fn jitc_type_dtype(type_: *const jitc_type) -> jitc_dtype;

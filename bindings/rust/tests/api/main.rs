@@ -5,6 +5,8 @@ mod graphs;
 mod host;
 mod options;
 mod running;
+mod sizes;
+mod views;
 
 use jitc::{Context, DType, Device, Graph, Result};
 

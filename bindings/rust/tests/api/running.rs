@@ -9,7 +9,7 @@ use crate::{assert_fails, devices, doubling};
 fn handles_cross_threads() {
     fn shared<T: Send + Sync>() {}
     shared::<(Context, Device, Stream, Buffer<f32>, Graph, Options, Executable, Function)>();
-    shared::<(ContextOptions, LaunchState, Canceller, Error)>();
+    shared::<(ContextOptions, LaunchState, Canceller, Error, Array)>();
 }
 
 #[test]
