@@ -45,6 +45,12 @@ func (a Array) Pointer() unsafe.Pointer {
 	return inspect(a.owner, func() unsafe.Pointer { return a.data })
 }
 
+// Buffer is the buffer that holds the array, or nil.
+func (a Array) Buffer() *Buffer {
+	buffer, _ := a.owner.(*Buffer)
+	return buffer
+}
+
 // checkViewable tells whether Go may see the elements as a slice.
 func (a Array) checkViewable() error {
 	switch owner := a.owner.(type) {

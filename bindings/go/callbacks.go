@@ -65,6 +65,17 @@ func jitcGoFree(cell, data unsafe.Pointer, size C.size_t) {
 	held[Allocator](cell).Free(data, int(size))
 }
 
+//export jitcGoAllocateResult
+func jitcGoAllocateResult(cell unsafe.Pointer, result C.size_t, dims *C.int64_t, rank, _ C.size_t) unsafe.Pointer {
+	made := held[*allocations](cell)
+	defer func() { // A panic must not unwind through the library.
+		if reason := recover(); reason != nil {
+			made.err = &Error{Code: CodeResourceExhausted, Message: fmt.Sprintf("allocating result %d: %v", result, reason)}
+		}
+	}()
+	return made.add(int(result), unsafe.Slice((*int64)(unsafe.Pointer(dims)), rank))
+}
+
 //export jitcGoCustomCall
 func jitcGoCustomCall(cell unsafe.Pointer, call *C.jitc_call) (result *C.jitc_error) {
 	defer func() { // A panic must not unwind through the library.

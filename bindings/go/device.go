@@ -80,18 +80,37 @@ func (s *Stream) Synchronize() error {
 // Buffer is an array in a device's memory.
 type Buffer struct {
 	handle[*C.jitc_buffer]
-	t     Type
-	onGPU bool
+	t            Type
+	start, slack C.size_t // Of the slack bytes that align the array, start come before it.
+	onGPU        bool
 }
 
 // NewBuffer allocates an array, uninitialised.
-func (d *Device) NewBuffer(t Type) (*Buffer, error) {
+func (d *Device) NewBuffer(t Type) (buffer *Buffer, err error) {
+	err = using(func() error {
+		buffer, err = d.newBuffer(t, 1)
+		return err
+	}, d)
+	return buffer, err
+}
+
+// bufferAlignment is that of the library's buffers.
+const bufferAlignment = 64
+
+// newBuffer needs d to be in use.
+func (d *Device) newBuffer(t Type, alignment int) (*Buffer, error) {
 	size, err := t.byteSize()
 	if err != nil {
 		return nil, err
 	}
 	buffer := &Buffer{t: t.clone(), onGPU: !d.onHost}
-	return owned(buffer, invoke(func() *C.jitc_error { return C.jitc_buffer_create(d.c, C.size_t(size), &buffer.c) }, d))
+	if alignment > bufferAlignment {
+		buffer.slack = C.size_t(alignment - 1)
+	}
+	var c *C.jitc_buffer
+	err = check(C.jitc_buffer_create(d.c, C.size_t(size)+buffer.slack, &c))
+	buffer.c, buffer.start = c, -C.size_t(uintptr(C.jitc_buffer_data(c)))&buffer.slack
+	return owned(buffer, err)
 }
 
 // Close releases the memory, after any work that is queued on it.
@@ -104,11 +123,13 @@ func (b *Buffer) Array() Array {
 
 // Pointer is the device's address of the memory, for as long as b is open.
 func (b *Buffer) Pointer() unsafe.Pointer {
-	return inspect(b, func() unsafe.Pointer { return C.jitc_buffer_data(b.c) })
+	return inspect(b, func() unsafe.Pointer { return unsafe.Add(C.jitc_buffer_data(b.c), b.start) })
 }
 
 // Size is in bytes.
-func (b *Buffer) Size() int { return inspect(b, func() int { return int(C.jitc_buffer_size(b.c)) }) }
+func (b *Buffer) Size() int { return inspect(b, func() int { return int(b.size()) }) }
+
+func (b *Buffer) size() C.size_t { return C.jitc_buffer_size(b.c) - b.slack }
 
 // transfer checks that host is a slice like the buffer, then copies its bytes in or out.
 func (b *Buffer) transfer(role string, host Array, copyBytes func([]byte) *C.jitc_error) error {
@@ -116,7 +137,7 @@ func (b *Buffer) transfer(role string, host Array, copyBytes func([]byte) *C.jit
 		return err
 	}
 	return using(func() error {
-		if !host.Equal(b.t) || C.size_t(host.size) != C.jitc_buffer_size(b.c) {
+		if !host.Equal(b.t) || C.size_t(host.size) != b.size() {
 			return invalid("the %s is %d bytes of %v in a slice, not %v", role, host.size, host.Type, b.t)
 		}
 		return check(copyBytes(host.bytes()))
@@ -126,14 +147,14 @@ func (b *Buffer) transfer(role string, host Array, copyBytes func([]byte) *C.jit
 // Write copies from a view of a slice. It waits, since C may not keep Go's memory.
 func (b *Buffer) Write(from Array) error {
 	return b.transfer("source", from, func(bytes []byte) *C.jitc_error {
-		return C.jitc_buffer_write(b.c, 0, unsafe.Pointer(unsafe.SliceData(bytes[:])), C.size_t(len(bytes)), nil)
+		return C.jitc_buffer_write(b.c, b.start, unsafe.Pointer(unsafe.SliceData(bytes[:])), C.size_t(len(bytes)), nil)
 	})
 }
 
 // Read copies to a view of a slice, and waits.
 func (b *Buffer) Read(to Array) error {
 	return b.transfer("destination", to, func(bytes []byte) *C.jitc_error {
-		return C.jitc_buffer_read(b.c, 0, unsafe.Pointer(unsafe.SliceData(bytes[:])), C.size_t(len(bytes)), nil)
+		return C.jitc_buffer_read(b.c, b.start, unsafe.Pointer(unsafe.SliceData(bytes[:])), C.size_t(len(bytes)), nil)
 	})
 }
 
@@ -143,7 +164,10 @@ func (b *Buffer) CopyFrom(from *Buffer, stream *Stream) error {
 	if !from.t.fitsAtStartOf(b.t) {
 		return invalid("the source is %v, not %v", from.t, b.t)
 	}
-	return invoke(func() *C.jitc_error {
-		return C.jitc_buffer_copy(b.c, 0, from.c, 0, C.jitc_buffer_size(from.c), stream.pointer())
+	return using(func() error {
+		if from.size() > b.size() {
+			return invalid("%d bytes do not fit in a buffer of %d", from.size(), b.size())
+		}
+		return check(C.jitc_buffer_copy(b.c, b.start, from.c, from.start, from.size(), stream.pointer()))
 	}, b, from, orNull(stream))
 }

@@ -23,6 +23,7 @@ func (b *Buffer) DLPack() (managed unsafe.Pointer, tensor DLTensor, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	c.tensor.data = unsafe.Add(c.tensor.data, b.start)
 	return unsafe.Pointer(c), DLTensor(&c.tensor), nil
 }
 
@@ -35,8 +36,33 @@ func (b *Buffer) UnversionedDLPack() (managed unsafe.Pointer, tensor DLTensor, e
 	if err != nil {
 		return nil, nil, err
 	}
+	c.tensor.data = unsafe.Add(c.tensor.data, b.start)
 	return unsafe.Pointer(c), DLTensor(&c.tensor), nil
 }
+
+// DLPackView borrows a tensor's memory, which must be on the device. It may have any strides. A
+// tensor does not tell how far its memory reaches, so that goes unchecked.
+func (d *Device) DLPackView(tensor DLTensor) (View, error) {
+	var c C.jitc_view
+	if err := invoke(func() *C.jitc_error { return C.jitc_dl_tensor_view((*C.jitc_dl_tensor)(tensor), d.c, &c) }, d); err != nil {
+		return View{}, err
+	}
+	list := func(first *C.int64_t) []int64 {
+		if first == nil {
+			return nil
+		}
+		return unsafe.Slice((*int64)(unsafe.Pointer(first)), c.rank)
+	}
+	// The size is SIZE_MAX, which is that again when it is converted back.
+	memory := Array{Type: Type{DType: DType(c.dtype)}, data: c.data, size: int(c.size), onGPU: !d.onHost, owner: foreign{}}
+	return memory.Strided(0, list(c.dims), list(c.strides)), nil
+}
+
+// foreign is the owner of memory that the caller keeps alive.
+type foreign struct{}
+
+func (foreign) beginUse() error { return nil }
+func (foreign) endUse()         {}
 
 // LaunchDLPack is Launch, on borrowed tensors.
 func (e *Executable) LaunchDLPack(state *LaunchState, outputs []DLTensor, inputs ...DLTensor) error {

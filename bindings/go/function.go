@@ -3,26 +3,36 @@ package jitc
 // #include <jitc/jitc.h>
 import "C"
 
-// Function is a graph that is compiled when it is called: once for each set of shapes and static
-// values that it meets.
+import "slices"
+
+// Function is a graph that is compiled when it is called: once for each class of sizes, pattern of
+// strides and set of static values that it meets.
 type Function struct {
 	handle[*C.jitc_function]
 	results  []Type // As the graph has them.
 	expected expectations
+	device   *Device // Kept for its results' buffers, even if it is closed.
 }
 
 // NewFunction compiles nothing yet.
 func (d *Device) NewFunction(g *Graph, options ...Option) (*Function, error) {
 	g = orNull(g)
-	f := &Function{}
+	if err := d.beginUse(); err != nil {
+		return nil, err
+	}
+	f := &Function{device: d}
 	var c *C.jitc_function
 	expected, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error {
 		f.results = g.resultTypes()
 		return C.jitc_function_create(g.c, d.c, o, &c)
-	}, g, d)
+	}, g)
+	if err != nil {
+		d.endUse()
+		return nil, err
+	}
 	expected.onHost = d.onHost
-	f.c, f.expected = c, expected
-	return owned(f, err)
+	f.c, f.keeps, f.expected = c, d, expected
+	return owned(f, nil)
 }
 
 // Close frees the function's code.
@@ -57,7 +67,7 @@ func (f *Function) checkOutputs(outputs, inputs []Array) error {
 	}
 	types, err := f.Results(inputs...)
 	for i := range min(len(outputs), len(types)) {
-		if len(outputs[i].Dims) > 1 && !outputs[i].Equal(types[i]) {
+		if len(outputs[i].Dims) > 1 && !slices.Contains(types[i].Dims, Unknown) && !outputs[i].Equal(types[i]) {
 			return invalid("output %d is %v, not %v", i, outputs[i].Type, types[i])
 		}
 	}
@@ -65,15 +75,12 @@ func (f *Function) checkOutputs(outputs, inputs []Array) error {
 }
 
 // Launch finds or compiles the executable for the inputs, and launches it. Each output has its
-// result's shape, or is a vector of as many elements.
+// result's shape, or is a vector of as many elements. A result whose size depends on data needs Run,
+// RunViews or LaunchViews.
 func (f *Function) Launch(state *LaunchState, outputs []Array, inputs ...Array) error {
 	if err := f.checkOutputs(outputs, inputs); err != nil {
 		return err
 	}
-	return f.launch(state, outputs, inputs)
-}
-
-func (f *Function) launch(state *LaunchState, outputs, inputs []Array) error {
 	t := typesOf(inputs)
 	return f.expected.launch(f, state, outputs, inputs, func(state *C.jitc_launch_state, out, in arrayLists) *C.jitc_error {
 		return C.jitc_function_call(f.c, state, in.data, in.sizes, first(t.dtypes), first(t.ranks), ints(t.dims),
@@ -81,30 +88,47 @@ func (f *Function) launch(state *LaunchState, outputs, inputs []Array) error {
 	})
 }
 
-// Run launches on a CPU, into new slices.
+// Run is RunViews on whole arrays, with no launch state.
 func (f *Function) Run(inputs ...Array) ([]Array, error) {
-	types, err := f.Results(inputs...)
-	if err != nil {
-		return nil, err
+	views := make([]View, len(inputs))
+	for i, input := range inputs {
+		if size, err := input.byteSize(); err == nil && size < input.size { // A view would allow that.
+			return nil, invalid("input %d has %d bytes, but %v takes %d", i, input.size, input.Type, size)
+		}
+		views[i] = input.View()
 	}
-	outputs := allocate(types, f.expected.alignment)
-	if err := f.launch(nil, outputs, inputs); err != nil {
-		return nil, err
-	}
-	return outputs, nil
+	return f.RunViews(nil, views...)
 }
 
-// Results tells the types of a call's results. Only static inputs need data.
+// Results tells the types of a call's results. Only static inputs need data. A dimension that data
+// decide is Unknown.
 func (f *Function) Results(inputs ...Array) ([]Type, error) {
+	return f.withResultDims(func(dims []int64) error {
+		return f.describe(inputs, func(in arrayLists, t typeLists) *C.jitc_error {
+			return C.jitc_function_result_dims(f.c, in.data, in.sizes, first(t.dtypes), first(t.ranks), ints(t.dims),
+				in.count, ints(dims), C.size_t(len(dims)))
+		})
+	})
+}
+
+// ResultBounds is Results, but a dimension that data decide is the most that it can be, if it has a
+// bound.
+func (f *Function) ResultBounds(inputs ...Array) ([]Type, error) {
+	return f.withResultDims(func(dims []int64) error {
+		return f.describe(inputs, func(in arrayLists, t typeLists) *C.jitc_error {
+			return C.jitc_function_result_bounds(f.c, in.data, in.sizes, first(t.dtypes), first(t.ranks), ints(t.dims),
+				in.count, ints(dims), C.size_t(len(dims)))
+		})
+	})
+}
+
+// withResultDims gives the results' types, with the dimensions that write lists.
+func (f *Function) withResultDims(write func(dims []int64) error) ([]Type, error) {
 	var out typeLists
 	for _, result := range f.results {
 		out.add(result)
 	}
-	err := f.describe(inputs, func(in arrayLists, t typeLists) *C.jitc_error {
-		return C.jitc_function_result_dims(f.c, in.data, in.sizes, first(t.dtypes), first(t.ranks), ints(t.dims),
-			in.count, ints(out.dims), C.size_t(len(out.dims)))
-	})
-	if err != nil {
+	if err := write(out.dims); err != nil {
 		return nil, err
 	}
 	types := make([]Type, len(f.results))
@@ -115,7 +139,8 @@ func (f *Function) Results(inputs ...Array) ([]Type, error) {
 	return types, nil
 }
 
-// Specialize compiles ahead of a call. Only static inputs need data.
+// Specialize compiles for exactly these shapes, and ahead of a call with them.
+// Only static inputs need data.
 func (f *Function) Specialize(inputs ...Array) (*Executable, error) {
 	var c *C.jitc_executable
 	err := f.describe(inputs, func(in arrayLists, t typeLists) *C.jitc_error {

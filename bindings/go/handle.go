@@ -12,6 +12,7 @@ import (
 type handle[P any] struct {
 	c     P // Nil once it is freed.
 	state atomic.Int64
+	keeps resource // In use until this is freed, or nil.
 }
 
 // A handle's state is the sum of these.
@@ -76,6 +77,9 @@ func (h *handle[P]) free() {
 	_, free := kind(h.c)
 	h.c = none
 	free()
+	if h.keeps != nil {
+		h.keeps.endUse()
+	}
 }
 
 type resource interface {

@@ -1,7 +1,7 @@
 // Package jitc compiles tensor programs to CPU or GPU code at run time.
 //
 // Build a [Graph] with a [Builder] or read one with [Parse], compile it for a [Device], and launch
-// it on your own slices, which are dense, row-major and never copied.
+// it on your own slices, which are never copied. They are dense and row-major, or a [View] has strides.
 //
 // Everything but a Builder and a LaunchState may be used from many goroutines at once.
 // The garbage collector frees each handle. Close frees it sooner: at once, or when the calls that

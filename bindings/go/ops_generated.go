@@ -95,8 +95,8 @@ func (x Value) Softmax(axis int64) Value {
 }
 
 // LayerNorm adds the layer_norm op. (x - mean) / sqrt(variance + epsilon) * scale + bias, with
-// the mean and variance over axes. scale and bias are broadcast against x. Either may be zero,
-// to leave it out. For floats, like softmax.
+// the mean and variance over axes. scale and bias are broadcast against x. Either may be
+// Value{}, to leave it out. For floats, like softmax.
 func (x Value) LayerNorm(axes []int64, scale Value, bias Value, epsilon float64) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_layer_norm(b.c, x.pointer(), ints(axes), b.commonLength(len(axes)), scale.pointer(), bias.pointer(), C.double(epsilon)))
@@ -612,7 +612,7 @@ func (x Value) Gather(indices Value, attributes Attributes) Value {
 	return b.value(C.jitc_op_gather(b.c, x.pointer(), indices.pointer(), b.attributes(attributes)))
 }
 
-// Pad adds the pad op. Negative amounts remove elements. interior may be zero for none.
+// Pad adds the pad op. Negative amounts remove elements. interior may be nil for none.
 func (x Value) Pad(padding Value, low []int64, high []int64, interior []int64) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_pad(b.c, x.pointer(), padding.pointer(), ints(low), ints(high), ints(interior), b.commonLength(len(low), len(high), optionalLen(interior))))
@@ -630,7 +630,7 @@ func (x Value) Reverse(dimensions []int64) Value {
 	return b.value(C.jitc_op_reverse(b.c, x.pointer(), ints(dimensions), b.commonLength(len(dimensions))))
 }
 
-// Slice adds the slice op. strides may be zero for all ones.
+// Slice adds the slice op. strides may be nil for all ones.
 func (x Value) Slice(starts []int64, limits []int64, strides []int64) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_slice(b.c, x.pointer(), ints(starts), ints(limits), ints(strides), b.commonLength(len(starts), len(limits), optionalLen(strides))))
@@ -788,4 +788,52 @@ func (b *Builder) While(condition *Graph, body *Graph, state []Value) []Value {
 	results := make([]*C.jitc_value, len(state))
 	C.jitc_op_while(b.c, condition.pointer(), body.pointer(), valuePointers(state), b.commonLength(len(state)), unsafe.SliceData(results))
 	return b.values(results)
+}
+
+// Arange adds the arange op. The vector 0, 1, 2 and so on.
+func (length Value) Arange(dtype DType) Value {
+	b := length.builder()
+	return b.value(C.jitc_op_arange(b.c, C.jitc_dtype(dtype), length.pointer()))
+}
+
+// BroadcastTo adds the broadcast_to op. Repeats x to the shape sizes: shapes align at their
+// ends, and sizes of 1 repeat.
+func (x Value) BroadcastTo(sizes []Value) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_broadcast_to(b.c, x.pointer(), valuePointers(sizes), b.commonLength(len(sizes))))
+}
+
+// ReshapeTo adds the reshape_to op.
+func (x Value) ReshapeTo(sizes []Value) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_reshape_to(b.c, x.pointer(), valuePointers(sizes), b.commonLength(len(sizes))))
+}
+
+// SliceRange adds the slice_range op. Python's x[start:stop:step] along axis: negative
+// positions count from the end, and the range is cut to fit. Either end may be Value{}, to
+// leave it open.
+func (x Value) SliceRange(axis int64, start Value, stop Value, step int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_slice_range(b.c, x.pointer(), C.int64_t(axis), start.pointer(), stop.pointer(), C.int64_t(step)))
+}
+
+// Compress adds the compress op. The slices of x along axis for which mask, a vector of bools,
+// is true.
+func (x Value) Compress(mask Value, axis int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_compress(b.c, x.pointer(), mask.pointer(), C.int64_t(axis)))
+}
+
+// Nonzero adds the nonzero op. The positions of the elements that are not 0, counted in row-
+// major order, as i32 or i64.
+func (x Value) Nonzero(indexType DType) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_nonzero(b.c, x.pointer(), C.jitc_dtype(indexType)))
+}
+
+// Unique adds the unique op. A vector of the distinct elements, in ascending order. All NaNs
+// are one, which is last.
+func (x Value) Unique() Value {
+	b := x.builder()
+	return b.value(C.jitc_op_unique(b.c, x.pointer()))
 }

@@ -21,6 +21,22 @@ func WithParameterType(parameter int, t Type) Option {
 	}
 }
 
+// WithSpecializedDimension has a [Function] compile for each size of an unknown dimension, rather
+// than for a class of sizes.
+func WithSpecializedDimension(parameter, axis int) Option {
+	return func(o *settings) error {
+		return check(C.jitc_options_specialize_dimension(o.c, C.size_t(parameter), C.size_t(axis)))
+	}
+}
+
+// WithBoundedDimension promises that an unknown dimension is at most this large, so that one compile
+// serves every size up to that. A larger size is an error.
+func WithBoundedDimension(parameter, axis int, most int64) Option {
+	return func(o *settings) error {
+		return check(C.jitc_options_bound_dimension(o.c, C.size_t(parameter), C.size_t(axis), C.int64_t(most)))
+	}
+}
+
 // WithStatic has a [Function] compile in the value that each call gives the parameter.
 func WithStatic(parameter int) Option {
 	return func(o *settings) error {

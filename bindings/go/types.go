@@ -10,7 +10,7 @@ import (
 	"unsafe"
 )
 
-// Unknown is a dimension whose size is given only when the graph is compiled.
+// Unknown is a dimension whose size is given only when the graph is compiled or called, or by data.
 const Unknown = C.JITC_UNKNOWN_DIM
 
 // Float16 and BFloat16 are the bits of half-precision numbers.

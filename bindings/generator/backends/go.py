@@ -99,7 +99,8 @@ def method(op: Op) -> str:
     else:
         result = "Value"
         lines.append(f"return b.value({call})")
-    doc = comment(f"{name} adds t{op.doc[1:].replace('`', '').replace('NULL', 'zero')}", "// ")
+    null = "Value{}" if any(slot.optional for slot in op.having(Role.VALUE)) else "nil"
+    doc = comment(f"{name} adds t{op.doc[1:].replace('`', '').replace('NULL', null)}", "// ")
     body = "\n".join(lines)
     return f"\n{doc}func ({receiver}) {name}({parameters}) {result} {{\n{body}\n}}\n"
 

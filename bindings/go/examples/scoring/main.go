@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"math/bits"
 	"net/http"
 	"time"
 
@@ -41,17 +40,18 @@ func loadModel() (*jitc.Function, error) {
 }
 
 func score(model *jitc.Function, rows [][]float32) ([]float32, error) {
-	// Each size of batch is compiled once, so batches are padded to one of a few sizes.
-	size := 1 << bits.Len(uint(len(rows)))
-	batch, scores := make([]float32, size*features), make([]float32, size)
+	batch, scores := make([]float32, len(rows)*features), make([]float32, len(rows))
+	if len(rows) == 0 { // JAX's symbolic dimensions are at least 1.
+		return scores, nil
+	}
 	for i, row := range rows {
 		if len(row) != features {
 			return nil, fmt.Errorf("row %d has %d features, not %d", i, len(row), features)
 		}
 		copy(batch[i*features:], row)
 	}
-	err := model.Launch(nil, []jitc.Array{jitc.NewArray(scores)}, jitc.NewArray(batch, int64(size), features))
-	return scores[:len(rows)], err
+	err := model.Launch(nil, []jitc.Array{jitc.NewArray(scores)}, jitc.NewArray(batch, int64(len(rows)), features))
+	return scores, err
 }
 
 func newHandler(model *jitc.Function) http.Handler {
