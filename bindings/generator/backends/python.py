@@ -17,7 +17,7 @@ ARGUMENT_TYPES = {
 RETURN_BYTES = {"jitc_bytes_data", "jitc_call_config"}  # As text, ctypes would cut them at a NUL.
 DEFAULTS = {"axes": "None", "keep_dims": "False", "reverse": "False"}
 # numpy's arrays have methods of these names, so Value gives them numpy's meaning.
-NUMPY_METHODS = "argmax argmin conj cumsum max mean min reshape sum transpose"
+NUMPY_METHODS = "argmax argmin compress conj cumsum max mean min nonzero reshape sum transpose"
 RENAMED = {name: "_" + name for name in NUMPY_METHODS.split()} | {"round": "round_away"}
 
 

@@ -1,5 +1,6 @@
 """Compiles tensor programs to fused CPU or GPU code, at run time."""
 
+from jitc._jit import jit
 from jitc._library import Error, lib
 from jitc.buffer import Buffer
 from jitc.builder import Builder, trace
@@ -7,7 +8,7 @@ from jitc.context import Call, Context
 from jitc.device import Device, Event, LaunchState, Stream
 from jitc.enums import Code
 from jitc.executable import Executable, KernelProfile
-from jitc.function import Function, jit, load
+from jitc.function import Function, load
 from jitc.graph import Graph
 from jitc.options import Options
 from jitc.types import Type

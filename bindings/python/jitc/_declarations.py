@@ -20,6 +20,9 @@ jitc_release_callback = c.CFUNCTYPE(None, c.c_void_p)
 jitc_custom_call_callback = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_void_p)
 jitc_dl_managed_tensor_deleter = c.CFUNCTYPE(None, c.c_void_p)
 jitc_dl_unversioned_tensor_deleter = c.CFUNCTYPE(None, c.c_void_p)
+jitc_result_allocator = c.CFUNCTYPE(
+    c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p, c.c_size_t, c.c_size_t
+)
 jitc_task_callback = c.CFUNCTYPE(None, c.c_void_p, c.c_size_t)
 jitc_parallel_for_callback = c.CFUNCTYPE(
     None, c.c_void_p, c.c_size_t, jitc_task_callback, c.c_void_p
@@ -59,6 +62,18 @@ class jitc_dl_unversioned_tensor(c.Structure):
         ("tensor", jitc_dl_tensor),
         ("manager_context", c.c_void_p),
         ("deleter", jitc_dl_unversioned_tensor_deleter),
+    )
+
+
+class jitc_view(c.Structure):
+    _fields_ = (
+        ("data", c.c_void_p),
+        ("dtype", c.c_int32),
+        ("rank", c.c_size_t),
+        ("dims", c.c_void_p),
+        ("strides", c.c_void_p),
+        ("memory", c.c_void_p),
+        ("size", c.c_size_t),
     )
 
 
@@ -185,6 +200,7 @@ SIGNATURES: dict[str, list[Any]] = {
         c.c_void_p,
     ],
     "jitc_dl_tensor_dtype": [c.c_int32, c.c_void_p],
+    "jitc_dl_tensor_view": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p],
     "jitc_executable_launch_dlpack": [
         c.c_void_p,
         c.c_void_p,
@@ -297,7 +313,32 @@ SIGNATURES: dict[str, list[Any]] = {
         c.c_void_p,
         c.c_size_t,
     ],
+    "jitc_function_run": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_void_p,
+        c.c_size_t,
+        jitc_result_allocator,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+    ],
     "jitc_function_result_dims": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_void_p,
+        c.c_size_t,
+    ],
+    "jitc_function_result_bounds": [
         c.c_void_p,
         c.c_void_p,
         c.c_void_p,
@@ -548,6 +589,8 @@ SIGNATURES: dict[str, list[Any]] = {
         c.c_void_p,
         c.c_size_t,
     ],
+    "jitc_options_specialize_dimension": [c.c_void_p, c.c_void_p, c.c_size_t, c.c_size_t],
+    "jitc_options_bound_dimension": [c.c_void_p, c.c_void_p, c.c_size_t, c.c_size_t, c.c_int64],
     "jitc_options_set_static": [c.c_void_p, c.c_void_p, c.c_size_t],
     "jitc_options_set_parameter_value": [
         c.c_void_p,
@@ -591,6 +634,21 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_profile_seconds": [c.c_double, c.c_void_p, c.c_size_t],
     "jitc_profile_bytes": [c.c_double, c.c_void_p, c.c_size_t],
     "jitc_profile_flops": [c.c_double, c.c_void_p, c.c_size_t],
+    "jitc_op_arange": [c.c_void_p, c.c_void_p, c.c_int32, c.c_void_p],
+    "jitc_op_broadcast_to": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t],
+    "jitc_op_reshape_to": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t],
+    "jitc_op_slice_range": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int64,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int64,
+    ],
+    "jitc_op_compress": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_int64],
+    "jitc_op_nonzero": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_int32],
+    "jitc_op_unique": [c.c_void_p, c.c_void_p, c.c_void_p],
     "jitc_dtype_name": [c.c_char_p, c.c_int32],
     "jitc_dtype_size": [c.c_size_t, c.c_int32],
     "jitc_type_dtype": [c.c_int32, c.c_void_p],
@@ -620,6 +678,7 @@ FALLIBLE = {
     "jitc_buffer_write",
     "jitc_buffer_read",
     "jitc_buffer_copy",
+    "jitc_dl_tensor_view",
     "jitc_executable_launch_dlpack",
     "jitc_buffer_to_dlpack",
     "jitc_buffer_to_dlpack_unversioned",
@@ -635,7 +694,9 @@ FALLIBLE = {
     "jitc_graph_print",
     "jitc_function_create",
     "jitc_function_call",
+    "jitc_function_run",
     "jitc_function_result_dims",
+    "jitc_function_result_bounds",
     "jitc_function_specialize",
     "jitc_graph_parse",
     "jitc_graph_check",
@@ -647,6 +708,8 @@ FALLIBLE = {
     "jitc_context_options_set_gdb_symbols",
     "jitc_options_create",
     "jitc_options_set_parameter_type",
+    "jitc_options_specialize_dimension",
+    "jitc_options_bound_dimension",
     "jitc_options_set_static",
     "jitc_options_set_parameter_value",
     "jitc_options_set_alignment",

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from jitc._library import sizes
+from jitc._library import packed
 from jitc.buffer import Buffer, check_type
 from jitc.device import Device, LaunchState, Stream
 from jitc.types import Array, Type, aligned_empty, check_plain, dense
@@ -22,10 +22,6 @@ def to_arrays(
         given if isinstance(given, Buffer) else dense(given, parameter.dtype, alignment)
         for given, parameter in zip(arguments, parameters, strict=True)
     ]
-
-
-def on_host(array: Memory) -> Memory:
-    return array.numpy() if isinstance(array, Buffer) else array
 
 
 def on_device(array: Memory, device: Device, alignment: int = 1) -> Memory:
@@ -55,7 +51,7 @@ def order_after(uses: Sequence[Use], stream: Stream | None) -> None:
 def memory_arguments(arrays: Sequence[Memory]) -> tuple[Any, Any]:
     """The addresses and sizes that C functions take."""
     addresses = [a.address if isinstance(a, Buffer) else a.ctypes.data for a in arrays]
-    return sizes(addresses), sizes([a.nbytes for a in arrays])
+    return packed(addresses, "L"), packed([a.nbytes for a in arrays], "L")
 
 
 def checked_outputs(out: Memory | Sequence[Memory], types: Sequence[Type]) -> list[Memory]:
@@ -85,8 +81,7 @@ class Launch:
     ) -> None:
         self.device, self.stream = device, state.stream if state else None
         self.inputs = [
-            on_host(a) if i in static else on_device(a, device, alignment)
-            for i, a in enumerate(inputs)
+            a if i in static else on_device(a, device, alignment) for i, a in enumerate(inputs)
         ]
         self.results: list[Memory] = (
             [aligned_empty(each.known_shape, each.dtype, alignment) for each in result_types]

@@ -104,6 +104,11 @@ def ints(numbers: Iterable[int] | None, code: str = "q") -> Any:
     return (ctypes.c_char * (len(checked) * checked.itemsize)).from_buffer(checked)
 
 
+def packed(numbers: Iterable[int], code: str) -> bytes:
+    """As ints(), and quicker, for an array that is only read."""
+    return array.array(code, numbers).tobytes()
+
+
 def sizes(numbers: Iterable[int]) -> Any:
     """A C array of size_t, or of pointers."""
     return ints(numbers, "L")

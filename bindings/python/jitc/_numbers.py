@@ -7,6 +7,9 @@ import numpy as np
 
 from jitc.types import dense
 
+#: The place of a number that is made of unknown sizes. Only the graph knows it, and checks it.
+FROM_SIZES = -1
+
 
 class Numbers:
     """Repeats their arithmetic at each call, to raise where Python or numpy would.
@@ -28,6 +31,8 @@ class Numbers:
         return len(self._steps) - 1
 
     def result(self, op: Callable[..., Any], operands: Sequence[int]) -> int:
+        if FROM_SIZES in operands:
+            return FROM_SIZES
         self._steps.append(lambda _, known: op(*(known[i] for i in operands)))
         return len(self._steps) - 1
 

@@ -753,6 +753,51 @@ class ValueOps(ValueBase):
         )
         return builder._values(results)
 
+    def arange(self, dtype: DTypeLike) -> Value:
+        """The `arange` op. The vector 0, 1, 2 and so on."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_arange(builder, to_dtype(dtype), self))
+
+    def broadcast_to(self, sizes: Sequence[Value]) -> Value:
+        """The `broadcast_to` op. Repeats `x` to the shape `sizes`: shapes align at their ends,
+        and sizes of 1 repeat."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_broadcast_to(builder, self, raw_values(sizes), len(sizes))
+        )
+
+    def reshape_to(self, sizes: Sequence[Value]) -> Value:
+        """The `reshape_to` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_reshape_to(builder, self, raw_values(sizes), len(sizes)))
+
+    def slice_range(self, axis: int, start: Value | None, stop: Value | None, step: int) -> Value:
+        """The `slice_range` op. Python's x[start:stop:step] along `axis`: negative positions
+        count from the end, and the range is cut to fit. Either end may be None, to leave it
+        open."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_slice_range(builder, self, axis, raw_value(start), raw_value(stop), step)
+        )
+
+    def _compress(self, mask: Value, axis: int) -> Value:
+        """The `compress` op. The slices of `x` along `axis` for which `mask`, a vector of
+        bools, is true."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_compress(builder, self, raw_value(mask), axis))
+
+    def _nonzero(self, index_type: DTypeLike) -> Value:
+        """The `nonzero` op. The positions of the elements that are not 0, counted in row-major
+        order, as i32 or i64."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_nonzero(builder, self, to_dtype(index_type)))
+
+    def unique(self) -> Value:
+        """The `unique` op. A vector of the distinct elements, in ascending order. All NaNs are
+        one, which is last."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_unique(builder, self))
+
 
 class BuilderOps(BuilderBase):
     def broadcast_together(self, values: Sequence[Value]) -> list[Value]:

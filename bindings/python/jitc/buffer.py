@@ -61,6 +61,7 @@ class Buffer(Handle):
         assert self._offset + self.nbytes <= lib.jitc_buffer_size(self)
         self.address = start + self._offset
         self._uses = QueuedUses()
+        self._base: Buffer | None = None  # The owner of its memory, if that is another.
 
     @classmethod
     def of(
@@ -152,6 +153,13 @@ class Buffer(Handle):
         managed = layout.from_address(created(share, self, *type_arguments(self)) or 0)
         managed.tensor.data = self.address
         return managed
+
+    def _start(self, shape: tuple[int, ...]) -> Buffer:
+        """A smaller array, which shares the start of this one's memory."""
+        part = Buffer.__new__(Buffer)
+        vars(part).update(vars(self))
+        part._base, part.shape, part.nbytes = self, shape, math.prod(shape) * self.dtype.itemsize
+        return part
 
     def _read(self, address: int) -> None:
         self._uses.order_before(None, writes=False)

@@ -108,17 +108,22 @@ class Builder(BuilderOps):
 
 def trace(function: Callable[..., Any], *parameters: Typed) -> Graph:
     """The graph of a function that takes Values, and returns one or a sequence of them."""
-    return trace_call(function, parameters, ())[0]
+    return trace_call(function, parameters, (), {})[0]
 
 
 def trace_call(
-    function: Callable[..., Any], parameters: Sequence[Typed], positions: Sequence[int]
+    function: Callable[..., Any],
+    parameters: Sequence[Typed],
+    positions: Sequence[int],
+    names: Mapping[tuple[int, int], str],
 ) -> tuple[Graph, Numbers]:
-    """The parameters at `positions` act as Python's numbers do."""
+    """The parameters at `positions` act as Python's numbers do. `names` are of their axes."""
     builder = Builder(getattr(function, "__name__", ""))
     arguments = [builder.parameter(each) for each in parameters]
     for i in positions:
         arguments[i]._number = builder._numbers.argument(i)
+    for (i, axis), name in names.items():
+        arguments[i].name_dimension(axis, name)
     results = function(*arguments)
     graph = builder.finish(*(results if isinstance(results, Sequence) else [results]))
     return graph, builder._numbers

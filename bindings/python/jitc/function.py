@@ -2,26 +2,27 @@
 
 import ctypes
 import functools
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jitc._launch import Launch, Memory, Outputs, memory_arguments, on_host, to_arrays
+from jitc._declarations import JITC_UNKNOWN_DIM
+from jitc._launch import Launch, memory_arguments
 from jitc._library import Handle, created, lib
-from jitc._numbers import Numbers
-from jitc.buffer import Buffer
-from jitc.builder import trace_call
+from jitc._run import Run, split_dims
+from jitc._views import Viewed, is_dense, is_plain_output, static_input, to_input
 from jitc.device import Device, LaunchState, to_device
 from jitc.executable import Executable
 from jitc.graph import Graph
 from jitc.options import Options
-from jitc.types import NUMBERS, Type, Typed, dense, type_list_arguments
-from jitc.value import Value
+from jitc.types import Type, dense, type_list_arguments
+
+NOTHING = dense(())
 
 
 class Function(Handle):
-    """A graph that is compiled once for each set of shapes and static values that it meets."""
+    """A graph that is compiled once for each class of sizes, pattern of strides and set of static
+    values that it meets."""
 
     def __init__(
         self, graph: Graph, device: Device | str = "cpu", options: Options | None = None
@@ -32,35 +33,73 @@ class Function(Handle):
         self._static = options.static if options else frozenset()
         self._alignment = options.alignment if options else 1
         self._parameters, self._results = graph.parameter_types, graph.result_types
+        self._has_fixed_results = not any(None in result.shape for result in self._results)
+        self._result_dims = ctypes.c_int64 * sum(len(result.shape) for result in self._results)
 
-    def __call__(self, *inputs: Any, out: Outputs = None, state: LaunchState | None = None) -> Any:
-        arrays = to_arrays(inputs, self._parameters, self._alignment)
-        results = self.result_types(*arrays)
-        launch = Launch(self.device, arrays, results, out, state, self._alignment, self._static)
-        lib.jitc_function_call(self, state, *launch.arguments(*type_list_arguments(arrays)))
-        return launch.finish()
+    def __call__(self, *inputs: Any, out: Any = None, state: LaunchState | None = None) -> Any:
+        return self._call(self._inputs(inputs, state), out, state)
 
     def result_types(self, *inputs: Any) -> list[Type]:
-        """Compiles nothing. A Type will do for any input that is not static."""
-        if not any(None in result.shape for result in self._results):
+        """Compiles nothing. A Type will do for any input that is not static.
+
+        A dimension that data decide is None.
+        """
+        if self._has_fixed_results:
             return list(self._results)
-        dims = (ctypes.c_int64 * sum(len(result.shape) for result in self._results))()
-        self._query(functools.partial(lib.jitc_function_result_dims, self), inputs, dims, len(dims))
-        rest = iter(dims)
-        return [Type(r.dtype, [*itertools.islice(rest, len(r.shape))]) for r in self._results]
+        return self._ask(lib.jitc_function_result_dims, *self._describe(inputs))
+
+    def result_bounds(self, *inputs: Any) -> list[Type]:
+        """The same, but such a dimension is the most that it can be, if it has a bound."""
+        return self._ask(lib.jitc_function_result_bounds, *self._describe(inputs))
 
     def specialize(self, *inputs: Any) -> Executable:
         """The executable for `inputs`, which are as for result_types()."""
-        create = functools.partial(created, lib.jitc_function_specialize, self)
-        return Executable(self._query(create, inputs), self.device, self._alignment)
+        arrays, types = self._describe(inputs)
+        arguments = (*self._static_values(arrays), *types, len(arrays))
+        pointer = created(lib.jitc_function_specialize, self, *arguments)
+        return Executable(pointer, self.device, self._alignment)
 
-    def _query(self, call: Callable[..., Any], inputs: Sequence[Any], *rest: object) -> Any:
-        arrays = to_arrays([() if isinstance(x, Type) else x for x in inputs], self._parameters)
-        types: list[Typed] = [
-            x if isinstance(x, Type) else array for x, array in zip(inputs, arrays, strict=True)
+    def _call(self, arrays: Sequence[Any], out: Any, state: LaunchState | None) -> Any:
+        """Takes what to_input() gives, and static inputs as static_input() gives them."""
+        types, results = type_list_arguments(arrays), self._results
+        is_simple = all(map(is_dense, arrays)) and (out is None or is_plain_output(out))
+        if not self._has_fixed_results:
+            results = self._ask(lib.jitc_function_result_dims, arrays, types)
+            is_simple = is_simple and not any(None in result.shape for result in results)
+        call = (self.device, arrays, results, out, state, self._alignment, self._static)
+        if not is_simple:
+            bounds = functools.partial(self._ask, lib.jitc_function_result_bounds, arrays, types)
+            return Run(*call).launch(self, bounds)
+        launch = Launch(*call)
+        lib.jitc_function_call(self, state, *launch.arguments(*types))
+        return launch.finish()
+
+    def _inputs(self, inputs: Sequence[Any], state: LaunchState | None) -> list[Viewed]:
+        if len(inputs) != len(self._parameters):
+            raise TypeError(f"expected {len(self._parameters)} arguments, not {len(inputs)}")
+        return [
+            static_input(x, self._parameters[i].dtype)
+            if i in self._static
+            else to_input(x, self._parameters[i].dtype, self.device, state, self._alignment)
+            for i, x in enumerate(inputs)
         ]
-        held: list[Memory] = [on_host(a) if i in self._static else a for i, a in enumerate(arrays)]
-        return call(*memory_arguments(held), *type_list_arguments(types), len(types), *rest)
+
+    def _describe(self, inputs: Sequence[Any]) -> tuple[list[Viewed], Sequence[Any]]:
+        arrays = self._inputs([() if isinstance(x, Type) else x for x in inputs], None)
+        typed = [x if isinstance(x, Type) else a for x, a in zip(inputs, arrays, strict=True)]
+        return arrays, type_list_arguments(typed)
+
+    def _static_values(self, arrays: Sequence[Any]) -> tuple[Any, Any]:
+        if not self._static:
+            return None, None
+        return memory_arguments([a if i in self._static else NOTHING for i, a in enumerate(arrays)])
+
+    def _ask(self, query: Any, arrays: Sequence[Any], types: Sequence[Any]) -> list[Type]:
+        dims = self._result_dims()
+        query(self, *self._static_values(arrays), *types, len(arrays), dims, len(dims))
+        sizes = [None if size == JITC_UNKNOWN_DIM else size for size in dims[:]]
+        shapes = split_dims(sizes, self._results)
+        return [Type(r.dtype, shape) for r, shape in zip(self._results, shapes, strict=True)]
 
 
 def load(
@@ -70,31 +109,3 @@ def load(
 ) -> Function:
     """A function from a StableHLO module: text, bytecode, or a file of either."""
     return Function(Graph.parse(source), device, options)
-
-
-def jit(
-    function: Callable[..., Any], device: Device | str = "cpu", options: Options | None = None
-) -> Callable[..., Any]:
-    """Traces `function` once for each set of argument types, and runs it compiled.
-
-    Called while another function is traced, it becomes part of that one.
-    """
-
-    alignment = options.alignment if options else 1
-
-    @functools.lru_cache(maxsize=256)
-    def traced(types: tuple[Type, ...], positions: tuple[int, ...]) -> tuple[Function, Numbers]:
-        graph, numbers = trace_call(function, types, positions)
-        return Function(graph, device, options), numbers
-
-    @functools.wraps(function)
-    def call(*inputs: Any, out: Outputs = None, state: LaunchState | None = None) -> Any:
-        if any(isinstance(x, Value) for x in inputs):
-            return function(*inputs)
-        arrays = [x if isinstance(x, Buffer) else dense(x, None, alignment) for x in inputs]
-        positions = tuple(i for i, x in enumerate(inputs) if type(x) in NUMBERS)
-        compiled, numbers = traced(tuple(Type(a.dtype, a.shape) for a in arrays), positions)
-        numbers.check(inputs)
-        return compiled(*arrays, out=out, state=state)
-
-    return call

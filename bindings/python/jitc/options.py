@@ -1,8 +1,10 @@
 """Options for a compile."""
 
+import operator
 from collections.abc import Iterable, Mapping
 from os import PathLike
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from jitc._library import Handle, created, lib, text
@@ -12,7 +14,10 @@ MAX_ALIGNMENT = 4096
 
 
 class Options(Handle):
-    """See options.h. Mappings are keyed by the index of a parameter, or else of a result."""
+    """See options.h. Mappings are keyed by the index of a parameter, or else of a result.
+
+    A dimension is a pair: the index of a parameter, and an axis.
+    """
 
     def __init__(
         self,
@@ -20,6 +25,8 @@ class Options(Handle):
         types: Mapping[int, Typed] = {},
         values: Mapping[int, ArrayLike] = {},
         static: Iterable[int] = (),
+        specialized_dimensions: Iterable[tuple[int, int]] = (),
+        dimension_bounds: Mapping[tuple[int, int], int] = {},
         donate: Mapping[int, int] = {},
         alignment: int | None = None,
         parameter_alignments: Mapping[int, int] = {},
@@ -42,6 +49,10 @@ class Options(Handle):
         for i, array in zip(values, map(dense, values.values()), strict=True):
             data = (array.ctypes.data, array.nbytes)
             lib.jitc_options_set_parameter_value(self, i, *type_arguments(array), *data)
+        for parameter, axis in specialized_dimensions:
+            lib.jitc_options_specialize_dimension(self, parameter, axis)
+        for (parameter, axis), most in dimension_bounds.items():
+            lib.jitc_options_bound_dimension(self, parameter, axis, np.int64(operator.index(most)))
         promises = [*parameter_alignments.values(), *result_alignments.values()]
         #: Meets every promise, so the arrays that a call allocates have it.
         self.alignment = max([alignment or 1, *promises])

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from jitc._declarations import JITC_UNKNOWN_DIM
-from jitc._library import Handle, decoded, ints, lib, sizes
+from jitc._library import Handle, decoded, ints, lib, packed
 from jitc.enums import DType
 
 with contextlib.suppress(ImportError):
@@ -99,17 +99,23 @@ def dense(given: Any, number_dtype: DTypeLike | None = None, alignment: int = 1)
     return copy
 
 
+class Traced:
+    """The base of Value. In a shape, one stands for a size that is not known yet."""
+
+
 class Typed(Protocol):
     """An array, or anything else with an element type and a shape."""
 
     @property
     def dtype(self) -> np.dtype[Any]: ...
     @property
-    def shape(self) -> Sequence[int | None]: ...
+    def shape(self) -> Sequence[int | Traced | None]: ...
 
 
-def dims(typed: Typed) -> list[int]:
-    return [JITC_UNKNOWN_DIM if size is None else size for size in typed.shape]
+def dims(typed: Typed) -> Sequence[int]:
+    if isinstance(typed, np.ndarray):
+        return tuple(typed.shape)
+    return [JITC_UNKNOWN_DIM if n is None or isinstance(n, Traced) else n for n in typed.shape]
 
 
 def type_arguments(typed: Typed) -> tuple[DType, Any, int]:
@@ -120,24 +126,24 @@ def type_arguments(typed: Typed) -> tuple[DType, Any, int]:
 def type_list_arguments(types: Sequence[Typed]) -> tuple[Any, Any, Any]:
     """The dtypes, ranks and dims that C functions take."""
     return (
-        ints([to_dtype(each.dtype) for each in types], "i"),
-        sizes([len(each.shape) for each in types]),
-        ints([size for each in types for size in dims(each)]),
+        packed([DTYPES.get(each.dtype) or to_dtype(each.dtype) for each in types], "i"),
+        packed([len(each.shape) for each in types], "L"),
+        packed([size for each in types for size in dims(each)], "q"),
     )
 
 
 class Type:
     """An element type and a shape, in which None is a dimension that is not known yet."""
 
-    def __init__(self, dtype: DTypeLike, shape: Sequence[int | None] = ()) -> None:
+    def __init__(self, dtype: DTypeLike, shape: Sequence[int | Traced | None] = ()) -> None:
         self.dtype = np.dtype(dtype)
-        self.shape = tuple(shape)
+        self.shape = tuple([None if isinstance(size, Traced) else size for size in shape])
 
     @property
     def known_shape(self) -> tuple[int, ...]:
         if None in self.shape:
             raise ValueError(f"{self} has a dimension that is not known")
-        return tuple(dims(self))
+        return self.shape  # type: ignore[return-value]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Type) and (self.dtype, self.shape) == (other.dtype, other.shape)

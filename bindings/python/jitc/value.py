@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,15 +12,18 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from jitc._library import lib, text
-from jitc._numpy import dispatch, indexing, shapes, ufuncs
-from jitc._numpy.operands import cast, common_dtype, result_dtype, size_of, to_values
+from jitc._numbers import FROM_SIZES
+from jitc._numpy import dispatch, indexing, shapes, size_checks, sizes, ufuncs
+from jitc._numpy.operands import cast, common_dtype, result_dtype, to_values
 from jitc._ops import ValueOps
-from jitc.types import NUMBERS, Array, dense, read_type
+from jitc.types import NUMBERS, Array, Traced, dense, read_type
 
 if TYPE_CHECKING:
     from jitc.builder import Builder
 
 Method = Callable[..., "Value"]
+
+LIKE = ". For traced sizes, give numpy.arange() or full() `like=`, or zeros_like() `shape=`"
 
 
 def operate(op: Callable[..., Any], ufunc: np.ufunc, *operands: Any) -> Value:
@@ -37,11 +39,16 @@ def operate_on_numbers(op: Callable[..., Any], ufunc: np.ufunc, operands: Sequen
     """Python's arithmetic, whose result is again a number that takes an array's type."""
     dtype = result_dtype(op, *operands)
     values = to_values(operands, np.promote_types(dtype, common_dtype(*operands)))
+    if ufunc is np.power and type(operands[1]) is int and operands[1] == 2:
+        ufunc, values = np.multiply, values[:1] * 2  # A product of sizes needs no compile for each.
     result = cast(dispatch.call(ufunc, values, {}), dtype)
     numbers = result.builder._numbers
     places = [x._number if isinstance(x, Value) else numbers.constant(x) for x in operands]
     result._number = numbers.result(op, places)  # type: ignore[arg-type]
-    numbers.require_fit(result._number, dtype)
+    if result._number != FROM_SIZES:
+        numbers.require_fit(result._number, dtype)
+    else:
+        size_checks.check(op, operands, dtype)
     return result
 
 
@@ -99,7 +106,7 @@ class Memory:
     updates: int = 0
 
 
-class Value(ValueOps):
+class Value(ValueOps, Traced):
     """An array that a graph computes.
 
     Its operators and the methods that numpy's arrays have follow numpy. The other methods are ops,
@@ -112,19 +119,28 @@ class Value(ValueOps):
         # If it stands for a Python number, its place in the builder's Numbers.
         self._number: int | None = None
         self.type = read_type(lib.jitc_value_type(self))
-        self.dtype, self.shape = self.type.dtype, self.type.shape
+        self.dtype = self.type.dtype
+        self._shape: tuple[int | Value, ...] | None = None
 
     @property
     def builder(self) -> Builder:
         return self._builder
 
     @property
-    def ndim(self) -> int:
-        return len(self.shape)
+    def shape(self) -> tuple[int | Value, ...]:
+        """A size that is None in `type.shape` is a Value, which acts as a Python int does."""
+        if self._shape is None:
+            known = enumerate(self.type.shape)
+            self._shape = tuple(self._size(i) if size is None else size for i, size in known)
+        return self._shape
 
     @property
-    def size(self) -> int:
-        return math.prod(self.type.known_shape)
+    def ndim(self) -> int:
+        return len(self.type.shape)
+
+    @property
+    def size(self) -> int | Value:
+        return sizes.product(self.shape)
 
     @property
     def T(self) -> Value:
@@ -160,6 +176,15 @@ class Value(ValueOps):
             dtype, keywords["reverse"] = None, dtype
         return method(np.cumsum)(self, axis, dtype, **keywords)
 
+    def compress(
+        self, mask: Any = None, axis: int | None = None, *, condition: Any = None
+    ) -> Value:
+        return method(np.compress)(condition if mask is None else mask, self, axis)
+
+    def nonzero(self, index_type: DTypeLike | None = None) -> Any:
+        """Is the op if it is given an `index_type`."""
+        return method(np.nonzero)(self) if index_type is None else self._nonzero(index_type)
+
     conjugate = conj
     sum, mean = reduction(np.sum), reduction(np.mean)
     max, min = reduction(np.max), reduction(np.min)
@@ -176,9 +201,14 @@ class Value(ValueOps):
         return f"Value({self.type})"
 
     def __len__(self) -> int:
-        if not self.shape:
+        if not self.ndim:
             raise TypeError("a Value of rank 0 has no length")
-        return size_of(self, 0)
+        if self.type.shape[0] is None:
+            raise ValueError(
+                f"the length of a {self.type} is not known, and len() and loops need an int: "
+                "use shape[0]"
+            )
+        return self.type.shape[0]
 
     def __iter__(self) -> Iterator[Value]:
         return (self[i] for i in range(len(self)))
@@ -196,8 +226,9 @@ class Value(ValueOps):
         raise TypeError("a Value is not known while it is traced: use select(), or builder.if_()")
 
     # Without this, numpy would wrap a Value in an array of objects, and compute nonsense.
-    __array__ = not_known("a numpy array")
-    __index__ = __int__ = __float__ = __complex__ = item = tolist = not_known("a Python number")
+    __array__ = not_known("a numpy array" + LIKE)
+    __int__ = __float__ = __complex__ = item = tolist = not_known("a Python number")
+    __index__ = not_known("a Python number" + LIKE)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
         return ufuncs.call(ufunc, method, inputs, keywords)
@@ -205,7 +236,7 @@ class Value(ValueOps):
     def __array_function__(
         self, function: Any, types: object, arguments: Sequence[Any], keywords: Mapping[str, Any]
     ) -> Any:
-        return dispatch.call(function, arguments, keywords)
+        return dispatch.call(function, arguments, keywords, self)
 
     __add__, __radd__, __iadd__ = operators(operator.add, np.add)
     __sub__, __rsub__, __isub__ = operators(operator.sub, np.subtract)
@@ -237,6 +268,12 @@ class Value(ValueOps):
         self._check_current()
         return self._pointer
 
+    def _size(self, axis: int) -> Value:
+        # An update through a view leaves the shape as it was.
+        size = Value(self._builder, self._pointer.value).get_dimension_size(axis).convert(np.int64)
+        size._number = FROM_SIZES
+        return size
+
     def _check_current(self) -> None:
         if self._updates_seen != self._memory.updates:
             raise dispatch.unsupported(
@@ -254,11 +291,9 @@ class Value(ValueOps):
         if not np.can_cast(result.dtype, self.dtype, "same_kind"):
             raise TypeError(f"cannot store {result.dtype} in an array of {self.dtype}")
         updated = cast(result, self.dtype)
-        if None in self.shape:
-            updated = self._builder.broadcast_together([updated, self])[0]
-        elif updated.shape != self.shape:
+        if None in self.type.shape or updated.type != self.type:
             updated = shapes.broadcast_to(updated, self.shape)
-        self._pointer, self.type, self.shape = updated._pointer, updated.type, updated.shape
+        self._pointer, self.type = updated._pointer, updated.type
         self._memory.updates = self._updates_seen = self._memory.updates + 1
         return self
 
@@ -269,7 +304,7 @@ class Value(ValueOps):
 
     def _axes(self, axes: int | Sequence[int] | None) -> Sequence[int]:
         if axes is None:
-            return range(len(self.shape))
+            return range(self.ndim)
         return axes if isinstance(axes, Sequence) else [axes]
 
 

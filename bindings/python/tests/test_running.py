@@ -20,12 +20,6 @@ def doubling(like: jitc.types.Typed = X) -> jitc.Graph:
     return jitc.trace(lambda x: x + x, like)
 
 
-@pytest.fixture(params=["cpu", "reference", "cuda"])
-def device(request: pytest.FixtureRequest) -> Device:
-    """`./dev test-bindings` supplies the simulator as the CUDA driver."""
-    return Device(request.param)
-
-
 def test_any_layout_and_shape_is_accepted(device: Device) -> None:
     function = Function(doubling(ANY_MATRIX), device)
     for x in (X, X.T, X[:, ::2], X.astype(">f4"), X[:0]):

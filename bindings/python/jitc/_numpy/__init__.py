@@ -4,6 +4,26 @@ numpy decides the types, and checks the arguments, by running on small stand-ins
 here enters its functions in the tables of `dispatch`.
 """
 
-from jitc._numpy import elementwise, indexing, products, reductions, shapes, ufuncs
+from jitc._numpy import (
+    creation,
+    elementwise,
+    indexing,
+    picking,
+    products,
+    reductions,
+    selection,
+    shapes,
+    ufuncs,
+)
 
-__all__ = ["elementwise", "indexing", "products", "reductions", "shapes", "ufuncs"]
+__all__ = [
+    "creation",
+    "elementwise",
+    "indexing",
+    "picking",
+    "products",
+    "reductions",
+    "selection",
+    "shapes",
+    "ufuncs",
+]

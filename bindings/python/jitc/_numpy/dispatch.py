@@ -50,11 +50,18 @@ def name_of(function: Any) -> str:
     return f"{getattr(function, '__module__', 'numpy')}.{function.__name__}"
 
 
-def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+def call(
+    function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any], like: object = None
+) -> Any:
+    """`like` is the Value that numpy dispatched on, which it leaves out of `keywords`."""
     entry = FUNCTIONS.get(function)
     if entry is None:
         raise unsupported(name_of(function))
-    given = {name: x for name, x in keywords.items() if name != "out" or x is not None}
+    given = {
+        name: x for name, x in keywords.items() if name not in ("out", "device") or x is not None
+    }
+    if "like" in entry.signature.parameters:
+        given["like"] = like
     try:
         bound = entry.signature.bind(*arguments, **given)
     except TypeError as error:

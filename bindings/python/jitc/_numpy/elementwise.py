@@ -6,11 +6,10 @@ import operator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from jitc._numpy.dispatch import implements, unsupported
 from jitc._numpy.operands import builder_of, cast, miniature, result_dtype, to_value, to_values
-from jitc._numpy.shapes import broadcast_to
+from jitc._numpy.selection import nonzero
 from jitc._numpy.ufuncs import apply
 
 if TYPE_CHECKING:
@@ -18,7 +17,10 @@ if TYPE_CHECKING:
 
 
 @implements(np.where)
-def where(condition: Any, x: Any, y: Any) -> Value:
+def where(condition: Any, *choices: Any) -> Value | tuple[Value, ...]:
+    if not choices:
+        return nonzero(condition)
+    x, y = choices
     builder, dtype = builder_of([condition, x, y]), result_dtype(np.where, condition, x, y)
     on_true, on_false = to_value(builder, x, dtype), to_value(builder, y, dtype)
     return to_value(builder, condition, bool).select(on_true, on_false)
@@ -73,21 +75,3 @@ def imag(val: Value) -> Value:
 @implements(np.copy)
 def copy(a: Value) -> Value:
     return a.copy()
-
-
-@implements(np.zeros_like, np.empty_like)
-def zeros_like(a: Value, dtype: DTypeLike | None = None) -> Value:
-    return (a if dtype is None else a.convert(dtype)).full_like(0)
-
-
-@implements(np.ones_like)
-def ones_like(a: Value, dtype: DTypeLike | None = None) -> Value:
-    return zeros_like(a, dtype).full_like(1)
-
-
-@implements(np.full_like)
-def full_like(a: Value, fill_value: Any, dtype: DTypeLike | None = None) -> Value:
-    filling = to_value(a.builder, fill_value, a.dtype if dtype is None else dtype)
-    if filling.ndim > 0:
-        return broadcast_to(filling, a.type.known_shape)
-    return a.builder.broadcast_together([filling, a])[0]

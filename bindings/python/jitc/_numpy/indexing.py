@@ -1,4 +1,4 @@
-"""Indexing, and the functions that pick elements by position."""
+"""Indexing with square brackets."""
 
 from __future__ import annotations
 
@@ -8,60 +8,43 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import jitc
-from jitc._numpy.dispatch import implements, unsupported
-from jitc._numpy.operands import along, cast, flatten, size_of, to_value
-from jitc._numpy.reductions import sum_
-from jitc._numpy.shapes import outline
-from jitc.types import Array, check_plain, plain
+from jitc._numpy.dispatch import unsupported
+from jitc._numpy.operands import require, to_value
+from jitc._numpy.picking import checked, numbered, pick
+from jitc._numpy.selection import nonzero
+from jitc._numpy.shapes import expand_dims, moveaxis, outline
+from jitc._numpy.sizes import (
+    flatten,
+    is_fixed,
+    is_traced,
+    merged,
+    require_equal,
+    reshaped,
+    sliced,
+    widened,
+)
+from jitc.types import check_plain, plain
 
 if TYPE_CHECKING:
     from jitc import Value
 
 
-def pick(x: Value, axis: int, positions: Value | Array) -> Value:
-    """np.take(), for positions that are within the axis and not negative."""
-    indices = to_value(x.builder, positions)
-    sizes = list(x.type.known_shape)
-    shape = [*sizes[:axis], *indices.type.known_shape, *sizes[axis + 1 :]]
-    if 0 in shape:
-        return x.builder.constant(np.empty(shape, x.dtype))
-    sizes[axis] = 1
-    window = [*range(axis), *range(axis + indices.ndim, len(shape))]
-    return x.gather(
-        indices,
-        sizes=sizes,
-        window_dims=window,
-        collapsed_dims=[axis],
-        index_map=[axis],
-        index_vector_dim=indices.ndim,
-    )
-
-
-def positions_in(x: Value) -> Array:
-    """Numbers the elements, for numpy to say which of them a function picks."""
-    return np.arange(x.size).reshape(x.type.known_shape)
-
-
-def traced_index() -> TypeError:
-    return unsupported(
-        "an index that is a Value, since it could be out of range: "
-        "use numpy.take() with mode='clip' or mode='wrap', or numpy.where() for a mask"
-    )
-
-
 def index(x: Value, key: Any) -> Value:
     parts = key if isinstance(key, tuple) else (key,)
-    if any(isinstance(part, jitc.Value) for part in parts):
-        raise traced_index()
     check_plain(parts)
-    if all(
-        p is None or p is ... or isinstance(p, slice | np.integer) or type(p) is int for p in parts
-    ):
-        return basic_index(x, parts)._view_of(x)
-    return pick(flatten(x), 0, np.asarray(positions_in(x)[key]))
+    ends = [end for p in parts if isinstance(p, slice) for end in (p.start, p.stop, p.step)]
+    if not is_fixed(x) or is_traced(*parts, *ends):
+        return general_index(x, parts)
+    if all(is_basic(part) for part in parts):
+        return fixed_index(x, parts)._view_of(x)
+    return pick(flatten(x), 0, np.asarray(numbered(x)[key]))
 
 
-def basic_index(x: Value, parts: tuple[Any, ...]) -> Value:
+def is_basic(part: Any) -> bool:
+    return part is None or part is ... or isinstance(part, slice | np.integer) or type(part) is int
+
+
+def fixed_index(x: Value, parts: tuple[Any, ...]) -> Value:
     sizes = x.type.known_shape
     shape = outline(sizes)[parts].shape
     given = [part for part in parts if part is not None]
@@ -72,56 +55,93 @@ def basic_index(x: Value, parts: tuple[Any, ...]) -> Value:
     ranges = [range(each, each + 1) if isinstance(each, int) else each for each in picked]
     rising = [(r if r.step > 0 else r[::-1]) if r else range(0) for r in ranges]
     limits = [r[-1] + 1 if r else 0 for r in rising]
-    sliced = x.slice([r.start for r in rising], limits, [r.step if r[1:] else 1 for r in rising])
-    return sliced.reverse([i for i, r in enumerate(ranges) if r.step < 0])._reshape(shape)
+    part = x.slice([r.start for r in rising], limits, [r.step if r[1:] else 1 for r in rising])
+    return part.reverse([i for i, r in enumerate(ranges) if r.step < 0])._reshape(shape)
 
 
-@implements(np.take)
-def take(a: Value, indices: Any, axis: int | None = None, *, mode: str = "raise") -> Value:
-    x, i = along(a, axis)
-    size = size_of(x, i)
-    if not isinstance(indices, jitc.Value):
-        check_plain(indices)
-        return pick(x, i, np.asarray(np.arange(size).take(indices, mode=mode)))  # type: ignore[call-overload]
-    if mode not in ("clip", "wrap"):
-        raise traced_index()
-    if not np.can_cast(indices.dtype, np.intp):
-        raise TypeError(f"indices cannot be of {indices.dtype}")
-    if size == 0:
-        raise IndexError("cannot take from an empty axis")
-    wide = cast(indices, np.intp)
-    return pick(x, i, wide % size if mode == "wrap" else wide)  # A gather clips.
+def to_part(x: Value, part: Any) -> Any:
+    """Leaves a basic part as it is. Any other becomes a mask, which is a Value, or i64 indices."""
+    if is_basic(part):
+        return part
+    array = part if isinstance(part, jitc.Value) else plain(part)
+    if isinstance(part, list | tuple) and array.size == 0:
+        array = array.astype(np.int64)
+    if array.dtype.kind not in "biu":
+        raise IndexError(f"an index must hold integers or bools, not {array.dtype}")
+    if array.dtype != bool:
+        return widened(array) if isinstance(array, jitc.Value) else array.astype(np.int64)
+    if array.ndim == 0:
+        raise unsupported("an index that is one bool, unless it and the shape are known")
+    return to_value(x.builder, array)
 
 
-@implements(np.repeat)
-def repeat(a: Value, repeats: Any, axis: int | None = None) -> Value:
-    x, i = along(a, axis)
-    return pick(x, i, np.arange(size_of(x, i)).repeat(plain(repeats)))
+def is_mask(part: Any) -> bool:
+    return isinstance(part, jitc.Value) and part.dtype == bool
 
 
-@implements(np.diagonal, view=True)
-def diagonal(a: Value, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Value:
-    return pick(flatten(a), 0, positions_in(a).diagonal(operator.index(offset), axis1, axis2))
+def axes_taken(part: Any) -> int:
+    return 0 if part is None or part is ... else part.ndim if is_mask(part) else 1
 
 
-@implements(np.trace)
-def trace(a: Value, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None) -> Value:
-    return sum_(diagonal(a, offset, axis1, axis2), -1, dtype)
+def general_index(x: Value, given: tuple[Any, ...]) -> Value:
+    """For a shape or an index that is traced."""
+    parts = [to_part(x, part) for part in given]
+    skipped = x.ndim - sum(map(axes_taken, parts))
+    if skipped < 0:
+        raise IndexError(f"too many indices for an array of {x.ndim} dimensions")
+    if sum(part is ... for part in parts) > 1:
+        raise IndexError("an index can have only one ellipsis")
+    has_arrays = any(not is_basic(part) and part.ndim for part in parts)
+
+    result, axis = x, 0
+    picks: dict[int, Any] = {}  # By their axes in `result`. Beside an array, an integer is one.
+    places = []  # Of those in `parts`.
+    for place, part in enumerate(parts):
+        if part is ...:
+            axis += skipped
+            continue
+        if part is None:
+            result = expand_dims(result, axis)
+        elif isinstance(part, slice):
+            result = sliced(result, axis, part.start, part.stop, part.step)
+        elif not has_arrays:
+            result = element(result, axis, part)
+            continue
+        else:
+            picks[axis] = np.asarray(int(part), np.int64) if is_basic(part) else part
+            places.append(place)
+            if is_mask(part):
+                for ours, theirs in zip(result.shape[axis:], part.shape, strict=False):
+                    require_equal(
+                        ours, theirs, IndexError("a mask must have the shape of its axes")
+                    )
+                result, picks[axis] = merged(result, axis, part.ndim), flatten(part)
+        axis += 1
+    if not picks:
+        return result._view_of(x)
+    return pick_together(result, picks, are_adjacent=places[-1] - places[0] < len(places))
 
 
-@implements(np.pad)
-def pad(array: Value, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0) -> Value:
-    widths = np.broadcast_to(plain(pad_width), (array.ndim, 2))
-    if widths.dtype.kind != "i" or (widths < 0).any():
-        raise ValueError(f"cannot pad by {pad_width}")
-    if mode == "constant":
-        padding = to_value(array.builder, constant_values, array.dtype)
-        if padding.ndim > 0:
-            raise unsupported("numpy.pad with several constants")
-        return array.pad(padding, widths[:, 0].tolist(), widths[:, 1].tolist())
-    if mode not in ("edge", "reflect", "symmetric", "wrap"):
-        raise unsupported(f"numpy.pad with the mode {mode!r}")
-    for i, width in enumerate(widths):
-        if width.any():
-            array = pick(array, i, np.pad(np.arange(size_of(array, i)), width, mode))
-    return array.copy()
+def element(x: Value, axis: int, position: Any) -> Value:
+    size = x.shape[axis]
+    if isinstance(position, jitc.Value):
+        return pick(x, axis, checked(x.builder, position, size, axis))
+    i = operator.index(position)
+    require(size > (i if i >= 0 else ~i), IndexError(f"the index {i} is out of bounds"))
+    return reshaped(sliced(x, axis, i, i + 1 or None), x.shape[:axis] + x.shape[axis + 1 :])
+
+
+def pick_together(x: Value, picks: dict[int, Any], *, are_adjacent: bool) -> Value:
+    """The axes of the indices take the place of those that they index, or else come first."""
+    axes = list(picks)
+    if len(axes) == 1 and is_mask(picks[axes[0]]):
+        return x._compress(picks[axes[0]], axes[0])
+    offsets: Any = None
+    for axis, part in picks.items():
+        size = x.shape[axis]
+        at = nonzero(part)[0] if is_mask(part) else checked(x.builder, part, size, axis)
+        offsets = at if offsets is None else offsets.multiply(size).add(at)
+    first = axes[0] if are_adjacent else 0
+    if not are_adjacent:
+        x = moveaxis(x, axes, range(len(axes)))
+    return pick(merged(x, first, len(axes)), first, offsets)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 import jitc
+from jitc._numbers import FROM_SIZES
 from jitc._numpy.dispatch import unsupported
 from jitc.types import NUMBERS, Array, dense, to_dtype
 
@@ -58,13 +59,23 @@ def common_dtype(*operands: Any) -> np.dtype[Any]:
 
 def miniature(x: Value) -> Array:
     """Has the type and rank of `x`, and its empty dimensions."""
-    return np.ones([0 if size == 0 else 1 for size in x.shape], x.dtype)
+    return np.ones([0 if size == 0 else 1 for size in x.type.shape], x.dtype)
+
+
+def require_fit(x: Value, number: int, dtype: np.dtype[Any]) -> None:
+    if number != FROM_SIZES:
+        x.builder._numbers.require_fit(number, dtype)
+    elif dtype != x.dtype:
+        limits = np.iinfo(dtype.name)
+        low, high = limits.min, min(limits.max, np.iinfo(np.int64).max)
+        fits = x.compare("ge", low).and_(x.compare("le", high))
+        require(fits, OverflowError(f"a number that is made of sizes does not fit in {dtype}"))
 
 
 def cast(x: Value, dtype: DTypeLike) -> Value:
     target = np.dtype(dtype)
     if x._number is not None and x.dtype.kind in "iu" and target.kind in "iu":
-        x.builder._numbers.require_fit(x._number, target)
+        require_fit(x, x._number, target)
     if x.dtype == target:
         return x
     if target.kind == "b":
@@ -97,13 +108,6 @@ def as_arrays(operands: Sequence[Any]) -> list[Value]:
     return [cast(value, dtype) for value in values]
 
 
-def size_of(x: Value, axis: int) -> int:
-    size = x.shape[axis]
-    if size is None:
-        raise ValueError(f"this needs the size of dimension {axis} of a {x.type}, which is unknown")
-    return size
-
-
 def axis_of(axis: Any, rank: int) -> int:
     index = operator.index(axis)
     if not -rank <= index < rank:
@@ -120,18 +124,9 @@ def axes_of(axes: Any, rank: int) -> list[int]:
     return found
 
 
-def flatten(x: Value) -> Value:
-    return x._reshape([-1 if None in x.shape else x.size])
-
-
-def along(x: Value, axis: int | None) -> tuple[Value, int]:
-    """The array and axis of a function that flattens when it is given no axis."""
-    if axis is None:
-        return flatten(x), 0
-    return x, axis_of(axis, x.ndim)
-
-
-def slice_along(x: Value, axis: int, start: int, limit: int) -> Value:
-    starts, limits = [0] * x.ndim, list(x.type.known_shape)
-    starts[axis], limits[axis] = start, limit
-    return x.slice(starts, limits)
+def require(condition: Any, error: Exception) -> None:
+    """Raises `error` now if `condition` is known. Otherwise its message fails a call."""
+    if isinstance(condition, jitc.Value):
+        condition.builder.op("shape_assertion", [condition], result_count=0, message=str(error))
+    elif not condition:
+        raise error

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jitc._numpy.dispatch import implements
-from jitc._numpy.operands import axes_of, cast, flatten, to_values
+from jitc._numpy.operands import axes_of, cast, to_values
 from jitc._numpy.shapes import expand_dims, with_rank
+from jitc._numpy.sizes import flatten, reshaped
 
 if TYPE_CHECKING:
     from jitc import Value
@@ -70,5 +71,4 @@ def kron(a: Any, b: Any) -> Value:
     rank = max(x.ndim, y.ndim)
     x, y = with_rank(x, rank), with_rank(y, rank)
     blocks = expand_dims(x, range(1, 2 * rank, 2)).multiply(expand_dims(y, range(0, 2 * rank, 2)))
-    sizes = zip(x.type.known_shape, y.type.known_shape, strict=True)
-    return blocks._reshape([m * n for m, n in sizes])
+    return reshaped(blocks, [m * n for m, n in zip(x.shape, y.shape, strict=True)])

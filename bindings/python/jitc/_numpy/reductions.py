@@ -10,8 +10,10 @@ from numpy.typing import DTypeLike
 
 import jitc
 from jitc._numpy.dispatch import implements, unsupported
-from jitc._numpy.operands import Axes, along, axes_of, cast, kind_of, miniature
+from jitc._numpy.operands import Axes, axes_of, cast, kind_of, miniature, require
+from jitc._numpy.sizes import along, broadcast, positions
 from jitc._numpy.ufuncs import is_nan
+from jitc.types import dims
 
 if TYPE_CHECKING:
     from jitc import Value
@@ -32,8 +34,8 @@ def real_only(name: str, a: Value) -> Value:
 
 def nonempty_axes(name: str, a: Value, axis: Axes) -> list[int]:
     axes = axes_of(axis, real_only(name, a).ndim)
-    if any(a.shape[i] == 0 for i in axes):
-        raise ValueError(f"{name} of an empty axis has no value")
+    for i in axes:
+        require(a.shape[i] > 0, ValueError(f"{name} of an empty axis has no value"))
     return axes
 
 
@@ -131,6 +133,8 @@ def norm(x: Value, ord: Any = None, axis: Axes = None, keepdims: bool = False) -
 
 def arg_extreme(op: Callable[..., Value], a: Value, axis: int | None, keepdims: bool) -> Value:
     x, position = along(real_only("argmax or argmin", a), axis)
+    if x.type.shape[position] is None:
+        nonempty_axes("argmax or argmin", x, position)
     index = op(x, position, keepdims, np.intp)
     return index._reshape([1] * a.ndim) if axis is None and keepdims else index
 
@@ -185,7 +189,9 @@ def argsort(
     if not stable and kind not in ("stable", "mergesort"):
         raise unsupported("numpy's unstable order of ties: pass argsort() kind='stable'")
     x, position = along(real_only("argsort", a), axis)
-    indices = x.builder.iota(np.intp, x.type.known_shape, position)
+    line = positions(x.builder, x.shape[position])
+    column = [dims(x.type)[position], *[1] * (x.ndim - position - 1)]
+    indices = broadcast(line.broadcast_in_dim(column, [0]), x.shape)
     types = [jitc.Type(dtype) for dtype in (x.dtype, x.dtype, np.intp, np.intp)]
     less = jitc.trace(lambda left, right, *_: precedes(left, right), *types)
     return x.builder.sort([x, indices], position, less)[1]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,17 +10,20 @@ import numpy as np
 
 import jitc
 from jitc._numpy.dispatch import implements, unsupported
-from jitc._numpy.operands import (
-    Axes,
+from jitc._numpy.operands import Axes, as_arrays, axes_of, axis_of, common_dtype, require, stand_in
+from jitc._numpy.sizes import (
+    Size,
     along,
-    as_arrays,
-    axes_of,
-    axis_of,
-    common_dtype,
+    broadcast,
     flatten,
-    size_of,
-    slice_along,
-    stand_in,
+    is_fixed,
+    is_traced,
+    product,
+    require_equal,
+    reshaped,
+    scalar,
+    sliced,
+    to_shape,
 )
 
 if TYPE_CHECKING:
@@ -33,10 +35,6 @@ def outline(shape: Sequence[int]) -> Any:
     return np.empty(shape, np.dtype([]))
 
 
-def to_shape(shape: Any) -> list[int]:
-    return [operator.index(size) for size in (shape if np.iterable(shape) else [shape])]
-
-
 def check_order(order: str) -> None:
     if order != "C":
         raise unsupported(f"the order {order!r}")
@@ -44,7 +42,7 @@ def check_order(order: str) -> None:
 
 implements(np.shape)(lambda a: a.shape)
 implements(np.ndim)(lambda a: a.ndim)
-implements(np.size)(lambda a, axis=None: math.prod(size_of(a, i) for i in axes_of(axis, a.ndim)))
+implements(np.size)(lambda a, axis=None: product(a.shape[i] for i in axes_of(axis, a.ndim)))
 implements(np.iscomplexobj)(lambda x: x.dtype.kind == "c")
 implements(np.isrealobj)(lambda x: x.dtype.kind != "c")
 
@@ -57,7 +55,31 @@ def result_type(*operands: Any) -> np.dtype[Any]:
 @implements(np.reshape, view=True)
 def reshape(a: Value, shape: Any, order: str = "C") -> Value:
     check_order(order)
-    return a._reshape(to_shape(shape))
+    sizes = to_shape(shape)
+    if is_fixed(a) and not is_traced(*sizes):
+        return a._reshape([int(size) for size in sizes])
+    gaps = [i for i, size in enumerate(sizes) if isinstance(size, int) and size == -1]
+    if len(gaps) > 1:
+        raise ValueError("only one size can be -1")
+    for i in gaps:
+        sizes[i] = size_left(a, sizes[:i] + sizes[i + 1 :])
+    return reshaped(a, sizes)
+
+
+def size_left(a: Value, others: Sequence[Size]) -> Size:
+    """What -1 stands for. Sizes that `a` shares with `others` cancel, so it may be known."""
+    above, below = list(a.shape), []
+    for size in others:
+        require(size > 0, ValueError("beside a size of -1, the others must be positive"))
+        shared = next((i for i, own in enumerate(above) if own is size), None)
+        if shared is None:
+            below.append(size)
+        else:
+            del above[shared]
+    total, divisor = product(above), product(below)
+    if isinstance(total, int) and isinstance(divisor, int):
+        return total // divisor
+    return scalar(a.builder, total).divide(divisor)
 
 
 @implements(np.ravel, view=True)
@@ -68,14 +90,21 @@ def ravel(a: Value, order: str = "C") -> Value:
 
 @implements(np.squeeze, view=True)
 def squeeze(a: Value, axis: Axes = None) -> Value:
-    return a._reshape(np.squeeze(outline(a.type.known_shape), axis).shape)
+    if is_fixed(a):
+        return a._reshape(np.squeeze(outline(a.type.known_shape), axis).shape)
+    if axis is None:
+        raise unsupported(f"numpy.squeeze of a {a.type} without an axis: its rank would vary")
+    dropped = axes_of(axis, a.ndim)
+    for i in dropped:
+        require_equal(a.shape[i], 1, ValueError("only an axis of size 1 can be squeezed"))
+    return reshaped(a, [size for i, size in enumerate(a.shape) if i not in dropped])
 
 
 @implements(np.expand_dims, view=True)
 def expand_dims(a: Value, axis: Any) -> Value:
     rank = a.ndim + len(to_shape(axis))
     added = axes_of(to_shape(axis), rank)
-    sizes = iter(jitc.types.dims(a))
+    sizes = iter(jitc.types.dims(a.type))
     shape = [1 if i in added else next(sizes) for i in range(rank)]
     return a.broadcast_in_dim(shape, [i for i in range(rank) if i not in added])
 
@@ -110,8 +139,10 @@ def moveaxis(a: Value, source: Axes, destination: Axes) -> Value:
 
 @implements(np.broadcast_to, view=True)
 def broadcast_to(array: Value, shape: Any) -> Value:
-    sizes = np.broadcast_to(outline(array.type.known_shape), shape).shape
-    return array.broadcast_in_dim(sizes, range(len(sizes) - array.ndim, len(sizes)))
+    sizes = to_shape(shape)
+    if is_fixed(array) and not is_traced(*sizes):
+        np.broadcast_to(outline(array.type.known_shape), shape)  # Raises numpy's errors.
+    return broadcast(array, sizes)
 
 
 @implements(np.flip, view=True)
@@ -151,27 +182,15 @@ def hstack(tup: Sequence[Any]) -> Value:
     return concatenate(parts, 0 if parts[0].ndim == 1 else 1)
 
 
-@implements(np.roll)
-def roll(a: Value, shift: Any, axis: Any = None) -> Value:
-    if axis is None:
-        return roll(flatten(a), shift, 0)._reshape(a.type.known_shape)
-    for steps, given in zip(*np.broadcast_arrays(to_shape(shift), to_shape(axis)), strict=True):
-        i = axis_of(given, a.ndim)
-        size = size_of(a, i)
-        cut = -int(steps) % max(size, 1)
-        a = concatenate([slice_along(a, i, cut, size), slice_along(a, i, 0, cut)], i)
-    return a.copy()
-
-
 @implements(np.tile)
 def tile(A: Value, reps: Any) -> Value:
     counts = to_shape(reps)
     x = with_rank(A, len(counts))
-    pairs = list(zip([1] * (x.ndim - len(counts)) + counts, x.type.known_shape, strict=True))
-    if min(counts, default=0) < 0:
-        raise ValueError(f"cannot repeat an array {reps} times")
-    copies = x.broadcast_in_dim([n for pair in pairs for n in pair], range(1, 2 * x.ndim, 2))
-    return copies._reshape([count * size for count, size in pairs])
+    pairs = list(zip([1] * (x.ndim - len(counts)) + counts, x.shape, strict=True))
+    for count in counts:
+        require(count >= 0, ValueError("cannot repeat an array a negative number of times"))
+    copies = broadcast(expand_dims(x, range(0, 2 * x.ndim, 2)), [n for pair in pairs for n in pair])
+    return reshaped(copies, [product(pair) for pair in pairs])
 
 
 @implements(np.diff)
@@ -179,8 +198,8 @@ def diff(a: Value, n: int = 1, axis: int = -1) -> Value:
     if n < 0:
         raise ValueError(f"the order of a difference cannot be {n}")
     x, i = along(a, operator.index(axis))
-    for _ in range(min(n, size_of(x, i))):
-        size = size_of(x, i)
-        later, earlier = slice_along(x, i, 1, size), slice_along(x, i, 0, size - 1)
+    size = x.type.shape[i]
+    for _ in range(n if size is None else min(n, size)):
+        later, earlier = sliced(x, i, 1, None), sliced(x, i, None, -1)
         x = later.xor(earlier) if x.dtype == bool else later.subtract(earlier)
     return x

@@ -70,7 +70,7 @@ def unless_by_zero(divide: Compute) -> Compute:
 
 def overshoots(remainder: Value, divisor: Value) -> Value:
     """Whether the truncated quotient is above the floored one."""
-    signs_differ = remainder.compare("lt", 0).xor(divisor.compare("lt", 0))
+    signs_differ = remainder.compare("lt", 0).compare("ne", divisor.compare("lt", 0))
     return signs_differ.and_(remainder.compare("ne", 0))
 
 
