@@ -8,7 +8,7 @@ using ..Jitc: C, ArrayType, Graph, Value
 using ..Jitc: added, code, dense, dtype_code, ints, pointers, result_types, shape
 
 function common_length(; lists...)
-    lengths = unique(length(list) for list in values(lists) if list !== nothing)
+    lengths = Base.unique(length(list) for list in values(lists) if list !== nothing)
     length(lengths) == 1 || throw(ArgumentError("$(join(keys(lists), ", ")) differ in length"))
     return lengths[1]
 end

@@ -447,6 +447,9 @@ jitc_buffer_copy(to, to_offset, from, from_offset, size, stream) =
 jitc_dl_tensor_dtype(tensor) =
     @ccall library.jitc_dl_tensor_dtype(tensor::Ptr{Cvoid})::Int32
 
+jitc_dl_tensor_view(tensor, device, out_view) =
+    check(@ccall gc_safe = true library.jitc_dl_tensor_view(tensor::Ptr{Cvoid}, device::Ptr{Cvoid}, out_view::Ptr{Cvoid})::Ptr{Cvoid})
+
 jitc_executable_launch_dlpack(executable, state, inputs, input_count, outputs, output_count) =
     check(@ccall gc_safe = true library.jitc_executable_launch_dlpack(executable::Ptr{Cvoid}, state::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_count::Csize_t, outputs::Ptr{Cvoid}, output_count::Csize_t)::Ptr{Cvoid})
 
@@ -579,8 +582,14 @@ jitc_function_release(function_) =
 jitc_function_call(function_, state, inputs, input_sizes, dtypes, ranks, dims, input_count, outputs, output_sizes, output_count) =
     check(@ccall gc_safe = true library.jitc_function_call(function_::Ptr{Cvoid}, state::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_sizes::Ptr{Cvoid}, dtypes::Ptr{Cvoid}, ranks::Ptr{Cvoid}, dims::Ptr{Cvoid}, input_count::Csize_t, outputs::Ptr{Cvoid}, output_sizes::Ptr{Cvoid}, output_count::Csize_t)::Ptr{Cvoid})
 
+jitc_function_run(function_, state, inputs, input_count, outputs, output_count, allocate, user_data, result_dims, result_dim_count) =
+    check(@ccall gc_safe = true library.jitc_function_run(function_::Ptr{Cvoid}, state::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_count::Csize_t, outputs::Ptr{Cvoid}, output_count::Csize_t, allocate::Ptr{Cvoid}, user_data::Ptr{Cvoid}, result_dims::Ptr{Cvoid}, result_dim_count::Csize_t)::Ptr{Cvoid})
+
 jitc_function_result_dims(function_, inputs, input_sizes, dtypes, ranks, dims, input_count, result_dims, result_dim_count) =
     check(@ccall gc_safe = true library.jitc_function_result_dims(function_::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_sizes::Ptr{Cvoid}, dtypes::Ptr{Cvoid}, ranks::Ptr{Cvoid}, dims::Ptr{Cvoid}, input_count::Csize_t, result_dims::Ptr{Cvoid}, result_dim_count::Csize_t)::Ptr{Cvoid})
+
+jitc_function_result_bounds(function_, inputs, input_sizes, dtypes, ranks, dims, input_count, result_dims, result_dim_count) =
+    check(@ccall gc_safe = true library.jitc_function_result_bounds(function_::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_sizes::Ptr{Cvoid}, dtypes::Ptr{Cvoid}, ranks::Ptr{Cvoid}, dims::Ptr{Cvoid}, input_count::Csize_t, result_dims::Ptr{Cvoid}, result_dim_count::Csize_t)::Ptr{Cvoid})
 
 jitc_function_specialize(function_, inputs, input_sizes, dtypes, ranks, dims, input_count, out_executable) =
     check(@ccall gc_safe = true library.jitc_function_specialize(function_::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_sizes::Ptr{Cvoid}, dtypes::Ptr{Cvoid}, ranks::Ptr{Cvoid}, dims::Ptr{Cvoid}, input_count::Csize_t, out_executable::Ptr{Cvoid})::Ptr{Cvoid})
@@ -753,6 +762,12 @@ jitc_options_release(options) =
 jitc_options_set_parameter_type(options, parameter, dtype, dims, rank) =
     check(@ccall gc_safe = true library.jitc_options_set_parameter_type(options::Ptr{Cvoid}, parameter::Csize_t, dtype::Int32, dims::Ptr{Cvoid}, rank::Csize_t)::Ptr{Cvoid})
 
+jitc_options_specialize_dimension(options, parameter, axis) =
+    check(@ccall gc_safe = true library.jitc_options_specialize_dimension(options::Ptr{Cvoid}, parameter::Csize_t, axis::Csize_t)::Ptr{Cvoid})
+
+jitc_options_bound_dimension(options, parameter, axis, most) =
+    check(@ccall gc_safe = true library.jitc_options_bound_dimension(options::Ptr{Cvoid}, parameter::Csize_t, axis::Csize_t, most::Int64)::Ptr{Cvoid})
+
 jitc_options_set_static(options, parameter) =
     check(@ccall gc_safe = true library.jitc_options_set_static(options::Ptr{Cvoid}, parameter::Csize_t)::Ptr{Cvoid})
 
@@ -821,6 +836,27 @@ jitc_profile_bytes(profile, entry) =
 
 jitc_profile_flops(profile, entry) =
     @ccall library.jitc_profile_flops(profile::Ptr{Cvoid}, entry::Csize_t)::Cdouble
+
+jitc_op_arange(graph, dtype, length) =
+    @ccall library.jitc_op_arange(graph::Ptr{Cvoid}, dtype::Int32, length::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_broadcast_to(graph, x, sizes, count) =
+    @ccall library.jitc_op_broadcast_to(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, sizes::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
+jitc_op_reshape_to(graph, x, sizes, count) =
+    @ccall library.jitc_op_reshape_to(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, sizes::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
+jitc_op_slice_range(graph, x, axis, start, stop, step) =
+    @ccall library.jitc_op_slice_range(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, start::Ptr{Cvoid}, stop::Ptr{Cvoid}, step::Int64)::Ptr{Cvoid}
+
+jitc_op_compress(graph, x, mask, axis) =
+    @ccall library.jitc_op_compress(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, mask::Ptr{Cvoid}, axis::Int64)::Ptr{Cvoid}
+
+jitc_op_nonzero(graph, x, index_type) =
+    @ccall library.jitc_op_nonzero(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, index_type::Int32)::Ptr{Cvoid}
+
+jitc_op_unique(graph, x) =
+    @ccall library.jitc_op_unique(graph::Ptr{Cvoid}, x::Ptr{Cvoid})::Ptr{Cvoid}
 
 jitc_dtype_name(dtype) =
     @ccall library.jitc_dtype_name(dtype::Int32)::Cstring

@@ -1004,3 +1004,64 @@ function while_(graph::Graph, condition::Graph, body::Graph, state)
     C.jitc_op_while(graph, condition, body, pointers(Value, state), common_length(; state), results)
     return added(graph, results)
 end
+
+"""
+The `arange` op. The vector 0, 1, 2 and so on.
+"""
+function arange(dtype, length::Value)
+    graph = length.graph
+    return added(graph, C.jitc_op_arange(graph, dtype_code(dtype), length))
+end
+
+"""
+The `broadcast_to` op. Repeats `x` to the shape `sizes`: shapes align at their ends, and
+sizes of 1 repeat.
+"""
+function broadcast_to(x::Value, sizes)
+    graph = x.graph
+    return added(graph, C.jitc_op_broadcast_to(graph, x, pointers(Value, sizes), common_length(; sizes)))
+end
+
+"""
+The `reshape_to` op.
+"""
+function reshape_to(x::Value, sizes)
+    graph = x.graph
+    return added(graph, C.jitc_op_reshape_to(graph, x, pointers(Value, sizes), common_length(; sizes)))
+end
+
+"""
+The `slice_range` op. Python's x[start:stop:step] along `axis`: negative positions count
+from the end, and the range is cut to fit. Either end may be `nothing`, to leave it open.
+"""
+function slice_range(x::Value, axis, step; start::Union{Value, Nothing} = nothing, stop::Union{Value, Nothing} = nothing)
+    graph = x.graph
+    return added(graph, C.jitc_op_slice_range(graph, x, axis, something(start, C_NULL), something(stop, C_NULL), step))
+end
+
+"""
+The `compress` op. The slices of `x` along `axis` for which `mask`, a vector of bools, is
+true.
+"""
+function compress(x::Value, mask::Value, axis)
+    graph = x.graph
+    return added(graph, C.jitc_op_compress(graph, x, mask, axis))
+end
+
+"""
+The `nonzero` op. The positions of the elements that are not 0, counted in row-major order,
+as i32 or i64.
+"""
+function nonzero(x::Value, index_type)
+    graph = x.graph
+    return added(graph, C.jitc_op_nonzero(graph, x, dtype_code(index_type)))
+end
+
+"""
+The `unique` op. A vector of the distinct elements, in ascending order. All NaNs are one,
+which is last.
+"""
+function unique(x::Value)
+    graph = x.graph
+    return added(graph, C.jitc_op_unique(graph, x))
+end
