@@ -7,6 +7,8 @@ indices in this module are Julia's. Only the module `Ops` and StableHLO use jitc
 """
 module Jitc
 
+using LinearAlgebra: Adjoint, Transpose
+
 export jit, Ops, JitcError, ArrayType
 export Context, Device, Stream, Buffer, Graph, Options, Executable, LaunchState, Specializer
 
@@ -22,6 +24,8 @@ include("ops.jl")
 include("options.jl")
 include("launch.jl")
 include("executable.jl")
+include("views.jl")
+include("results.jl")
 include("specializer.jl")
 include("custom_call.jl")
 include("dlpack.jl")
@@ -29,6 +33,11 @@ include("tracing/numbers.jl")
 include("tracing/arithmetic.jl")
 include("tracing/comparisons.jl")
 include("tracing/arrays.jl")
+include("tracing/sizes.jl")
+include("tracing/reductions.jl")
+include("tracing/shapes.jl")
+include("tracing/indexing.jl")
+include("tracing/sorting.jl")
 include("tracing/jit.jl")
 
 "The version of the library that is loaded."

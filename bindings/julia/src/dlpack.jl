@@ -29,6 +29,21 @@ function unsafe_launch_dlpack!(outputs, executable::Executable, inputs::Ptr...; 
 end
 
 """
+The same for a `Specializer`, whose tensors may have any strides. Returns the results' types, which
+tell how much of an output was filled where data decide that.
+"""
+function unsafe_launch_dlpack!(outputs, f::Specializer, inputs::Ptr...; state = nothing)
+    view_of(tensor, device) = output(CView, C.jitc_dl_tensor_view, tensor, device)
+    from = CView[view_of(x, i in f.promises.static ? default_device() : f.device) for (i, x) in enumerate(inputs)]
+    to = CView[view_of(x, f.device) for x in outputs]
+    return with_result_dims(f) do room...
+        with_state(state) do raw_state
+            with_handles(C.jitc_function_run, f.handle, raw_state, from, length(from), to, length(to), C_NULL, C_NULL, room...)
+        end
+    end
+end
+
+"""
     Event(device, stream = nothing)
 
 The work that has been queued so far on `stream`, or on the default stream. A tensor names no

@@ -9,6 +9,9 @@ const MAX_ALIGNMENT = 4096
 
 A compiled graph. Call it with arrays to get a tuple of new ones, or use [`launch!`](@ref).
 One that was compiled for a target's name can only be inspected and serialised.
+
+Where data decide the size of a result, it has the size of its bound, and one last `Int64` result
+lists the actual dimensions. A [`Specializer`](@ref) gives such results at their actual sizes.
 """
 struct Executable
     code::Code
@@ -26,11 +29,12 @@ function Executable(pointer::Ptr{Cvoid}, device, promises::Promises)
 end
 
 function Executable(graph::Graph, device::Device = default_device(); options::Options = Options())
-    return Executable(created(C.jitc_graph_compile, graph, device, options), device, options.promises)
+    return Executable(created(C.jitc_graph_compile, graph, device, for_graph(options, graph)), device, options.promises)
 end
 
 function Executable(graph::Graph, target::AbstractString; options::Options = Options(), context::Context = default_context())
-    return Executable(created(C.jitc_graph_compile_for_target, graph, context, target, options), nothing, options.promises)
+    pointer = created(C.jitc_graph_compile_for_target, graph, context, target, for_graph(options, graph))
+    return Executable(pointer, nothing, options.promises)
 end
 
 Base.close(executable::Executable) = close(executable.code)

@@ -40,8 +40,9 @@ function check_types(types, arrays, what)
     return nothing
 end
 
-function check_place(x::Argument, on_host::Bool, what)
-    (sizeof(x) == 0 || (x isa Array || x.on_host) == on_host) && return nothing
+check_place(::Nothing, ::Bool, _) = nothing
+function check_place(x::Union{AbstractArray, Buffer}, on_host::Bool, what)
+    (x isa Buffer ? x.on_host == on_host || sizeof(x) == 0 : on_host || isempty(x)) && return nothing
     place = on_host ? "host memory, but is on a GPU" : "a GPU's Buffer, but is in host memory"
     throw(ArgumentError("$what must be in $place"))
 end
@@ -61,20 +62,35 @@ function argument(x::Union{AbstractArray, Number}, alignment::Int)
     return copyto!(allocate(ArrayType(x), alignment), x)
 end
 
-"Calls `launch(outputs, inputs)` in the device's memory, and returns the outputs as `Array`s."
-function through_device(launch, device::Device, results, inputs, (; static, alignment)::Promises)
-    arguments = map(x -> argument(x, alignment), inputs)
-    if device.on_host
-        return launch(Tuple(allocate(type, alignment) for type in results), arguments)
+"Calls `f` with `inputs` in a GPU's memory, and then frees the copies that this took."
+function with_uploaded(f, device::Device, inputs, (; static, alignment)::Promises)
+    copies = Buffer[]
+    function upload((i, input))
+        x = argument(input, alignment)
+        (x isa Buffer || i in static) && return x
+        return copyto!(last(push!(copies, aligned_buffer(device, ArrayType(x), alignment))), x)
     end
-    temporaries = Buffer[]
-    temporary(type) = last(push!(temporaries, aligned_buffer(device, type, alignment)))
-    upload((i, x)) = x isa Buffer || i in static ? x : copyto!(temporary(ArrayType(x)), x)
     try
-        outputs, uploaded = Tuple(map(temporary, results)), Tuple(upload(entry) for entry in enumerate(arguments))
-        # A launch may be repeated, since it writes only these new outputs.
-        return map(Array, collect_when_full(() -> launch(outputs, uploaded)))
+        return f(Tuple(upload(entry) for entry in enumerate(inputs)))
     finally
-        foreach(close, temporaries)
+        foreach(close, copies)
+    end
+end
+
+"Calls `launch(outputs, inputs)` in the device's memory, and returns the outputs as `Array`s."
+function through_device(launch, device::Device, results, inputs, promises::Promises)
+    (; alignment) = promises
+    if device.on_host
+        return launch(Tuple(allocate(type, alignment) for type in results), map(x -> argument(x, alignment), inputs))
+    end
+    return with_uploaded(device, inputs, promises) do arguments
+        outputs = Buffer[]
+        try
+            foreach(type -> push!(outputs, aligned_buffer(device, type, alignment)), results)
+            # A launch may be repeated, since it writes only these new outputs.
+            map(Array, collect_when_full(() -> launch(Tuple(outputs), arguments)))
+        finally
+            foreach(close, outputs)
+        end
     end
 end

@@ -12,16 +12,18 @@ end
 """
     Options(; ...)
 
-Options for one compile. Parameters and results are counted from 1.
+Options for one compile. Parameters, results and dimensions are counted from 1.
 
 - `types = [1 => ArrayType(...)]` fixes unknown dimensions.
+- `specialize_dims = [(parameter, dim)]` compiles for each size of those, not for a class of sizes.
+- `bound_dims = [(parameter, dim) => most]` compiles once for all sizes up to `most`.
 - `static = [2]` makes parameters static; `values = [2 => x]` also gives their values.
 - `alignment`, `parameter_alignments = [1 => 64]` and `result_alignments` are promises, in bytes.
 - `donate = [parameter => result]` lets one array be both.
 - `fast_compile`, `deterministic_scatter`, `tf32`, `embed_ir`, `export_locations`
 - `cuda_data_dir`, `ptxas_path`, `dump_dir`
 """
-@handle Options C.jitc_options_release promises::Promises
+@handle Options C.jitc_options_release promises::Promises unresolved::Union{NamedTuple, Nothing}
 
 function set_type(options::Options, parameter, type::ArrayType)
     dims = shape(type)
@@ -55,12 +57,29 @@ const OPTION_SETTERS = (
     dump_dir = C.jitc_options_set_dump_dir,
 )
 
-function Options(; settings...)
-    options = Options(created(C.jitc_options_create), Promises(; settings...))
+function Options(; specialize_dims = (), bound_dims = (), settings...)
+    names_dims = !(isempty(specialize_dims) && isempty(bound_dims))
+    unresolved = names_dims ? deepcopy((; specialize_dims, bound_dims, settings)) : nothing
+    options = Options(created(C.jitc_options_create), Promises(; settings...), unresolved)
     for (name, value) in settings
         code(OPTION_SETTERS, name)(options, value)
     end
     return options
+end
+
+"jitc counts dimensions from the other end, so options that name some are incomplete without a graph."
+function for_graph(options::Options, graph::Graph)
+    options.unresolved === nothing && return options
+    (; specialize_dims, bound_dims, settings) = options.unresolved
+    resolved, types = Options(; settings...), parameter_types(graph)
+    function position((parameter, dim))
+        rank = parameter in eachindex(types) ? length(size(types[parameter])) : 0
+        dim in 1:rank || throw(ArgumentError("the graph has no parameter $parameter with a dimension $dim"))
+        return parameter - 1, rank - dim
+    end
+    foreach(dim -> C.jitc_options_specialize_dimension(resolved, position(dim)...), specialize_dims)
+    foreach(((dim, most),) -> C.jitc_options_bound_dimension(resolved, position(dim)..., most), bound_dims)
+    return resolved
 end
 
 """
@@ -74,7 +93,7 @@ function export_ir(
         target = "cpu", format = :text, options::Options = Options(), context::Context = default_context(),
     )
     codes = code(C.Stage, stage), code(C.Format, format)
-    data = take_bytes(created(C.jitc_graph_export, graph, context, target, options, codes...))
+    data = take_bytes(created(C.jitc_graph_export, graph, context, target, for_graph(options, graph), codes...))
     return format === :bytecode ? Vector{UInt8}(data) : data
 end
 
@@ -83,5 +102,5 @@ function compile_ahead(
         graph::Graph, name::AbstractString, folder::AbstractString;
         targets = "cpu", options::Options = Options(), context::Context = default_context(),
     )
-    return with_handles(C.jitc_graph_compile_ahead, graph, context, targets, options, name, folder)
+    return with_handles(C.jitc_graph_compile_ahead, graph, context, targets, for_graph(options, graph), name, folder)
 end

@@ -7,10 +7,9 @@ const ELEMENT_TYPES = (
     Float16, BFloat16, Float32, Float64, ComplexF32, ComplexF64,
 )
 
-function dtype_code(T::Type)
-    position = findfirst(==(T), ELEMENT_TYPES)
-    position === nothing && throw(ArgumentError("jitc has no element type $T"))
-    return Int32(position)
+dtype_code(T::Type) = throw(ArgumentError("jitc has no element type $T"))
+for (code, T) in enumerate(ELEMENT_TYPES)
+    @eval dtype_code(::Type{$T}) = $(Int32(code))
 end
 
 """
@@ -27,12 +26,14 @@ ArrayType(x::Union{AbstractArray, Number}) = ArrayType(eltype(x), size(x))
 
 function ArrayType(type::Ptr{Cvoid})
     dims = unsafe_wrap(Array, Ptr{Int64}(C.jitc_type_dims(type)), C.jitc_type_rank(type))
-    size = Tuple(dim == C.JITC_UNKNOWN_DIM ? nothing : dim for dim in reverse(dims))
-    return ArrayType(ELEMENT_TYPES[C.jitc_type_dtype(type)], size)
+    return ArrayType(ELEMENT_TYPES[C.jitc_type_dtype(type)], julia_size(dims))
 end
+
+julia_size(dims) = Tuple(dim == C.JITC_UNKNOWN_DIM ? nothing : dim for dim in reverse(dims))
 
 Base.eltype(type::ArrayType) = type.eltype
 Base.size(type::ArrayType) = type.size
+is_known(type::ArrayType) = type.size isa Dims
 
 function Base.sizeof(type::ArrayType)
     all(dim -> dim isa Int && dim >= 0, type.size) || throw(ArgumentError("$type has an unknown or negative dimension"))

@@ -57,7 +57,7 @@ end
     foreach(tensor -> ccall(unsafe_load(Ptr{Ptr{Cvoid}}(tensor + 16)), Cvoid, (Ptr{Cvoid},), tensor), managed)
 end
 
-@testset "a specializer compiles once for each size and static value" begin
+@testset "a specializer compiles once for each static value" begin
     context = Context(threads = 1)
     graph = Graph(Ops.multiply, ArrayType(Float64, 2, nothing), ArrayType(Float64))
     f = Specializer(graph, Device("cpu", context); static = [2])

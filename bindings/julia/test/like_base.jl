@@ -55,6 +55,11 @@ end
     end
 end
 
+@testset "$f of signed integers" for f in (div, fld, cld, mod)
+    @test differences(f, extremes(Int64), permutedims(extremes(Int8))) == []
+    @test differences(f, extremes(Int8), permutedims(extremes(Int32))) == []
+end
+
 @testset "complex numbers are not taken for reals" begin
     z = extremes(ComplexF64)
     for f in (conj, real, imag, abs, abs2, isreal, adjoint, x -> 2x * x, x -> x == 2, x -> x == -im, x -> real(x * im), x -> (1 + 2im) - x)
@@ -68,8 +73,8 @@ end
 end
 
 @testset "what is not traced is an error" begin
-    for f in (div, fld, cld, mod, mod1, cmp, >>), T in (Int32, Float32)
-        @test_throws Exception jit((a, b) -> f.(a, b))(T[-7], T[2])
+    for f in (div, fld, cld, mod, mod1, cmp, >>), T in (UInt32, Float32)
+        @test_throws Exception jit((a, b) -> f.(a, b))(T[7], T[2])
     end
     for f in (x -> round(x; digits = 1), x -> round(x, RoundNearestTiesAway), x -> round(Int, x))
         @test_throws Exception jit(x -> f.(x))([2.55])

@@ -7,6 +7,8 @@ using Test
     include("api.jl")
     include("safety.jl")
     include("dlpack.jl")
+    include("sizes.jl")
+    include("views.jl")
 
     @testset "the example runs" begin
         @test Base.include(Module(), joinpath(@__DIR__, "..", "examples", "nbody.jl"))

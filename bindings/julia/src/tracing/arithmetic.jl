@@ -60,6 +60,20 @@ function remainder(a::Number, b::Number)
     return TracedNumber{result_type(rem, a, b)}(ifelse(a < 0, -r, r))
 end
 
+# Rounded quotients of signed integers, which sizes are.
+for (A, B) in ((TracedNumber{<:Signed}, TracedNumber{<:Signed}), (TracedNumber{<:Signed}, Signed), (Signed, TracedNumber{<:Signed}))
+    @eval function Base.div(a::$A, b::$B)
+        b isa Signed && iszero(b) && throw(DivideError())
+        return apply(Ops.divide, div, a, b)
+    end
+    @eval Base.fld(a::$A, b::$B) = (q = div(a, b); ifelse(excess(a, b) < 0, q - one(q), q))
+    @eval Base.cld(a::$A, b::$B) = (q = div(a, b); ifelse(excess(a, b) > 0, q + one(q), q))
+    @eval Base.mod(a::$A, b::$B) = a - fld(a, b) * b
+end
+
+"Has the sign of what truncating `a / b` leaves out."
+excess(a, b) = sign(rem(a, b)) * sign(b)
+
 function power(a::Number, n::Number)
     is_a(n, Integer) || return apply(Ops.power, ^, a, n)
     T = result_type(^, a, n)

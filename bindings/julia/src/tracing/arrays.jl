@@ -1,16 +1,18 @@
-"Stands for an array while a function is traced."
-struct TracedArray{T, N} <: AbstractArray{TracedNumber{T}, N}
+"Stands for an array while a function is traced. Its property `value` is the graph's array."
+abstract type TracedArray{T, N} <: AbstractArray{TracedNumber{T}, N} end
+
+struct ComputedArray{T, N} <: TracedArray{T, N}
     value::Value
-    size::NTuple{N, Int}
+    size::NTuple{N, Union{Int, Nothing}}
 end
 
 "A traced number if `value` has no dimensions, otherwise a traced array."
 function traced(value::Value)
     (; eltype, size) = ArrayType(value)
-    return isempty(size) ? TracedNumber{eltype}(value) : TracedArray{eltype, length(size)}(value, size)
+    return isempty(size) ? TracedNumber{eltype}(value) : ComputedArray{eltype, length(size)}(value, size)
 end
 
-Base.size(x::TracedArray) = x.size
+Base.copy(x::TracedArray) = traced(x.value)
 Base.show(io::IO, x::TracedArray) = print(io, "a traced ", ArrayType(x.value))
 Base.show(io::IO, ::MIME"text/plain", x::TracedArray) = show(io, x)
 
@@ -32,21 +34,62 @@ struct TracedStyle <: Broadcast.BroadcastStyle end
 Base.BroadcastStyle(::Type{<:TracedArray}) = TracedStyle()
 Base.BroadcastStyle(::TracedStyle, ::Broadcast.AbstractArrayStyle) = TracedStyle()
 
-elements(x::AbstractArray) = traced_number(value_of(x))
-elements(x::Ref) = x[]
-elements(x::Broadcast.Broadcasted) = x.f(map(elements, x.args)...)
-elements(x) = x
+# A traced number makes a broadcast with a plain array one traced op, rather than one for each element.
+struct TracedNumberStyle <: Broadcast.AbstractArrayStyle{0} end
+TracedNumberStyle(::Val{N}) where {N} = N == 0 ? TracedNumberStyle() : TracedStyle()
+Base.BroadcastStyle(::Type{<:TracedNumber}) = TracedNumberStyle()
+Base.BroadcastStyle(::TracedStyle, ::Broadcast.Style{Tuple}) = TracedStyle()
+
+# Each array that is met is added to `arrays`.
+elements(x::AbstractArray, arrays) = traced_number(last(push!(arrays, value_of(x))))
+elements(x::Tuple, arrays) = elements(collect(x), arrays)
+elements(x::Ref, _) = x[]
+elements(x::Broadcast.Broadcasted, arrays) = x.f(map(argument -> elements(argument, arrays), x.args)...)
+elements(x, _) = x
+
+has_known_size(broadcast::Broadcast.Broadcasted) = all(has_known_size, broadcast.args)
+
+# Base cannot compare sizes that vary, so `copy` leaves that to the library.
+function Broadcast.instantiate(broadcast::Broadcast.Broadcasted{TracedStyle})
+    return has_known_size(broadcast) ? (@invoke Broadcast.instantiate(broadcast::Broadcast.Broadcasted)) : broadcast
+end
+
+any_operand(test, x::Broadcast.Broadcasted) = any(argument -> any_operand(test, argument), x.args)
+any_operand(test, x) = test(x)
+
+"Whether a broadcast of plain arrays has operands that no array of the graph can stand for."
+function needs_loop(broadcast)
+    any_operand(x -> x isa TracedArray, broadcast) && return false
+    return BROADCAST[] !== nothing || any_operand(x -> x isa Tuple || x isa AbstractArray && eltype(x) ∉ ELEMENT_TYPES, broadcast)
+end
 
 function Base.copy(broadcast::Broadcast.Broadcasted{TracedStyle})
-    value = Base.ScopedValues.with(() -> value_of(elements(broadcast)), BROADCAST => gensym())
-    dims, rank = reverse(size(broadcast)), length(size(ArrayType(value)))
+    needs_loop(broadcast) && return collect(broadcast[i] for i in CartesianIndices(axes(broadcast)))
+    dims, arrays = has_known_size(broadcast) ? reverse(size(broadcast)) : nothing, Value[]
+    value = Base.ScopedValues.with(() -> value_of(elements(broadcast, arrays)), BROADCAST => gensym())
+    dims === nothing && return traced(first(Ops.broadcast_together(value.graph, [value; arrays])))
+    rank = length(size(ArrayType(value)))
     return traced(Ops.broadcast_in_dim(value, dims, (length(dims) - rank):(length(dims) - 1)))
 end
 
 function Base.map(f, x::TracedArray, others::TracedArray...)
-    allequal(size, (x, others...)) || throw(DimensionMismatch("traced arrays of different sizes cannot be mapped together"))
+    problem = DimensionMismatch("traced arrays of different sizes cannot be mapped together")
+    require(allequal(ndims, (x, others...)), problem)
+    foreach(other -> require_same_size(x, other, problem), others)
     return f.(x, others...)
 end
+
+for f in (:+, :-), (A, B) in ((TracedArray, TracedArray), (TracedArray, Array), (Array, TracedArray))
+    @eval function Base.$f(a::$A, b::$B)
+        require_same_size(a, b, DimensionMismatch($"the operands of $f differ in size"))
+        return $f.(a, b)
+    end
+end
+Base.:-(x::TracedArray) = .-x
+Base.:*(a::Number, x::TracedArray) = a .* x
+Base.:*(x::TracedArray, a::Number) = x .* a
+Base.:/(x::TracedArray, a::Number) = x ./ a
+Base.:\(a::Number, x::TracedArray) = a .\ x
 
 # Base takes an array of `Real`s to be its own conjugate.
 for f in (:conj, :real, :imag)
@@ -54,87 +97,6 @@ for f in (:conj, :real, :imag)
 end
 Base.isreal(x::TracedArray{<:Complex}) = all(isreal, x)
 Base.zero(x::TracedArray) = traced(Ops.full_like(x.value, 0))
-
-# Reductions.
-
-"`x` in the type that Base accumulates it in, which for small integers is as wide as an `Int`."
-accumulated(op, x::TracedArray{T}) where {T} = Ops.convert(x.value, typeof(op(one(T), one(T))))
-summands(x) = accumulated(Base.add_sum, x)
-factors(x) = accumulated(Base.mul_prod, x)
-ordered(x::TracedArray{T}) where {T} = T <: Complex ? throw(ArgumentError("complex numbers have no order")) : x.value
-conditions(x::TracedArray{T}) where {T} = T === Bool ? x.value : throw(ArgumentError("an array of $T is no condition"))
-
-function reduced_dims(x, dims)
-    dims isa Colon && return 1:ndims(x)
-    all(>=(1), dims) || throw(ArgumentError("dimensions are counted from 1, but were given as $dims"))
-    return intersect(1:ndims(x), dims)
-end
-
-function check_not_empty(f, x, dims)
-    any(dim -> size(x, dim) == 0, dims) && throw(ArgumentError("an empty array has no $f"))
-    return nothing
-end
-
-for (f, op, operand) in (
-        (:sum, :sum, summands), (:prod, :product, factors), (:maximum, :max, ordered),
-        (:minimum, :min, ordered), (:any, :max, conditions), (:all, :min, conditions),
-    )
-    @eval function Base.$f(x::TracedArray; dims = :)
-        reduced = reduced_dims(x, dims)
-        $(operand === ordered) && check_not_empty($f, x, reduced)
-        return traced(Ops.$op($operand(x), sort([axis(x, dim) for dim in reduced]), !(dims isa Colon)))
-    end
-    @eval Base.$f(f::Function, x::TracedArray; dims = :) = $f(f.(x); dims)
-end
-
-function Base.cumsum(x::TracedArray; dims::Integer = only(1:ndims(x)))
-    return traced(isempty(reduced_dims(x, dims)) ? summands(x) : Ops.cumsum(summands(x), axis(x, dims), false))
-end
-
-"Integers that are ordered as Base orders the floats `x`: -0.0 below 0.0. NaNs become `nan_key(I)`."
-function order_keys(x::TracedArray{T}, nan_key) where {T <: AbstractFloat}
-    I = signed(Base.uinttype(T))
-    bits = traced(Ops.bitcast(x.value, I))
-    return ifelse.(isnan.(x), nan_key(I), ifelse.(bits .< 0, xor.(bits, typemax(I)), bits))
-end
-order_keys(x::TracedArray, _) = x
-
-for (f, nan_key) in (:argmax => typemax, :argmin => typemin)
-    @eval function Base.$f(x::TracedArray{T, 1}) where {T}
-        check_not_empty($f, x, 1)
-        return traced(Ops.$f(ordered(order_keys(x, $nan_key)), 0, false, Int)) + 1
-    end
-end
-
-# Shapes.
-
-Base.reshape(x::TracedArray, size::Dims) = traced(Ops.reshape(x.value, reverse(size)))
-Base.permutedims(x::TracedArray, order) = traced(Ops.transpose(x.value, [axis(x, dim) for dim in reverse(order)]))
-Base.transpose(x::TracedArray{T, 1}) where {T} = reshape(x, 1, length(x))
-Base.transpose(x::TracedArray{T, 2}) where {T} = permutedims(x, (2, 1))
-for N in 1:2
-    @eval Base.adjoint(x::TracedArray{T, $N}) where {T} = conj(transpose(x))
-end
-
-function Base.cat(x::TracedArray, others::AbstractArray...; dims::Integer)
-    rank = max(dims, ndims(x), ndims.(others)...)
-    parts = promoted((reshape(part, ntuple(dim -> size(part, dim), rank)) for part in (x, others...))...)
-    return traced(Ops.concatenate(x.value.graph, parts, rank - dims))
-end
-Base.vcat(x::TracedArray, others::TracedArray...) = cat(x, others...; dims = 1)
-Base.hcat(x::TracedArray, others::TracedArray...) = cat(x, others...; dims = 2)
-
-function Base.getindex(x::TracedArray, indices::Union{Integer, Colon, OrdinalRange{Int}}...)
-    length(indices) == ndims(x) || return vec(x)[only(indices)]
-    checkbounds(x, indices...)
-    ranges = reverse(map(i -> i isa Integer ? (i:i) : i, to_indices(x, indices)))
-    lows = [isempty(range) ? 0 : minimum(range) - 1 for range in ranges]
-    highs = [isempty(range) ? 0 : maximum(range) for range in ranges]
-    value = Ops.slice(x.value, lows, highs; strides = abs.(step.(ranges)))
-    value = Ops.reverse(value, [i - 1 for (i, range) in enumerate(ranges) if step(range) < 0])
-    kept = [length(range) for (range, i) in zip(ranges, reverse(indices)) if !(i isa Integer)]
-    return traced(Ops.reshape(value, kept))
-end
 
 # Products. Reversing the dimensions transposes each factor, so they change places.
 

@@ -71,3 +71,8 @@ for (A, B) in OPERAND_PAIRS
     @eval Base.isequal(a::$A, b::$B) = same(a, b)
     @eval Base.isless(a::$A, b::$B) = before(a, b)
 end
+
+# Base compares tuples, such as sizes, by taking any answer but `false` for `true`.
+for (A, B) in ((TracedNumber, TracedNumber), (TracedNumber, Any), (Any, TracedNumber))
+    @eval Base._eq(a::Tuple{$A, Vararg}, b::Tuple{$B, Vararg}) = (a[1] == b[1]) & (Base.tail(a) == Base.tail(b))
+end

@@ -1,0 +1,57 @@
+# Results that are allocated during a call, once the library knows their sizes.
+
+mutable struct Results
+    const arrays::Vector{Any}  # `nothing` for each that is still to be allocated.
+    const types::Vector{ArrayType}
+    const device::Device
+    const alignment::Int
+    failure::Any
+end
+
+function new_result(results::Results, type::ArrayType)
+    (; device, alignment) = results
+    return device.on_host ? allocate(type, alignment) : aligned_buffer(device, type, alignment)
+end
+
+function allocate_result(user_data::Ptr{Cvoid}, index::Csize_t, dims::Ptr{Int64}, rank::Csize_t, ::Csize_t)
+    results, i = unsafe_pointer_to_objref(user_data)::Results, Int(index) + 1
+    try
+        type = ArrayType(eltype(results.types[i]), ntuple(dim -> unsafe_load(dims, rank - dim + 1), Int(rank)))
+        # An empty output has no address, and so looks like one that is missing.
+        results.arrays[i] === nothing || (check_type(type, results.arrays[i], lazy"output $i"); return C_NULL)
+        results.arrays[i] = array = new_result(results, type)
+        return Ptr{Cvoid}(pointer(array))::Ptr{Cvoid}
+    catch exception
+        results.failure = exception
+        return C_NULL
+    end
+end
+
+"Calls `run(allocator, user_data)`, and throws whatever the allocator could not."
+function allocating(run, results::Results)
+    allocator = @cfunction(allocate_result, Ptr{Cvoid}, (Ptr{Cvoid}, Csize_t, Ptr{Int64}, Csize_t, Csize_t))
+    try
+        GC.@preserve results run(allocator, pointer_from_objref(results))
+    catch
+        results.failure === nothing && rethrow()
+    end
+    results.failure === nothing || throw(results.failure)
+    return nothing
+end
+
+"Removes the first `rank` of `dims`, and gives them as a size."
+take_size!(dims, rank) = reverse(ntuple(_ -> popfirst!(dims), rank))
+
+"The array whose dimensions are next in `dims`. It lies densely at the start of `x`, and shares its memory."
+function take_result!(dims::Vector{Int64}, x::AbstractArray{<:Any, N}) where {N}
+    actual = take_size!(dims, Val(N))
+    actual == size(x) && return x
+    (; root, offset) = layout(x)
+    return Base.wrap(Array, memoryref(root isa Array ? root.ref : memoryref(root), offset + 1), actual)
+end
+
+function take_result!(dims::Vector{Int64}, x::Buffer)
+    type = ArrayType(eltype(x.type), take_size!(dims, rank(x)))
+    type == x.type && return x
+    return Buffer(x.memory, type, x.on_host, x.padding + sizeof(x) - sizeof(type), x.offset)
+end
