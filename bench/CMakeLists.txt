@@ -15,6 +15,13 @@ add_executable(versus_libraries EXCLUDE_FROM_ALL versus_libraries.cc)
 target_include_directories(versus_libraries PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(versus_libraries PRIVATE jitc jitc_internal openblas dnnl -l:libgomp.so.1)
 
+# Built only on request. Its plain loops are gcc's, whichever compiler builds jitc.
+add_custom_command(OUTPUT queries.o DEPENDS queries.c queries.h
+  COMMAND gcc -O3 -march=native -fPIE -I${PROJECT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/queries.c)
+add_executable(any_length EXCLUDE_FROM_ALL any_length.cc queries.o)
+target_include_directories(any_length PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(any_length PRIVATE jitc jitc_flags)
+
 # A library that a part's Python loads. It is built as a user would build it, without jitc_flags.
 function(add_bench_module name source)
   add_library(${name} MODULE EXCLUDE_FROM_ALL ${source})

@@ -19,6 +19,8 @@ DEFAULT_PARTS = {
     "start": "a new process's compile time, with and without the disk cache",
     "fast-compile": "compile and run time at both levels",
     "sizes": "time per element over sizes and row lengths",
+    "unknown-sizes": "run time with a leading dimension unknown, against exact shapes",
+    "queries": "analytics over batches of 1,000 lengths, against gcc's loops",
     "scaling": "compile time and memory over graph sizes",
 }
 OTHER_PARTS = {
@@ -30,7 +32,7 @@ OTHER_PARTS = {
 
 def parse_arguments() -> tuple[list[str], Settings]:
     def listed(parts: dict[str, str]) -> str:
-        return "".join(f"  {name:14}{summary}\n" for name, summary in parts.items())
+        return "".join(f"  {name:15}{summary}\n" for name, summary in parts.items())
 
     parser = argparse.ArgumentParser(
         prog="./dev bench",

@@ -33,7 +33,7 @@ static inline double median_call_ns(void (*call)(const void*), const void* data,
   call(data);
   long count = 1;
   double samples[kMaxBatches];
-  while ((samples[0] = batch_ns(call, data, count)) < budget_ns / kMaxBatches / 2) count *= 2;
+  while ((samples[0] = batch_ns(call, data, count)) < budget_ns / (2 * kMaxBatches)) count *= 2;
   size_t batches = 1;
   for (double spent = samples[0]; batches < kMaxBatches && spent < budget_ns; ++batches) {
     samples[batches] = batch_ns(call, data, count);

@@ -69,8 +69,8 @@ JITC_API jitc_error* jitc_function_call(const jitc_function* function, jitc_laun
 /// may be NULL if its `strides` are. Where data decide a dimension, that array has no strides and
 /// has room for jitc_function_result_bounds(), and the result is stored densely at its start.
 ///
-/// No output may share an element with another array, though they may interleave. An array with
-/// strides needs only the alignment of its elements, and takes no part in a donation.
+/// No output may share an element with another array, though they may interleave. An array that
+/// is not dense needs only the alignment of its elements, and takes no part in a donation.
 ///
 /// Unless `result_dims` is NULL, it gets the results' actual dimensions, one result after another.
 /// On a GPU, a call that has sizes which depend on data waits for them.

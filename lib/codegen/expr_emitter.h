@@ -140,7 +140,6 @@ class ExprEmitter {
     llvm::Value* value;
     llvm::Value* mask;
     std::tuple<int, int, int64_t> order;
-    bool packs;
   };
 
   // expr_emitter.cc
@@ -179,7 +178,7 @@ class ExprEmitter {
   llvm::Value* Clamped(int buffer, llvm::Value* offset, int lanes);
   void WriteContiguous(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
   void WriteEachLane(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
-  void WritePacked(int buffer, const Expr* offset, llvm::Value* value, llvm::Value* mask);
+
   size_t WriteInterleaved(absl::Span<const PendingStore> stores);
   size_t WriteTransposed(absl::Span<const PendingStore> stores);
 

@@ -323,34 +323,6 @@ void ExprEmitter::WriteContiguous(int buffer, const Expr* offset, llvm::Value* v
   EmitIf(b_, streams, stream, store);
 }
 
-// The lanes of `mask` go side by side, from the offset of the first.
-void ExprEmitter::WritePacked(int buffer, const Expr* offset, llvm::Value* value,
-                              llvm::Value* mask) {
-  value = ToMemory(buffer, value);
-  llvm::Value* bits = b_.CreateBitCast(mask, b_.getIntNTy(lanes_));
-  llvm::Value* first = b_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, b_.getFalse());
-  llvm::Value* start = b_.CreateExtractElement(Natural(offset), b_.CreateAnd(first, lanes_ - 1));
-  llvm::Value* next = ElementAddress(buffer, buffers_[buffer].pointer, start);
-  const int size = SizeOf(buffers_[buffer].buffer.dtype);
-  if (target_.features.vector_bytes == 64 && size >= 4) {
-    // Compressing straight into memory is slow on some processors.
-    llvm::Value* packed =
-        b_.CreateIntrinsic(llvm::Intrinsic::experimental_vector_compress, {value->getType()},
-                           {value, mask, llvm::Constant::getNullValue(value->getType())});
-    llvm::Value* count =
-        b_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b_.CreateZExt(bits, b_.getInt64Ty()));
-    llvm::Value* filled =
-        b_.CreateICmpULT(LaneNumbers(b_.getInt32Ty(), lanes_),
-                         Splat(b_, b_.CreateTrunc(count, b_.getInt32Ty()), lanes_));
-    return EmitMaskedStore(b_, packed, next, llvm::Align(size), filled);
-  }
-  for (int lane = 0; lane < lanes_; ++lane) {
-    llvm::Value* is_kept = b_.CreateExtractElement(mask, lane);
-    b_.CreateStore(b_.CreateExtractElement(value, lane), b_.CreateSelect(is_kept, next, Sink()));
-    next = ElementAddress(buffer, next, b_.CreateZExt(is_kept, b_.getInt64Ty()));
-  }
-}
-
 void ExprEmitter::WriteEachLane(int buffer, const Expr* offset, llvm::Value* value,
                                 llvm::Value* mask) {
   const std::optional<int64_t> stride = LaneStride(offset);
@@ -451,24 +423,13 @@ void ExprEmitter::EmitStores(absl::Span<const Store> stores, llvm::Value* mask) 
     if (guard != nullptr && !ConstantInt(guard)) {
       lanes = mask != nullptr ? b_.CreateAnd(Emit(guard), mask) : Emit(guard);
     }
-    pending.push_back(
-        {buffer,
-         offset,
-         values[i],
-         lanes,
-         {buffer, base->id, constant},
-         packs && lanes != nullptr && lanes_ > 1 && (varying_ & kDependsOnState) == 0});
+    pending.push_back({buffer, offset, values[i], lanes, {buffer, base->id, constant}});
   }
   // In order of address, which brings the fields of records together and fills cache lines in turn.
   absl::c_sort(pending,
                [](const PendingStore& a, const PendingStore& b) { return a.order < b.order; });
   for (size_t i = 0; i < pending.size();) {
     const auto rest = absl::MakeConstSpan(pending).subspan(i);
-    if (rest[0].packs) {
-      WritePacked(rest[0].buffer, rest[0].offset, rest[0].value, rest[0].mask);
-      ++i;
-      continue;
-    }
     size_t written = WriteTransposed(rest);
     if (written == 0) written = WriteInterleaved(rest);
     if (written == 0)

@@ -61,7 +61,8 @@ struct Store {
   const Expr* offset = nullptr;
   const Expr* value = nullptr;
   const Expr* guard = nullptr;  // Null for "always".
-  // Along its sweep, each point where the guard holds has the offset after that of the one before.
+  // The sweep's scan counts the points where the guard holds, and each has the offset after that of
+  // the one before. Offsets past the last may be overwritten, if the guard would allow their count.
   bool packs = false;
 };
 

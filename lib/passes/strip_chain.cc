@@ -7,6 +7,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "graph/dims.h"
+#include "graph/size.h"
 
 namespace jitc {
 namespace {
@@ -73,6 +74,13 @@ std::optional<Dims> OperandCuts(const Node& node, int64_t dim) {
     case Op::kBroadcastInDim: {
       const int64_t source = absl::c_find(dims, dim) - dims.begin();
       return Dims{source < dims.size() && node.operand(0).dims()[source] > 1 ? source : kWhole};
+    }
+    case Op::kPrefix:
+    case Op::kSplice: {
+      if (node.attrs.Int(Attr::kDimension) == dim) return std::nullopt;
+      Dims cuts(ArraysOf(node).size(), dim);
+      cuts.resize(node.operands.size(), kWhole);
+      return cuts;
     }
     case Op::kTranspose:
       return Dims{dims[dim]};

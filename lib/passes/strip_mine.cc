@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "passes/analysis/needs.h"
 #include "passes/rewriter.h"
 #include "passes/strip_chain.h"
 
@@ -25,6 +26,14 @@ bool IsGenerated(Value value, int depth = 6) {
          });
 }
 
+// `x`, of which only `need` matters.
+Value Trimmed(Builder& b, Value x, const Shape& need) {
+  for (int axis = 0; axis < need.size(); ++axis) {
+    if (!need[axis].is_constant()) x = Prefix(b, x, axis, need[axis]);
+  }
+  return x;
+}
+
 // Builds the body of a chain's loop. Its state is the strip's number, the result so far, and the
 // values that the chain takes from outside.
 class StripBody {
@@ -33,7 +42,7 @@ class StripBody {
 
   const Values& inputs() const { return inputs_; }
 
-  absl::StatusOr<GraphPtr> Build(const Node& product) {
+  absl::StatusOr<GraphPtr> Build(const Node& product, const Shape& need) {
     const Value number = b_.Parameter(kCounter);
     const Value result = b_.Parameter(product.type());
     // The last strip overlaps the one before, if they do not come out even.
@@ -44,9 +53,15 @@ class StripBody {
       strips_[{node.result(), cut}] = Recompute(node, cut);
     }
     const int64_t cut = chain_.cuts.at(product.id);
+    Shape within = need;
+    if (!need[cut].is_constant())
+      within[cut] = need[cut] - Size({.data = start_, .range = {0, chain_.extent - chain_.strip}});
     Values state = {
         b_.Apply(Op::kAdd, {number, Int(1)}),
-        b_.DynamicUpdateSlice(result, Strip(product.result(), cut), Starts(result, cut))};
+        Trimmed(b_,
+                b_.DynamicUpdateSlice(result, Trimmed(b_, Strip(product.result(), cut), within),
+                                      Starts(result, cut)),
+                need)};
     const Values& parameters = b_.graph().parameters();
     state.insert(state.end(), parameters.begin() + 2, parameters.end());
     return b_.Finish(state);
@@ -71,7 +86,8 @@ class StripBody {
   Value Strip(Value value, int64_t cut) {
     if (const auto found = strips_.find({value, cut}); found != strips_.end()) return found->second;
     Value strip;
-    if (IsGenerated(value)) {
+    // A product can stop at a mask only if it sees that.
+    if (IsGenerated(value) || (value.DefinedBy(Op::kSplice) && OperandCuts(*value.node, cut))) {
       strip = Recompute(*value.node, cut);
     } else if (cut == kWhole) {
       inputs_.push_back(value);
@@ -109,18 +125,30 @@ class StripBody {
 };
 
 absl::StatusOr<Value> BuildLoop(Builder& b, const ValueMap& values, const Graph& graph,
-                                const StripChain& chain, const Node& product, int64_t strip_bytes) {
+                                const StripChain& chain, const Node& product, Shape need,
+                                int64_t strip_bytes) {
+  for (int axis = 0; axis < need.size(); ++axis) {
+    if (need[axis].depends_on_data()) need[axis] = product.dims()[axis];
+  }
   StripBody strips(graph, chain);
-  JITC_ASSIGN_OR_RETURN(GraphPtr body, strips.Build(product));
+  JITC_ASSIGN_OR_RETURN(GraphPtr body, strips.Build(product, need));
   // One batch element may be too large still.
   JITC_ASSIGN_OR_RETURN(body, StripMineChains(body, strip_bytes));
 
   Builder test;
   const Value number = CopyParameters(test, *body)[0];
-  const Value count =
-      test.SplatInt(StripBody::kCounter, llvm::divideCeilSigned(chain.extent, chain.strip));
-  JITC_ASSIGN_OR_RETURN(GraphPtr condition,
-                        test.Finish({test.Compare(Direction::kLt, number, count)}));
+  const Size& rows = need[chain.cuts.at(product.id)];
+  const Value goes_on =
+      rows.is_constant()
+          ? test.Compare(
+                Direction::kLt, number,
+                test.SplatInt(number.type(), llvm::divideCeilSigned(chain.extent, chain.strip)))
+          : test.Compare(
+                Direction::kLt,
+                test.Apply(Op::kMultiply, {number, test.SplatInt(number.type(), chain.strip)}),
+                test.Apply(Op::kMinimum, {AddWithSizes(test, Op::kSize, {}, {rows}),
+                                          test.SplatInt(number.type(), chain.extent)}));
+  JITC_ASSIGN_OR_RETURN(GraphPtr condition, test.Finish({goes_on}));
 
   Values state = {b.SplatInt(StripBody::kCounter, 0), b.Splat(product.type(), 0)};
   for (const Value input : strips.inputs()) state.push_back(values[input]);
@@ -147,6 +175,7 @@ absl::StatusOr<GraphPtr> StripMineChains(const GraphPtr& graph, int64_t strip_by
     chains[node->id] = *std::move(chain);
   }
 
+  NeedAnalysis needs(*graph);
   Builder b(graph->name());
   ValueMap values(*graph);
   RegionRewriter regions(
@@ -157,7 +186,8 @@ absl::StatusOr<GraphPtr> StripMineChains(const GraphPtr& graph, int64_t strip_by
     b.set_location(node.location);
     if (const auto chain = chains.find(node.id); chain != chains.end()) {
       JITC_ASSIGN_OR_RETURN(values[node.result()],
-                            BuildLoop(b, values, *graph, chain->second, node, strip_bytes));
+                            BuildLoop(b, values, *graph, chain->second, node,
+                                      needs.For(*graph).Of(node.result()), strip_bytes));
     } else if (node.op != Op::kParameter && !is_in_chain[node.id]) {
       values.SetResults(
           node, b.Clone(node, std::as_const(values)[node.operands], regions.Regions(b, node)));

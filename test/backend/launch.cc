@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <random>
 #include <stdexcept>
 
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/dims.h"
 #include "test/support/unwrap.h"
 
 namespace jitc {
@@ -59,6 +61,8 @@ class GuardedArray {
   }
 
   void* data() const { return base_ + offset_; }
+  size_t size() const { return size_; }
+  unsigned char guard_byte() const { return guard_byte_; }
 
   void Write(const RawBytes& contents) {
     RawBytes all(guarded_, guard_byte_);
@@ -116,6 +120,75 @@ Literal ResultLiteral(const TensorType& type, const RawBytes& bytes) {
   return Literal::Copy(type, bytes.data());
 }
 
+// An array with any strides, whose gaps hold guard bytes too.
+class GuardedView {
+ public:
+  // Dense if `strides` is empty.
+  GuardedView(Device& device, TensorType type, Dims strides, size_t alignment, Placement placement,
+              size_t variety, size_t number)
+      : type_(std::move(type)),
+        strides_(std::move(strides)),
+        offsets_(Offsets()),
+        origin_(offsets_.empty() ? 0 : -std::ranges::min(offsets_)),
+        array_(device,
+               offsets_.empty() ? 0 : origin_ + std::ranges::max(offsets_) + SizeOf(type_.dtype),
+               std::max<size_t>(IsDense() ? alignment : 1, SizeOf(RealType(type_.dtype))),
+               placement, variety, number) {}
+
+  View view() const {
+    return {static_cast<std::byte*>(array_.data()) + origin_, type_.dims,
+            strides_.empty() ? nullptr : strides_.data(), array_.data(), array_.size()};
+  }
+
+  void Write(const RawBytes& dense) { array_.Write(Spread(dense)); }
+
+  RawBytes Read() {
+    const RawBytes all = array_.Read();
+    RawBytes dense;
+    for (const int64_t offset : offsets_) {
+      dense.insert(dense.end(), &all[origin_ + offset],
+                   &all[origin_ + offset] + SizeOf(type_.dtype));
+    }
+    if (Spread(dense) != all)
+      throw std::runtime_error("the launch wrote between the elements of a view");
+    return dense;
+  }
+
+ private:
+  std::vector<int64_t> Offsets() const {
+    const Dims dense = RowMajorStrides(type_.dims);
+    const Dims& strides = strides_.empty() ? dense : strides_;
+    std::vector<int64_t> offsets(type_.element_count());
+    for (int64_t i = 0; i < std::ssize(offsets); ++i) {
+      for (int d = 0; d < type_.rank(); ++d)
+        offsets[i] += i / dense[d] % type_.dims[d] * strides[d];
+      offsets[i] *= SizeOf(type_.dtype);
+    }
+    return offsets;
+  }
+
+  bool IsDense() const {
+    int64_t next = 0;
+    return std::ranges::all_of(offsets_, [&](int64_t offset) {
+      return offset == std::exchange(next, next + SizeOf(type_.dtype));
+    });
+  }
+
+  RawBytes Spread(const RawBytes& dense) const {
+    const int size = SizeOf(type_.dtype);
+    RawBytes all(array_.size(), array_.guard_byte());
+    for (size_t i = 0; i < offsets_.size(); ++i)
+      std::copy_n(&dense[i * size], size, &all[origin_ + offsets_[i]]);
+    return all;
+  }
+
+  const TensorType type_;
+  const Dims strides_;
+  const std::vector<int64_t> offsets_;  // Of each element, in bytes.
+  const int64_t origin_;
+  GuardedArray array_;
+};
+
 }  // namespace
 
 std::vector<Literal> Launch(const Executable& executable, const std::vector<Literal>& inputs,
@@ -162,6 +235,66 @@ std::vector<Literal> Launch(const Executable& executable, const std::vector<Lite
   results.reserve(outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     results.push_back(ResultLiteral(signature.results[i], arrays[i].Read()));
+  }
+  return results;
+}
+
+std::vector<Literal> Run(const Function& function, const std::vector<Literal>& inputs,
+                         Placement placement, const std::vector<Dims>& strides, uint64_t seed) {
+  const Values& declared = function.graph().results();
+  std::map<size_t, GuardedView> arrays;
+  const auto add = [&](size_t number, const TensorType& type,
+                       bool may_have_strides) -> GuardedView& {
+    return arrays
+        .try_emplace(number, function.device(), type,
+                     may_have_strides && number < strides.size() ? strides[number] : Dims(),
+                     function.options().default_alignment, placement, seed + 7 * number, number)
+        .first->second;
+  };
+  std::vector<View> input_views;
+  std::vector<RawBytes> given;
+  Dims dims;
+  for (const Literal& input : inputs) {
+    GuardedView& array = add(input_views.size(), input.type(), /*may_have_strides=*/true);
+    array.Write(InputBytes(input, placement));
+    given.push_back(array.Read());
+    input_views.push_back(array.view());
+    dims.insert(dims.end(), input.type().dims.begin(), input.type().dims.end());
+  }
+
+  Dims result_dims;
+  for (const Value result : declared) result_dims.resize(result_dims.size() + result.rank());
+  const auto types = [&] {
+    std::vector<TensorType> all;
+    for (const int64_t* next = result_dims.data(); const Value result : declared) {
+      all.push_back({result.dtype(), {next, next + result.rank()}});
+      next += result.rank();
+    }
+    return all;
+  };
+  RequireOk(function.ResultDims({dims}, /*gives_bounds=*/false, absl::MakeSpan(result_dims)));
+  std::vector<View> output_views;
+  for (const TensorType& type : types()) {
+    const size_t number = inputs.size() + output_views.size();
+    output_views.push_back(type.is_static() ? add(number, type, /*may_have_strides=*/true).view()
+                                            : View());
+  }
+  const auto allocate = [&](size_t result, DimSpan shape, size_t) -> absl::StatusOr<void*> {
+    return add(inputs.size() + result, {declared[result].dtype(), {shape.begin(), shape.end()}},
+               /*may_have_strides=*/false)
+        .view()
+        .data;
+  };
+  RequireOk(
+      function.Run(input_views, output_views, allocate, absl::MakeSpan(result_dims), nullptr));
+  RequireOk(function.device().Synchronize(nullptr));
+
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (arrays.at(i).Read() != given[i]) throw std::runtime_error("the launch changed an input");
+  }
+  std::vector<Literal> results;
+  for (const TensorType& type : types()) {
+    results.push_back(ResultLiteral(type, arrays.at(inputs.size() + results.size()).Read()));
   }
   return results;
 }

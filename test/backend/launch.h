@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "compiler/function/function.h"
 #include "graph/literal.h"
 #include "runtime/executable.h"
 
@@ -25,5 +26,11 @@ enum class Placement : uint8_t {
 // fails or writes outside its results. `seed` chooses how each array is misaligned.
 std::vector<Literal> Launch(const Executable& executable, const std::vector<Literal>& inputs,
                             Placement placement, uint64_t seed = 0);
+
+// The same through a function. `strides` are those of the inputs and then the results. An array is
+// dense if it has none there, or if data decide its size.
+std::vector<Literal> Run(const Function& function, const std::vector<Literal>& inputs,
+                         Placement placement, const std::vector<Dims>& strides = {},
+                         uint64_t seed = 0);
 
 }  // namespace jitc

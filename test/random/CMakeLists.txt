@@ -1,8 +1,9 @@
 # Optimised, unlike most tests: these loop over every element of every value.
 add_library(jitc_random STATIC
-  bounds.cc bounds_elementwise.cc bounds_sums.cc checker.cc dynamic_shapes.cc folds.cc generator.cc
-  isolate.cc scope.cc shrink.cc span.cc steps_combining.cc steps_control.cc steps_elementwise.cc
-  steps_movement.cc steps_numeric.cc steps_uses.cc ../backend/launch.cc)
+  bounds.cc bounds_elementwise.cc bounds_sums.cc calls.cc checker.cc dynamic_shapes.cc folds.cc
+  generator.cc isolate.cc scope.cc shrink.cc span.cc steps_combining.cc steps_control.cc
+  steps_elementwise.cc steps_movement.cc steps_numeric.cc steps_uses.cc unknown_sizes.cc
+  ../backend/launch.cc)
 target_link_libraries(jitc_random PUBLIC jitc_compiler jitc_test_support)
 target_precompile_headers(jitc_random REUSE_FROM jitc_pch_base)
 

@@ -167,7 +167,7 @@ BoundsList BoundLoop(const Node& node, BoundsList state) {
     if (goes_on.value.BitsAt(0) == 0) return UnknownUnless(is_certain, state);
     state = BoundGraph(*node.regions[1], state);
   }
-  throw std::runtime_error("a loop does not end");
+  throw EndlessLoop("a loop does not end");
 }
 
 BoundsList BoundNode(const Node& node, const BoundsList& operands) {

@@ -5,6 +5,7 @@
 // away. So any graph can be judged with no false alarm, and most are judged bit for bit.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,10 @@ struct Bounds {
   Span at(int64_t offset, bool imaginary = false) const;
   // Whether it holds for the span of any element, or of either part of one.
   bool Any(absl::FunctionRef<bool(const Span&)> predicate) const;
+};
+
+struct EndlessLoop : std::runtime_error {
+  using runtime_error::runtime_error;
 };
 
 // Throws if the reference cannot run the graph, or if a loop does not seem to end.

@@ -2,8 +2,13 @@
 
 #include <exception>
 
+#include "fmt/ranges.h"
+
+#include "passes/rewriter.h"
 #include "test/backend/launch.h"
 #include "test/random/bounds.h"
+#include "test/random/calls.h"
+#include "test/random/unknown_sizes.h"
 #include "test/support/unwrap.h"
 
 namespace jitc::random {
@@ -37,6 +42,44 @@ absl::Status Judge(const std::vector<Literal>& actual, const std::vector<Bounds>
   return absl::OkStatus();
 }
 
+// Null if the graph is not valid for these inputs, or if it is vast.
+GraphPtr AtExactSizes(const GraphPtr& graph, const std::vector<Literal>& inputs) {
+  std::vector<TensorType> types;
+  for (const Literal& input : inputs) types.push_back(input.type());
+  const absl::StatusOr<Specialized> exact = Specialize(graph, types);
+  const auto is_vast = [](const Node& node) {
+    return std::ranges::any_of(
+        node.types, [](const TensorType& type) { return type.element_count() > 1 << 19; });
+  };
+  return exact.ok() && !AnyNode(*exact->graph, is_vast) ? exact->graph : nullptr;
+}
+
+std::optional<std::vector<Bounds>> BoundAtExactSizes(const GraphPtr& general,
+                                                     const std::vector<Literal>& inputs) {
+  const GraphPtr exact = AtExactSizes(general, inputs);
+  if (exact == nullptr) return std::nullopt;
+  try {
+    return BoundResults(*exact, inputs);
+  } catch (const EndlessLoop&) {
+    return std::nullopt;
+  }
+}
+
+CompileOptions OptionsOfFunction(const Case& subject) {
+  CompileOptions options = subject.options;
+  options.donations.clear();
+  const Variety& variety = subject.variety;
+  for (size_t i = 0; variety.source == SizeSource::kBoundedShape && i < subject.inputs.size();
+       ++i) {
+    const Dims& dims = subject.inputs[i].type().dims;
+    for (size_t axis = 0; axis < dims.size(); ++axis) {
+      if (dims[axis] == variety.unknown_sizes[0])
+        options.dim_bounds[{i, axis}] = BoundFor(dims[axis]);
+    }
+  }
+  return options;
+}
+
 }  // namespace
 
 Checker::Checker(CheckOptions options)
@@ -57,7 +100,54 @@ absl::Status Checker::Check(const Case& subject, uint64_t seed) {
   }
 }
 
+absl::Status Checker::CheckCalls(const Case& subject, const GraphPtr& general, uint64_t seed) {
+  constexpr int kCallCount = 4;
+  GraphPtr graph = general;
+  if (IsFromData(subject.variety))
+    graph = Unwrap(WithSizeFromData(*subject.graph, general, subject.variety));
+  CompileOptions options = OptionsOfFunction(subject);
+  if (options_.adjust) options_.adjust(graph, options);
+  const auto function = Unwrap(Function::Create(context_, graph, devices_[0], options));
+  const auto threaded = Unwrap(Function::Create(
+      context_, graph, devices_[(1 + seed % std::size(kThreadCounts)) % devices_.size()], options));
+
+  for (int number = 0; number < (subject.variety.unknown_sizes.empty() ? 1 : kCallCount);
+       ++number) {
+    Dice dice(seed * kCallCount + number);
+    SizedCall call = MakeCall(subject, number, dice);
+    std::optional<std::vector<Bounds>> expected = BoundAtExactSizes(general, call.inputs);
+    if (!expected) continue;
+    // Some sizes, such as a window's, cannot come from data that have a bound.
+    if (IsFromData(subject.variety) && subject.variety.source != SizeSource::kUnbounded &&
+        AtExactSizes(graph, call.arguments) == nullptr)
+      continue;
+    for (const Bounds& result : *expected) {
+      const Dims& dims = result.value.type().dims;
+      call.strides.push_back(
+          subject.variety.has_strides ? AnyStrides(dice, dims, /*may_repeat=*/false) : Dims());
+    }
+    ++sharpness_.calls;
+    for (const Bounds& bounds : *expected) Count(bounds, sharpness_);
+    const std::string where =
+        fmt::format("at the sizes {} and the strides {}", call.sizes, call.strides);
+    const std::vector<Literal> first =
+        Run(*function, call.arguments, Placement::kAtPageEnd, call.strides, seed);
+    JITC_RETURN_IF_ERROR(Judge(first, *expected, where));
+    if (devices_.size() == 1) continue;
+    for (size_t i = 0; i < first.size(); ++i) (*expected)[i] = SameAgain(first[i], (*expected)[i]);
+    const Placement placement = dice.OneOf({Placement::kAtPageStart, Placement::kMisaligned});
+    JITC_RETURN_IF_ERROR(Judge(Run(*threaded, call.arguments, placement, call.strides, seed),
+                               *expected, "with threads, " + where));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Checker::CheckOrThrow(const Case& subject, uint64_t seed) {
+  if (!subject.variety.empty()) {
+    // Some ops, such as a bitcast to a wider type, do not take every unknown dimension.
+    const auto general = WithUnknownSizes(*subject.graph, subject.variety.unknown_sizes);
+    if (general.ok()) return CheckCalls(subject, *general, seed);
+  }
   std::vector<Bounds> expected = BoundResults(*subject.graph, subject.inputs);
   for (const Bounds& bounds : expected) Count(bounds, sharpness_);
 

@@ -22,7 +22,8 @@ struct CheckOptions {
 struct Sharpness {
   int64_t exact = 0;  // But for the sign of a zero and the bits of a NaN.
   int64_t bounded = 0;
-  int64_t open = 0;  // Some elements are compared only between launches.
+  int64_t open = 0;   // Some elements are compared only between launches.
+  int64_t calls = 0;  // Of functions, with unknown sizes or strides.
 };
 
 class Checker {
@@ -37,6 +38,7 @@ class Checker {
 
  private:
   absl::Status CheckOrThrow(const Case& subject, uint64_t seed);
+  absl::Status CheckCalls(const Case& subject, const GraphPtr& general, uint64_t seed);
 
   CheckOptions options_;
   Context context_;

@@ -129,6 +129,24 @@ bool HasOnlyFullPrecisionProducts(const Graph& graph) {
   });
 }
 
+Variety AnyVariety(Dice& dice, const Graph& graph) {
+  using enum SizeSource;
+  Variety variety = {.has_strides = dice.OneIn(3)};
+  Dims sizes;
+  for (const Value parameter : graph.parameters()) {
+    std::ranges::copy_if(parameter.dims(), std::back_inserter(sizes),
+                         [](int64_t size) { return size > 1; });
+  }
+  if (sizes.empty() || (variety.has_strides && dice.OneIn(3))) return variety;
+  for (int count = dice.OneOf({1, 1, 2, 3}); count > 0; --count) {
+    const int64_t size = dice.From(sizes);
+    if (std::ranges::count(variety.unknown_sizes, size) == 0) variety.unknown_sizes.push_back(size);
+  }
+  variety.source = dice.OneOf(
+      {kShape, kShape, kShape, kShape, kBoundedShape, kBoundedShape, kMask, kSlice, kUnbounded});
+  return variety;
+}
+
 }  // namespace
 
 void Grow(Scope& s, int64_t steps) {
@@ -168,6 +186,7 @@ Case Generate(uint64_t seed) {
   result.options.backend.fast_compile = dice.OneIn(6);
   result.options.backend.tf32 = dice.OneIn(2) && HasOnlyFullPrecisionProducts(*result.graph);
   result.dynamic_shapes = dice.OneIn(12);
+  if (!result.dynamic_shapes && dice.OneIn(3)) result.variety = AnyVariety(dice, *result.graph);
   return result;
 }
 

@@ -36,10 +36,15 @@ struct Flags {
   cl::opt<double> minutes{"minutes", cl::desc("How long to go on instead"), cl::cat(category)};
   cl::opt<uint64_t> first_seed{"first-seed", cl::desc("The seed of the first graph (0)"),
                                cl::cat(category)};
-  cl::opt<unsigned> jobs{"jobs", cl::desc("How many processes (one for each core)"),
-                         cl::init(ThreadPool::DefaultThreadCount()), cl::cat(category)};
+  cl::opt<unsigned> jobs{
+      "jobs",
+      cl::desc("How many processes (one for each core); 0 stays in this one, for a debugger"),
+      cl::init(ThreadPool::DefaultThreadCount()), cl::cat(category)};
   cl::opt<bool> fast_compile{"fast-compile", cl::desc("Use that option for every graph"),
                              cl::cat(category)};
+  cl::opt<bool> functions{"functions",
+                          cl::desc("Try only the graphs with unknown sizes or strides"),
+                          cl::cat(category)};
   cl::opt<unsigned> max_failures{"max-failures", cl::desc("Stop after so many (10)"), cl::init(10),
                                  cl::cat(category)};
   cl::opt<std::string> output_dir{"output-dir", cl::desc("Where failures are saved (build/fuzz)"),
@@ -48,7 +53,7 @@ struct Flags {
 
 struct Totals {
   std::atomic<uint64_t> started, finished, failed;
-  std::atomic<int64_t> exact, bounded, open;
+  std::atomic<int64_t> exact, bounded, open, calls;
 };
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -59,6 +64,11 @@ class Campaign {
 
   // Returns whether every graph passed.
   bool Run() {
+    if (flags_.jobs == 0) {
+      const absl::Status status = CheckBatch({});
+      fmt::print("{}\n", status.ToString());
+      return status.ok();
+    }
     if (const absl::Status status = Isolated([&] { return Checker(Options()), absl::OkStatus(); });
         !status.ok()) {
       fmt::print(stderr, "error: {}\n", status.message());
@@ -70,11 +80,12 @@ class Campaign {
     const bool has_ended_well = AwaitJobs();
     const double results = std::max<double>(totals_->exact + totals_->bounded + totals_->open, 1);
     fmt::print(
-        "{}: {} graphs from seed {} in {:.0f} s, {} failed; of their results {:.1f}% are exact, "
+        "{}: {} graphs from seed {} in {:.0f} s, with {} calls of functions, {} failed; of their "
+        "results {:.1f}% are exact, "
         "{:.1f}% bounded and {:.1f}% partly open\n",
         flags_.target.getValue(), totals_->finished.load(), flags_.first_seed.getValue(), Seconds(),
-        totals_->failed.load(), 100 * totals_->exact / results, 100 * totals_->bounded / results,
-        100 * totals_->open / results);
+        totals_->calls.load(), totals_->failed.load(), 100 * totals_->exact / results,
+        100 * totals_->bounded / results, 100 * totals_->open / results);
     return has_ended_well && totals_->failed == 0 && totals_->finished > 0;
   }
 
@@ -117,10 +128,13 @@ class Campaign {
       current->store(seed);
       LimitProcessorTime(kMostSecondsForOneGraph);
       const Sharpness before = checker.sharpness();
-      JITC_RETURN_IF_ERROR(checker.Check(Generate(seed), seed));
+      const Case subject = Generate(seed);
+      if (flags_.functions && subject.variety.empty()) continue;
+      JITC_RETURN_IF_ERROR(checker.Check(subject, seed));
       totals_->exact += checker.sharpness().exact - before.exact;
       totals_->bounded += checker.sharpness().bounded - before.bounded;
       totals_->open += checker.sharpness().open - before.open;
+      totals_->calls += checker.sharpness().calls - before.calls;
       ++totals_->finished;
     }
     return absl::OkStatus();
@@ -141,6 +155,16 @@ class Campaign {
                    saved.message());
     }
     return 0;
+  }
+
+  // A module cannot say how a function was called, so this shows what was compiled for it.
+  void DumpPasses(const Case& subject, uint64_t seed, const std::filesystem::path& folder) const {
+    Case dumped = subject;
+    dumped.options.dump_dir = folder.string();
+    Isolated([&] {
+      LimitProcessorTime(kMostSecondsForOneGraph);
+      return Checker(Options()).Check(dumped, seed);
+    }).IgnoreError();
   }
 
   absl::Status ShrinkAndSave(uint64_t seed, absl::Status failure) const {
@@ -167,6 +191,7 @@ class Campaign {
                         absl::StrReplaceAll(failure.message(), {{"\n", "\n// "}}),
                         PrintCase(small));
     if (!file.flush()) return Unavailable("cannot write {}", path.string());
+    if (!small.variety.empty()) DumpPasses(small, seed, path.parent_path() / path.stem());
     fmt::print(stderr, "seed {}: {}\n  shrunk to {} ops and saved as {}\n", seed, failure.message(),
                OpCount(*small.graph), path.string());
     return absl::OkStatus();

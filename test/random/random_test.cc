@@ -12,6 +12,7 @@
 #include "test/random/checker.h"
 #include "test/random/isolate.h"
 #include "test/random/shrink.h"
+#include "test/random/unknown_sizes.h"
 #include "test/support/testing.h"
 
 namespace jitc::random {
@@ -20,6 +21,10 @@ namespace {
 using enum Attr;
 
 GraphPtr AsCompiled(const Case& subject) {
+  if (subject.variety.source == SizeSource::kMask) {
+    const auto general = WithUnknownSizes(*subject.graph, subject.variety.unknown_sizes);
+    if (general.ok()) return Unwrap(WithSizeFromData(*subject.graph, *general, subject.variety));
+  }
   return subject.dynamic_shapes ? WithDynamicShapes(subject.graph) : subject.graph;
 }
 
@@ -35,7 +40,7 @@ TEST_CASE("every op and element type is generated", "[generator]") {
   }
   for (int op = 0; op < kOpCount; ++op) {
     INFO(Name(static_cast<Op>(op)));
-    CHECK(ops.contains(static_cast<Op>(op)));
+    CHECK(ops.contains(static_cast<Op>(op)) != Info(static_cast<Op>(op)).Has(kInternal));
   }
   CHECK(dtypes.size() == DTypesWhere().size());
 }
@@ -204,7 +209,7 @@ TEST_CASE("a planted miscompile is found and shrunk", "[shrink]") {
            absl::IsDataLoss(checker.Check(subject, 0));
   };
   uint64_t seed = 0;
-  while (seed < 5000 && !fails(Generate(seed))) ++seed;
+  while (seed < 5000 && (!Generate(seed).variety.empty() || !fails(Generate(seed)))) ++seed;
   CAPTURE(seed);
   REQUIRE(seed < 5000);
 
@@ -213,6 +218,25 @@ TEST_CASE("a planted miscompile is found and shrunk", "[shrink]") {
   CHECK(OpCount(*small.graph) <= fault.most_ops);
   const std::vector<Literal> expected = Unwrap(Interpret(*small.graph, small.inputs));
   CHECK_THAT(Unwrap(Interpret(*ParseModule(PrintCase(small)), {})), AllClose(expected));
+}
+
+TEST_CASE("a fault that shows only at other sizes is found", "[generator]") {
+  Checker checker({.adjust = [](GraphPtr& graph, CompileOptions&) {
+    // Forgets to turn an axis whose size is unknown.
+    graph = Unwrap(Rewrite(
+        graph, [](Builder& b, const Node& node, ValueSpan x, std::vector<GraphPtr> regions) {
+          const bool is_lost = node.op == Op::kReverse && !node.type().is_static();
+          return is_lost ? Values{x[0]} : b.Clone(node, x, std::move(regions));
+        }));
+  }});
+  const auto fails = [&](const Case& subject) {
+    return !subject.variety.empty() &&
+           AnyNode(*subject.graph, [](const Node& node) { return node.op == Op::kReverse; }) &&
+           absl::IsDataLoss(checker.Check(subject, 0));
+  };
+  uint64_t seed = 0;
+  while (seed < 5000 && !fails(Generate(seed))) ++seed;
+  CHECK(seed < 5000);
 }
 
 TEST_CASE("modules that once went wrong stay right", "[regressions]") {

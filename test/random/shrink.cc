@@ -4,6 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "fmt/ranges.h"
+
 #include "formats/stablehlo/printer.h"
 #include "passes/rewriter.h"
 #include "reference/interpreter.h"
@@ -43,7 +45,8 @@ GraphPtr Pruned(const GraphPtr& region) {
 Case Excerpt(const Case& whole, const Values& results, const Node* frozen = nullptr) {
   const Graph& graph = *whole.graph;
   const std::vector<bool> needed = NeededNodes(graph, results);
-  Case part = {.options = whole.options, .dynamic_shapes = whole.dynamic_shapes};
+  Case part = {
+      .options = whole.options, .dynamic_shapes = whole.dynamic_shapes, .variety = whole.variety};
   Builder b;
   ValueMap map(graph);
   const auto add_input = [&](Value old, const Literal& value) {
@@ -149,6 +152,9 @@ class Shrinker {
   Case Run() {
     while (ChangeResults() || FreezeNodes() || EditNodes()) {
     }
+    Simplify([](Case& c) { c.variety = {}; });
+    Simplify([](Case& c) { c.variety.has_strides = false; });
+    Simplify([](Case& c) { c.variety.source = SizeSource::kShape; });
     Simplify([](Case& c) { c.dynamic_shapes = false; });
     Simplify([](Case& c) { c.options.backend.fast_compile = false; });
     Simplify([](Case& c) { c.options.backend.tf32 = false; });
@@ -241,6 +247,12 @@ std::string PrintCase(const Case& subject) {
   if (options.backend.deterministic_scatter) text += "// Scatters are deterministic.\n";
   for (const auto [parameter, result] : options.donations) {
     text += fmt::format("// Input {} is donated to result {}.\n", parameter, result);
+  }
+  if (const Variety& variety = subject.variety; !variety.empty()) {
+    constexpr std::string_view kSources[] = {"a shape", "a bounded shape", "a mask", "a slice",
+                                             "a pad"};
+    text += fmt::format("// It fails as a function of the unknown sizes {}, the first from {}.\n",
+                        variety.unknown_sizes, kSources[static_cast<int>(variety.source)]);
   }
   Builder b;
   Values inputs;

@@ -12,6 +12,7 @@
 #include "codegen/cpu/sort/phases.h"
 #include "kernel/transforms/limits.h"
 #include "lower/phases.h"
+#include "passes/small_scatters.h"
 #include "passes/strip_mine.h"
 #include "runtime/cpu/hardware.h"
 
@@ -97,7 +98,9 @@ LoweringPolicy PolicyFor(const Target& target) {
 absl::StatusOr<Program> LowerFor(const Target& target, const GraphPtr& graph,
                                  const Signature& signature) {
   constexpr int64_t kStripBytes = 2 * kCoreCacheBytes;  // Stays in the cores' own caches.
-  JITC_ASSIGN_OR_RETURN(const GraphPtr mined, StripMineChains(graph, kStripBytes));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr reduced,
+                        ReduceSmallScatters(graph, 2 * target.features.vector_bytes));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr mined, StripMineChains(reduced, kStripBytes));
   Program program = Lower(mined, signature, PolicyFor(target));
   ExpandIntoPhases(program, [&](const Kernel& kernel) {
     if (std::holds_alternative<Scatter>(kernel.form)) return ScatterPhases(kernel, target);

@@ -174,12 +174,14 @@ void KernelEmitter::Repeat(Dim counter, ExprSpan roots, absl::FunctionRef<void()
   const llvm::SaveAndRestore in_loop(counter_, VarBit(counter.slot));
   llvm::Type* type = b_.getIntNTy(llvm::isInt<32>(counter.extent) ? 32 : 64);
   const auto constant = [&](int64_t value) { return llvm::ConstantInt::get(type, value); };
-  EmitLoop(b_, constant(0), constant(counter.extent),
-           [&](llvm::Value* i, llvm::Instruction* entry) {
-             const ExprEmitter::Scope scope(exprs_, entry, {{counter.slot, i}});
-             body();
-             return b_.CreateNSWAdd(i, constant(1));
-           });
+  llvm::Value* count = constant(counter.extent);
+  if (counter.limit != nullptr)
+    count = b_.CreateTrunc(exprs_.Emit(pool().Clamp(counter.limit, {0, counter.extent})), type);
+  EmitLoop(b_, constant(0), count, [&](llvm::Value* i, llvm::Instruction* entry) {
+    const ExprEmitter::Scope scope(exprs_, entry, {{counter.slot, i}});
+    body();
+    return b_.CreateNSWAdd(i, constant(1));
+  });
 }
 
 void KernelEmitter::With(absl::Span<const VarBinding> vars, absl::FunctionRef<void()> body) {

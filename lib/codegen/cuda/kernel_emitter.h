@@ -43,7 +43,8 @@ class KernelEmitter {
   IrValues Call(const ScalarFunction& function, IrValueSpan first, IrValueSpan rest = {});
   IrValues Choose(const Expr* condition, const IrValues& on_true, IrValues on_false);
 
-  // A loop. The loads of `roots` that do not depend on the counter are made before it.
+  // A loop, which may stop at the counter's limit. The loads of `roots` that do not depend on the
+  // counter are made before it.
   void Repeat(Dim counter, ExprSpan roots, absl::FunctionRef<void()> body);
   // Runs `body` with values for variables, and forgets what it evaluates. Any code that uses
   // expressions, within control flow that is not Repeat's, belongs in such a body.

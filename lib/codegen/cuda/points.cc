@@ -19,6 +19,26 @@ const Expr* InRangeInLowestTerms(ExprPool& pool, const Expr* index, Range range)
                        llvm::divideFloorSigned(range.max - view.constant, divisor)});
 }
 
+// Where the points share their indices before a dimension, they rise along it.
+const Expr* WithinLimits(ExprPool& pool, absl::Span<const Dim> dims, const Expr* first,
+                         int64_t count, bool all) {
+  const Expr* last = pool.Clamp(pool.Shift(first, count - 1), {0, PointCount(dims) - 1});
+  const Expr* holds = pool.Bool(true);
+  for (size_t d = 0; d < dims.size(); ++d) {
+    if (dims[d].limit == nullptr) continue;
+    const int64_t stride = PointCount(dims.subspan(d + 1));
+    const auto before = [&](const Expr* point) {
+      return pool.FloorDiv(point, stride * dims[d].extent);
+    };
+    const Expr* wraps = d == 0 ? pool.Bool(false) : pool.Below(before(first), before(last));
+    const Expr* index = pool.Mod(pool.FloorDiv(all ? last : first, stride), dims[d].extent);
+    const Expr* is_below = pool.Below(index, dims[d].limit);
+    holds = pool.And(holds, all ? pool.And(is_below, pool.Apply(Op::kNot, {wraps}))
+                                : pool.Apply(Op::kOr, {is_below, wraps}));
+  }
+  return holds;
+}
+
 }  // namespace
 
 const Expr* FlatIndex(ExprPool& pool, absl::Span<const Dim> dims) {
@@ -45,6 +65,21 @@ Point Joined(ExprPool& pool, Point a, const Point& b) {
   a.values.insert(a.values.end(), b.values.begin(), b.values.end());
   a.is_inside = Both(pool, a.is_inside, b.is_inside);
   return a;
+}
+
+const Expr* AnyWithinLimits(ExprPool& pool, absl::Span<const Dim> dims, const Expr* first,
+                            int64_t count) {
+  return WithinLimits(pool, dims, first, count, /*all=*/false);
+}
+
+const Expr* AllWithinLimits(ExprPool& pool, absl::Span<const Dim> dims, const Expr* first,
+                            int64_t count) {
+  return WithinLimits(pool, dims, first, count, /*all=*/true);
+}
+
+const Expr* RunsWithinLimit(ExprPool& pool, absl::Span<const Dim> dims, int64_t length) {
+  if (dims.empty() || dims[0].limit == nullptr) return nullptr;
+  return pool.FloorDiv(pool.Scale(dims[0].limit, PointCount(dims.subspan(1)), length - 1), length);
 }
 
 Rewriter At(ExprPool& pool, const Point& point) {

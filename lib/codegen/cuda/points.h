@@ -34,6 +34,16 @@ Point PointAt(ExprPool& pool, absl::Span<const Dim> dims, const Expr* run, int l
               int lane = 0);
 Point Joined(ExprPool& pool, Point a, const Point& b);
 
+// Tests on the `count` points from number `first` on, in row-major order. Each may err towards the
+// answer that saves no work.
+const Expr* AnyWithinLimits(ExprPool& pool, absl::Span<const Dim> dims, const Expr* first,
+                            int64_t count);
+const Expr* AllWithinLimits(ExprPool& pool, absl::Span<const Dim> dims, const Expr* first,
+                            int64_t count);
+// How many runs of `length` points reach all that the first dimension's limit leaves. Null if it
+// has none.
+const Expr* RunsWithinLimit(ExprPool& pool, absl::Span<const Dim> dims, int64_t length);
+
 // Rewrites expressions to their values at `point`.
 Rewriter At(ExprPool& pool, const Point& point);
 // These stores happen only if the point is inside.

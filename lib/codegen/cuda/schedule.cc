@@ -7,6 +7,7 @@
 #include "codegen/cuda/guarded_loads.h"
 #include "codegen/cuda/hardware.h"
 #include "codegen/cuda/traffic.h"
+#include "kernel/transforms/limits.h"
 #include "kernel/transforms/loop_transforms.h"
 
 namespace jitc::cuda {
@@ -51,9 +52,16 @@ int Schedule::AddShared(DType dtype, int64_t size) {
 Schedule ScheduleKernel(Kernel kernel, bool deterministic_scatter, const TensorCores& cores) {
   const bool has_locals = kernel.argument_count() != kernel.buffers.size();
   if (std::holds_alternative<Loop>(kernel.form) && !has_locals) UnrollRecords(kernel);
-  if (auto* loop = std::get_if<Loop>(&kernel.form); has_locals && loop != nullptr) {
-    // A thread may as well fill its part of a local buffer, which can then stay in registers.
+  if (std::holds_alternative<Loop>(kernel.form) || std::holds_alternative<Contraction>(kernel.form))
+    FindLimits(kernel);
+  if (auto* loop = std::get_if<Loop>(&kernel.form); loop != nullptr) {
     for (Sweep& sweep : loop->sweeps) {
+      // The rows of a block take their steps together.
+      for (Dim& dim : sweep.dims) {
+        if (SlotsInLimits({dim}) != 0) dim.limit = nullptr;
+      }
+      // A thread may as well fill its part of a local buffer, which can then stay in registers.
+
       for (Store& store : sweep.stores) {
         if (kernel.buffers[store.buffer].local) store.guard = nullptr;
       }

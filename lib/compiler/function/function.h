@@ -28,6 +28,7 @@ class Function {
 
   const Graph& graph() const { return variants_.graph(); }
   Device& device() const { return variants_.device(); }
+  const CompileOptions& options() const { return variants_.options(); }
 
   // For dense arrays, and results whose sizes do not depend on data.
   absl::Status Call(DimSpan dims, Arguments arguments, LaunchState* state) const;

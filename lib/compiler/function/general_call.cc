@@ -4,9 +4,12 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/fixed_array.h"
 #include "absl/container/inlined_vector.h"
 #include "fmt/format.h"
+#include "llvm/ADT/SmallVector.h"
 
+#include "graph/shape_rules/shape_rules.h"
 #include "support/aligned_memory.h"
 #include "support/status.h"
 
@@ -31,50 +34,39 @@ class GeneralCall {
         result_dims_(result_dims),
         state_(state),
         memory_(variants.device()),
-        views_(inputs.begin(), inputs.end()),
-        placements_(inputs.size() + outputs.size()) {
-    views_.insert(views_.end(), outputs.begin(), outputs.end());
-  }
+        inputs_(inputs),
+        outputs_(outputs.begin(), outputs.end()),
+        pointers_(inputs.size() + outputs.size() + 1),
+        sizes_(pointers_.size()) {}
 
   absl::Status Run() {
-    List<int64_t> dims;
-    for (size_t i = 0; i < views_.size(); ++i) {
-      if (i < input_count_) dims.insert(dims.end(), views_[i].dims.begin(), views_[i].dims.end());
-      if (i < input_count_ || IsStrided(i)) JITC_RETURN_IF_ERROR(PlaceArray(i));
+    llvm::SmallVector<int64_t, 64> dims;
+    for (size_t i = 0; i < count(); ++i) {
+      const View& view = ViewOf(i);
+      if (i < input_count_) dims.append(view.dims.begin(), view.dims.end());
+      pointers_[i] = view.data;
+      sizes_[i] = view.size;
+      if (i < input_count_ || (view.data != nullptr && view.strides != nullptr))
+        JITC_RETURN_IF_ERROR(PlaceArray(i));
     }
-    // The interpreter and the compiler read only dense arrays.
-    for (size_t i = 0; i < views_.size(); ++i) {
-      const bool is_read_here = variants_.interprets() || IsStatic(i);
-      if (is_read_here && !placements_[i].pattern.empty()) StandIn(i);
-    }
-    List<size_t> given_sizes;
-    for (size_t i = 0; i < views_.size(); ++i) {
-      const bool is_placed = i < input_count_ || IsStrided(i);
-      pointers_.push_back(is_placed ? placements_[i].start : views_[i].data);
-      given_sizes.push_back(is_placed ? placements_[i].span : views_[i].size);
-      sizes_.push_back(IsStatic(i) ? 0 : given_sizes.back());
-    }
-    const bool is_dense =
-        absl::c_all_of(placements_, [](const Placement& p) { return p.pattern.empty(); });
-    const CallInputs inputs = {dims, pointers_.data(), given_sizes.data(),
-                               is_dense ? absl::Span<const Placement>() : placements_};
     // Memory that is still to be allocated may lie anywhere.
     const auto is_aligned = [&] {
-      return std::count(pointers_.begin() + input_count_, pointers_.end(), nullptr) == 0 &&
+      return absl::c_all_of(outputs_, [](const View& view) { return view.data != nullptr; }) &&
              LongArraysAreAligned(arguments());
     };
-    return variants_.WithExecutable(inputs, is_aligned,
+    return variants_.WithExecutable({dims, pointers_.data(), sizes_.data(), &striding_}, is_aligned,
                                     [&](const Executable& executable, const int64_t* scalars) {
-                                      return Launch(executable, scalars, is_dense);
+                                      return Launch(executable, scalars);
                                     });
   }
 
  private:
+  size_t count() const { return input_count_ + outputs_.size(); }
+  const View& ViewOf(size_t i) const {
+    return i < input_count_ ? inputs_[i] : outputs_[i - input_count_];
+  }
   bool IsStatic(size_t i) const {
     return i < input_count_ && variants_.options().static_values.contains(i);
-  }
-  bool IsStrided(size_t i) const {
-    return views_[i].data != nullptr && views_[i].strides != nullptr;
   }
   Value ValueOf(size_t i) const {
     return i < input_count_ ? graph_.parameters()[i] : graph_.results()[i - input_count_];
@@ -89,61 +81,75 @@ class GeneralCall {
             input_count_,
             pointers_.data() + input_count_,
             sizes_.data() + input_count_,
-            pointers_.size() - input_count_};
+            outputs_.size()};
   }
 
   absl::Status PlaceArray(size_t i) {
-    if (views_[i].dims.size() != ValueOf(i).rank())
+    const View& view = ViewOf(i);
+    const Value value = ValueOf(i);
+    if (view.dims.size() != value.rank())
       return InvalidArgument("{} has strides, but no dimensions", NameOf(i));
-    absl::StatusOr<Placement> placement = Place(views_[i], ValueOf(i).dtype());
-    if (!placement.ok()) {
-      const absl::Status& error = placement.status();
+    const absl::StatusOr<Footprint> footprint = Place(view, value.dtype());
+    if (!footprint.ok()) {
+      const absl::Status& error = footprint.status();
       return {error.code(), fmt::format("{}: {}", NameOf(i), std::string(error.message()))};
     }
-    if (placement->span > 0 && views_[i].data == nullptr)
+    if (footprint->span > 0 && view.data == nullptr)
       return InvalidArgument("{} is a null pointer", NameOf(i));
-    placements_[i] = *std::move(placement);
+    pointers_[i] = footprint->start;
+    sizes_[i] = footprint->span;
+    if (footprint->is_dense) return absl::OkStatus();
+    strided_.push_back(i);
+    // The interpreter and the compiler read only dense arrays.
+    if (variants_.interprets() || IsStatic(i)) return StandIn(i);
+    striding_.Add(i, view, value.dtype(), *footprint);
     return absl::OkStatus();
   }
 
-  void StandIn(size_t i) {
-    const DType dtype = ValueOf(i).dtype();
-    Bytes& dense = stand_ins_.emplace_back(i, Product(views_[i].dims) * SizeOf(dtype)).second;
-    if (i < input_count_) ReadView(views_[i], dtype, dense.data());
-    placements_[i] = {dense.data(), dense.size()};
+  absl::Status StandIn(size_t i) {
+    const TensorType type = {ValueOf(i).dtype(), {ViewOf(i).dims.begin(), ViewOf(i).dims.end()}};
+    JITC_RETURN_IF_ERROR(CheckType(type));
+    sizes_[i] = type.byte_size();
+    std::byte* memory = stand_ins_.emplace_back(sizes_[i] + kMaxAlignment).data();
+    std::byte* dense = memory + -reinterpret_cast<uintptr_t>(memory) % kMaxAlignment;
+    if (i < input_count_) ReadView(ViewOf(i), type.dtype, dense);
+    pointers_[i] = dense;
+    return absl::OkStatus();
   }
 
-  absl::Status Launch(const Executable& executable, const int64_t* scalars, bool is_dense) {
+  absl::Status Launch(const Executable& executable, const int64_t* scalars) {
     const Signature& signature = executable.artifact()->signature;
     const ShapeProgram& shapes = signature.shapes;
+    for (const auto& [index, value] : variants_.options().static_values) sizes_[index] = 0;
     for (size_t d = 0; d < result_dims_.size(); ++d)
       result_dims_[d] = shapes.result_dims[d].At(scalars);
     List<size_t> deferred;
-    DimSpan dims = result_dims_;
-    for (size_t i = input_count_; i < views_.size(); ++i) {
-      const auto first = static_cast<int32_t>(result_dims_.size() - dims.size());
+    int32_t first = 0;
+    for (size_t i = input_count_; i < count(); ++i) {
       const int rank = ValueOf(i).rank();
       const bool is_decided = absl::c_any_of(
           shapes.decided_dims, [&](int32_t d) { return d >= first && d < first + rank; });
-      if (is_decided && views_[i].data == nullptr) deferred.push_back(i);
-      JITC_RETURN_IF_ERROR(FindMemory(i, dims.first(rank), is_decided));
-      dims.remove_prefix(rank);
+      if (is_decided && ViewOf(i).data == nullptr) deferred.push_back(i);
+      JITC_RETURN_IF_ERROR(FindMemory(i, result_dims_.subspan(first, rank), is_decided));
+      first += rank;
     }
-    if (!is_dense || !stand_ins_.empty()) JITC_RETURN_IF_ERROR(CheckApart(signature));
+    if (!strided_.empty()) JITC_RETURN_IF_ERROR(CheckApart(signature));
 
+    Arguments given = arguments();
+    given.scalars = scalars;
+    given.are_apart = !strided_.empty();
     Dims decided(shapes.decided_dims.size());
     const bool is_on_host = variants_.device().kind() == DeviceKind::kCpu;
     if (!decided.empty()) {
-      sizes_.push_back(decided.size() * sizeof(int64_t));
-      JITC_ASSIGN_OR_RETURN(pointers_.emplace_back(),
+      ++given.output_count;
+      sizes_.back() = decided.size() * sizeof(int64_t);
+      JITC_ASSIGN_OR_RETURN(pointers_.back(),
                             is_on_host ? decided.data() : memory_.Allocate(sizes_.back()));
     }
-    Arguments given = arguments();
-    given.scalars = scalars;
-    given.are_apart = !is_dense;
     JITC_RETURN_IF_ERROR(jitc::Launch(executable, given, state_));
-    for (const auto& [i, dense] : stand_ins_) {
-      if (i >= input_count_) WriteView(dense.data(), ValueOf(i).dtype(), views_[i]);
+    for (const size_t i : strided_) {
+      if (i < input_count_ || !variants_.interprets()) continue;
+      WriteView(static_cast<std::byte*>(pointers_[i]), ValueOf(i).dtype(), ViewOf(i));
     }
     if (decided.empty()) return absl::OkStatus();
     if (!is_on_host)
@@ -156,29 +162,33 @@ class GeneralCall {
 
   // `dims` are bounds where data decide them. They lie in `result_dims_`.
   absl::Status FindMemory(size_t i, DimSpan dims, bool is_decided) {
-    View& view = views_[i];
-    const TensorType type = {ValueOf(i).dtype(), {dims.begin(), dims.end()}};
+    View& view = outputs_[i - input_count_];
     if (view.data != nullptr && !view.dims.empty() && view.dims != dims) {
-      return InvalidArgument("{} must be a {}, but is a {}", NameOf(i), ToString(type),
-                             ToString({type.dtype, {view.dims.begin(), view.dims.end()}}));
+      const auto type = [&](DimSpan shape) {
+        return ToString({ValueOf(i).dtype(), {shape.begin(), shape.end()}});
+      };
+      return InvalidArgument("{} must be a {}, but is a {}", NameOf(i), type(dims),
+                             type(view.dims));
     }
     view.dims = dims;
-    if (IsStrided(i)) {
+    if (absl::c_linear_search(strided_, i)) {
       if (!is_decided) return absl::OkStatus();
-      return InvalidArgument("{} cannot have strides, since its size depends on data", NameOf(i));
+      return InvalidArgument("{} must be dense, since its size depends on data", NameOf(i));
     }
-    sizes_[i] = type.byte_size();
     if (view.data != nullptr) return PlaceArray(i);
+    sizes_[i] = BytesOf(i);
     JITC_ASSIGN_OR_RETURN(view.data,
                           is_decided ? memory_.Allocate(sizes_[i], kMaxAlignment) : Allocate(i));
     pointers_[i] = view.data;
     return absl::OkStatus();
   }
 
+  size_t BytesOf(size_t i) const { return Product(ViewOf(i).dims) * SizeOf(ValueOf(i).dtype()); }
+
   absl::StatusOr<void*> Allocate(size_t i) const {
-    const size_t size = Product(views_[i].dims) * SizeOf(ValueOf(i).dtype());
-    JITC_ASSIGN_OR_RETURN(void* const data, allocate_(i - input_count_, views_[i].dims, size));
-    if (data == nullptr && size > 0)
+    JITC_ASSIGN_OR_RETURN(void* const data,
+                          allocate_(i - input_count_, ViewOf(i).dims, BytesOf(i)));
+    if (data == nullptr && BytesOf(i) > 0)
       return ResourceExhausted("no memory was given for {}", NameOf(i));
     return data;
   }
@@ -186,15 +196,14 @@ class GeneralCall {
   // Its dims are by now what they came to.
   absl::Status Deliver(size_t i) const {
     JITC_ASSIGN_OR_RETURN(void* const data, Allocate(i));
-    const size_t size = Product(views_[i].dims) * SizeOf(ValueOf(i).dtype());
-    if (size == 0) return absl::OkStatus();
-    return variants_.device().Copy(CopyKind::kDeviceToDevice, data, views_[i].data, size,
+    if (BytesOf(i) == 0) return absl::OkStatus();
+    return variants_.device().Copy(CopyKind::kDeviceToDevice, data, pointers_[i], BytesOf(i),
                                    StreamOf(state_));
   }
 
   absl::Status CheckApart(const Signature& signature) const {
-    for (size_t i = input_count_; i < views_.size(); ++i) {
-      if (MayOverlapItself(views_[i]))
+    for (size_t i = input_count_; i < count(); ++i) {
+      if (MayOverlapItself(ViewOf(i)))
         return InvalidArgument("the elements of {} may overlap each other", NameOf(i));
       for (size_t j = 0; j < i; ++j) {
         const bool is_donated = absl::c_any_of(signature.donations, [&](const Donation& donation) {
@@ -202,7 +211,7 @@ class GeneralCall {
                  pointers_[i] == pointers_[j];
         });
         if (is_donated || IsStatic(j) ||
-            !MayOverlap(views_[j], ValueOf(j).dtype(), views_[i], ValueOf(i).dtype()))
+            !MayOverlap(ViewOf(j), ValueOf(j).dtype(), ViewOf(i), ValueOf(i).dtype()))
           continue;
         return InvalidArgument("{} may overlap {}", NameOf(i), NameOf(j));
       }
@@ -217,11 +226,14 @@ class GeneralCall {
   const absl::Span<int64_t> result_dims_;
   LaunchState* const state_;
   DeviceMemory memory_;
-  List<View> views_;
-  List<Placement> placements_;
-  List<void*> pointers_;
-  List<size_t> sizes_;
-  std::vector<std::pair<size_t, Bytes>> stand_ins_;
+  const absl::Span<const View> inputs_;
+  List<View> outputs_;
+  // These have a last place for the dimensions that data decide.
+  absl::FixedArray<void*> pointers_;
+  absl::FixedArray<size_t> sizes_;
+  List<size_t> strided_;
+  Striding striding_;
+  std::vector<Bytes> stand_ins_;
 };
 
 }  // namespace

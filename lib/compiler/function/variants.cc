@@ -139,11 +139,11 @@ absl::Status Variants::With(
     if (sizes.min != sizes.max) scalars.push_back(inputs.dims[d]);
   }
   const bool varies = !scalars.empty();
-  key.push_back(inputs.placements.empty());
-  for (const Placement& placement : inputs.placements) {
-    key.push_back(placement.pattern.empty());
-    key += BytesOf(placement.pattern.data(), placement.pattern.size());
-    scalars.append(placement.scalars.begin(), placement.scalars.end());
+  const size_t pattern_length = inputs.striding != nullptr ? inputs.striding->patterns.size() : 0;
+  key += BytesOf(&pattern_length);
+  if (pattern_length > 0) {
+    key += BytesOf(inputs.striding->patterns.data(), pattern_length);
+    scalars.append(inputs.striding->scalars.begin(), inputs.striding->scalars.end());
   }
   for (const auto& [index, value] : options_.static_values) {
     if (!inputs.data || !inputs.sizes || (!inputs.data[index] && inputs.sizes[index] > 0)) {
@@ -233,10 +233,7 @@ absl::StatusOr<CompileOptions> Variants::OptionsFor(const CallInputs& inputs,
     }
     options.parameter_types[i] = std::move(type);
   }
-  for (size_t i = 0; i < inputs.placements.size(); ++i) {
-    if (!inputs.placements[i].pattern.empty())
-      options.variation.strides[i] = inputs.placements[i].pattern;
-  }
+  if (inputs.striding != nullptr) options.variation.strides = inputs.striding->Patterns();
   return options;
 }
 

@@ -28,8 +28,7 @@ struct CallInputs {
   // Read only for static parameters.
   const void* const* data = nullptr;
   const size_t* sizes = nullptr;
-  absl::Span<const Placement>
-      placements;  // Of the inputs, then the outputs. Empty if all are dense.
+  const Striding* striding = nullptr;  // Null if all arrays are dense.
 };
 
 // Every method may be called from many threads at once.

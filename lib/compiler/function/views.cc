@@ -1,6 +1,7 @@
 #include "compiler/function/views.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -39,24 +40,6 @@ Range Reach(const View& view, DType dtype, int64_t period = 0) {
   return reach;
 }
 
-void FindPattern(const View& view, Placement& placement) {
-  const size_t rank = view.dims.size();
-  Dims pattern(rank);
-  Dims free;
-  std::optional<int64_t> dense = 1;  // The stride that would continue the axes after this one.
-  for (size_t axis = rank; axis-- > 0;) {
-    const int64_t stride = view.dims[axis] == 1 ? dense.value_or(0) : view.strides[axis];
-    pattern[axis] = stride == dense                       ? kDenseStride
-                    : std::abs(stride) <= kMaxFixedStride ? stride
-                                                          : kAnyStride;
-    if (pattern[axis] == kAnyStride) free.push_back(stride);
-    dense = pattern[axis] == kAnyStride ? std::nullopt : std::optional(stride * view.dims[axis]);
-  }
-  if (absl::c_count(pattern, kDenseStride) == rank) return placement.scalars.clear();
-  placement.pattern = std::move(pattern);
-  placement.scalars.insert(placement.scalars.end(), free.rbegin(), free.rend());
-}
-
 void ForEachElement(const View& view, DType dtype,
                     absl::FunctionRef<void(std::byte*, int64_t)> visit) {
   const Dims strides = StridesOf(view);
@@ -70,37 +53,70 @@ void ForEachElement(const View& view, DType dtype,
 
 }  // namespace
 
-absl::StatusOr<Placement> Place(const View& view, DType dtype) {
-  const TensorType type = {dtype, {view.dims.begin(), view.dims.end()}};
-  JITC_RETURN_IF_ERROR(CheckType(type));
-  if (!type.is_static()) return InvalidArgument("{} has an unknown dimension", ToString(type));
+absl::StatusOr<Footprint> Place(const View& view, DType dtype) {
   auto* data = static_cast<std::byte*>(view.data);
-  if (type.element_count() == 0) return Placement{data};
-  for (int axis = 0; view.strides != nullptr && axis < type.rank(); ++axis) {
-    const int64_t most =
-        kMaxSpan / SizeOf(dtype) / std::max<int64_t>(type.dims[axis] - 1, 1) / type.rank();
-    if (type.dims[axis] == 1 ||
-        Range{-most, most}.Contains({view.strides[axis], view.strides[axis]}))
-      continue;
-    return ResourceExhausted("with the stride {}, it spans past the limit of {} bytes",
-                             view.strides[axis], kMaxSpan);
+  const int size = SizeOf(dtype);
+  if (view.strides == nullptr && view.memory == nullptr) {
+    size_t bytes = size;
+    const auto fits = [&](int64_t length) {
+      return length >= 0 && !__builtin_mul_overflow(bytes, length, &bytes);
+    };
+    if (absl::c_all_of(view.dims, fits) && bytes <= view.size) [[likely]]
+      return Footprint{data, bytes};
   }
-  const Range reach = Reach(view, dtype);
-  const auto start = reinterpret_cast<uintptr_t>(data) + reach.min;
+  // Doubles cannot overflow, and are exact within the limit.
+  double count = 1, before = 0, after = 0;
+  bool is_dense = true;
+  for (size_t axis = view.dims.size(); axis-- > 0;) {
+    const auto length = static_cast<double>(view.dims[axis]);
+    const double stride = view.strides != nullptr ? static_cast<double>(view.strides[axis]) : count;
+    if (length < 0) return InvalidArgument("the size {} is negative", view.dims[axis]);
+    is_dense &= length == 1 || stride == count;
+    (stride < 0 ? before : after) += std::abs(stride) * (length - 1);
+    count *= length;
+  }
+  if (count == 0) return Footprint{data};
+  if ((before + after + 1) * size > kMaxSpan) {
+    return ResourceExhausted("it spans more than the limit of {} bytes", kMaxSpan);
+  }
+  const Footprint footprint = {data - static_cast<int64_t>(before) * size,
+                               static_cast<size_t>(before + after + 1) * size, is_dense};
   const auto memory = reinterpret_cast<uintptr_t>(view.memory != nullptr ? view.memory : data);
-  const bool is_inside =
-      start - memory <= view.size && view.size - (start - memory) >= reach.size();
-  if (!is_inside && view.size != SIZE_MAX) {
-    const auto first = static_cast<int64_t>(start - memory);
-    return InvalidArgument(
-        "a {} with the strides [{}] takes bytes {} to {} of its memory, which has {}",
-        ToString(type), fmt::join(StridesOf(view), ", "), first, first + reach.size(), view.size);
+  const uintptr_t first = reinterpret_cast<uintptr_t>(footprint.start) - memory;
+  if ((first <= view.size && view.size - first >= footprint.span) || view.size == SIZE_MAX)
+    return footprint;
+  return InvalidArgument(
+      "a {} with the strides [{}] takes bytes {} to {} of its memory, which has {}",
+      ToString({dtype, {view.dims.begin(), view.dims.end()}}), fmt::join(StridesOf(view), ", "),
+      static_cast<int64_t>(first), static_cast<int64_t>(first + footprint.span), view.size);
+}
+
+void Striding::Add(size_t array, const View& view, DType dtype, const Footprint& footprint) {
+  const size_t rank = view.dims.size();
+  patterns.insert(patterns.end(), {static_cast<int64_t>(array), static_cast<int64_t>(rank)});
+  patterns.resize(patterns.size() + rank);
+  const absl::Span<int64_t> pattern = absl::MakeSpan(patterns).last(rank);
+  std::optional<int64_t> dense = 1;  // The stride that would continue the axes after this one.
+  for (size_t axis = rank; axis-- > 0;) {
+    const int64_t stride = view.dims[axis] == 1 ? dense.value_or(0) : view.strides[axis];
+    pattern[axis] = stride == dense                       ? kDenseStride
+                    : std::abs(stride) <= kMaxFixedStride ? stride
+                                                          : kAnyStride;
+    dense = pattern[axis] == kAnyStride ? std::nullopt : std::optional(stride * view.dims[axis]);
   }
-  Placement placement = {data + reach.min, static_cast<size_t>(reach.size())};
-  if (view.strides == nullptr) return placement;
-  placement.scalars = {reach.size(), -reach.min / SizeOf(dtype)};
-  FindPattern(view, placement);
-  return placement;
+  scalars.push_back(static_cast<int64_t>(footprint.span));
+  scalars.push_back((static_cast<std::byte*>(view.data) - footprint.start) / SizeOf(dtype));
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (pattern[axis] == kAnyStride) scalars.push_back(view.strides[axis]);
+  }
+}
+
+std::map<size_t, Dims> Striding::Patterns() const {
+  std::map<size_t, Dims> by_array;
+  for (const int64_t* at = patterns.begin(); at != patterns.end(); at += 2 + at[1]) {
+    by_array[at[0]].assign(at + 2, at + 2 + at[1]);
+  }
+  return by_array;
 }
 
 bool MayOverlapItself(const View& view) {

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 
 #include "artifact/types.h"
@@ -21,16 +23,24 @@ struct View {
 };
 
 // The bytes from a view's lowest element to its highest.
-struct Placement {
+struct Footprint {
   std::byte* start = nullptr;
   size_t span = 0;
-  // These are empty if it is dense. See passes/specialize/variation.h.
-  Dims pattern;
-  Dims scalars;
+  bool is_dense = true;
 };
 
 // Fails if the view reaches outside its memory. The message does not name it.
-absl::StatusOr<Placement> Place(const View& view, DType dtype);
+absl::StatusOr<Footprint> Place(const View& view, DType dtype);
+
+// The arrays of a call that are not dense, in the terms of passes/specialize/variation.h.
+struct Striding {
+  // Arrays must come in order.
+  void Add(size_t array, const View& view, DType dtype, const Footprint& footprint);
+  std::map<size_t, Dims> Patterns() const;
+
+  absl::InlinedVector<int64_t, 32> patterns;  // For each: its number, its rank and its pattern.
+  absl::InlinedVector<int64_t, 32> scalars;
+};
 
 // These may say so of views that interleave in intricate ways, but do not overlap.
 bool MayOverlapItself(const View& view);

@@ -92,6 +92,13 @@ std::pair<Kernel, Kernel> SplitScan(const Kernel& kernel, int64_t piece_size) {
   scan.dims = {within};
   GuardStores(pool, scan, pool.InRange(position, whole.range()));
 
+  for (Store& store : scan.stores) {
+    if (!store.packs) continue;
+    // It must leave alone the places of the next piece.
+    const Expr* total = std::get<Loop>(scans.form).sweeps.front().reductions[0].inputs[0];
+    total = Substitution(pool, earlier.dims[0].slot, var(piece))(total);
+    store.guard = Both(pool, store.guard, pool.Compare(Direction::kLe, own[0], total));
+  }
   loop.parallel.insert(loop.parallel.begin(), piece);
   loop.sweeps = {earlier, scan};
   return {std::move(totals), std::move(scans)};

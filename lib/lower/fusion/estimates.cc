@@ -29,7 +29,8 @@ Estimate EstimateResult(Value value, const std::vector<Estimate>& estimates) {
   const int64_t size = value.type().element_count();
   Estimate estimate{.users = estimates[value.id()].users};
   const bool is_fusible = HasElementForm(node);
-  const bool streams_operands = is_fusible || node.op == Op::kReduce || node.op == Op::kScan;
+  const bool streams_operands =
+      is_fusible || node.op == Op::kReduce || node.op == Op::kScan || node.op == Op::kPack;
   if (!is_fusible || estimate.users > 1) estimate.sources = SourceBit(value);
   estimate.follows_reduction = !is_fusible && node.op == Op::kReduce;
   estimate.ops = is_fusible ? OwnCost(node) * SizeOf(value.dtype()) / 4.0 : 0;

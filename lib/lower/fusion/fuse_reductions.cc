@@ -277,7 +277,12 @@ void Fuser::VisitPack(const Node& node) {
                           .value = read(node.operand(0), index),
                           .guard = Both(pool, is_kept, Elements(pool, read).Within(index, need)),
                           .packs = RowMajorStrides(dims)[axis] == 1});
-  group.Close();
+  // Counting the mask in the same sweep saves a pass, but would keep a long scan in one piece.
+  if (policy_.plan_scan_split && !policy_.plan_scan_split(Product(dims) / dims[axis], dims[axis])) {
+    group.sources |= estimate(node.result()).sources;
+  } else {
+    group.Close();
+  }
 }
 
 }  // namespace jitc

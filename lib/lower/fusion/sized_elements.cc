@@ -26,7 +26,12 @@ const Expr* Elements::Within(ExprSpan index, const Shape& sizes) {
 
 const Expr* Elements::OffsetInView(const Node& view, ExprSpan index, const Expr*& guard) {
   const Shape sizes = SizesOf(view);
-  guard = Both(pool_, Within(index, sizes), Inside(index, view.dims()));
+  // A load's guard must have no variable that its offset lacks, or the load could leave that loop.
+  ExprList tested(index.begin(), index.end());
+  for (size_t d = 0; d < index.size(); ++d) {
+    if (view.op == Op::kReadView && sizes[index.size() + d] == 0) tested[d] = pool_.Index(0);
+  }
+  guard = Both(pool_, Within(tested, sizes), Inside(tested, view.dims()));
   const Expr* offset = read_.IndexOf(sizes.back());
   for (size_t d = 0; d < index.size(); ++d) {
     offset = pool_.Sum(offset, pool_.Multiply(index[d], read_.IndexOf(sizes[index.size() + d])));

@@ -206,22 +206,24 @@ Size PaddedBuilder::BoundOf(const Size& size) const {
 Size PaddedBuilder::CountOf(Value mask) {
   if (const auto known = counts_.find(mask); known != counts_.end()) return known->second;
   const Size length = SizeOf(mask, 0);
-  const DType dtype = length.max() <= INT32_MAX ? DType::kI32 : DType::kI64;
-  const Value zero = b_.SplatInt({dtype}, 0);
-  const Value ones = Masked(Label(b_.Convert(mask, dtype), {length}), 0, zero);
-  const Value sum = b_.Reduce({ones}, {zero}, {0}, *BinaryCombiner(Op::kAdd, dtype))[0];
-  return counts_[mask] = FromData(b_.Convert(sum, DType::kI64), {0, length.max()}, BoundOf(length));
+  const Value zero = b_.SplatInt({DType::kI64}, 0);
+  const Value ones = Masked(Label(b_.Convert(mask, DType::kI64), {length}), 0, zero);
+  const Value sum = b_.Reduce({ones}, {zero}, {0}, *BinaryCombiner(Op::kAdd, DType::kI64))[0];
+  return counts_[mask] = FromData(sum, {0, length.max()}, BoundOf(length));
+}
+
+void PaddedBuilder::RequireWhenRun(Value condition, std::string_view rule) {
+  b_.Add(Op::kShapeAssertion, {condition},
+         {{Attr::kMessage, fmt::format("{}: {}", subject_, rule)}});
 }
 
 void PaddedBuilder::Require(const Size& size, Direction direction, std::string_view rule) {
+  if (size.depends_on_data())
+    return RequireWhenRun(b_.Compare(direction, ValueOf(size), ValueOf(0)), rule);
   const std::string message = fmt::format("{}: {}", subject_, rule);
-  if (size.depends_on_data()) {
-    const Value holds = b_.Compare(direction, ValueOf(size), ValueOf(0));
-    b_.Add(Op::kShapeAssertion, {holds}, {{Attr::kMessage, message}});
-  } else if (!(direction == Direction::kEq ? algebra_.RequireZero(size, message)
-                                           : algebra_.RequireNotNegative(size, message))) {
-    b_.Fail(absl::InvalidArgumentError(message));
-  }
+  const bool is_possible = direction == Direction::kEq ? algebra_.RequireZero(size, message)
+                                                       : algebra_.RequireNotNegative(size, message);
+  if (!is_possible) b_.Fail(absl::InvalidArgumentError(message));
 }
 
 void PaddedBuilder::RequireAtMost(const Size& a, const Size& b, std::string_view rule) {

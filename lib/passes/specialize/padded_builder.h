@@ -78,6 +78,7 @@ class PaddedBuilder {
   // Requirements. A launch checks them: before it starts, or else once it has the data.
 
   void RequireAtMost(const Size& a, const Size& b, std::string_view rule);
+  void RequireWhenRun(Value condition, std::string_view rule);
   // Returns the simpler of the two.
   Size RequireEqual(const Size& a, const Size& b, std::string_view rule);
   // Fails unless the size is a constant, and asks for that.

@@ -27,14 +27,26 @@ int64_t CapacityCount(Sizes sizes) { return Product(CapacityOf({sizes.begin(), s
 }  // namespace
 
 // A varying dimension is taken to be the result's. A launch in which it is 1 instead breaks that
-// requirement, and so gets code of its own.
+// requirement, and so gets code of its own. One that data decide has to be ready for both.
 Value PaddedForm::Broadcast(Shape shape) {
+  constexpr std::string_view kRule = "a dimension must be 1, or that of the result";
   for (int axis = 0; axis < x_[0].rank() && b_.ok(); ++axis) {
     const Size own = p_.SizeOf(x_[0], axis);
     if (own == 1) continue;
     Size& size = shape[Ints(Attr::kDimensions)[axis]];
-    size = p_.RequireEqual(size, own, "a dimension must be 1, or that of the result");
-    x_[0] = p_.Resized(x_[0], axis, size);
+    if (own != size && own.depends_on_data() && own.min() <= 1 &&
+        x_[0].type().element_count() > 0) {
+      const Size is_one = sizes_.Compare(Direction::kEq, own, 1);
+      p_.RequireEqual(p_.Selected(is_one, size, own), size, kRule);
+      const Value repeated = p_.Shifted(x_[0], axis, 0, 0, size);
+      const Value repeats = p_.Filled(p_.ShapeOf(repeated),
+                                      b_.Compare(Direction::kEq, p_.ValueOf(own), p_.ValueOf(1)));
+      x_[0] = p_.Label(b_.Select(repeats, repeated, p_.Resized(x_[0], axis, size)),
+                       p_.ShapeOf(repeated));
+    } else {
+      size = p_.RequireEqual(size, own, kRule);
+      x_[0] = p_.Resized(x_[0], axis, size);
+    }
   }
   return p_.Label(b_.BroadcastInDim(x_[0], CapacityOf(shape), Ints(Attr::kDimensions)), shape);
 }

@@ -220,6 +220,7 @@ Size SizeValues::Apply(const Node& node, absl::Span<const Size> x) {
 
 // An equality is stated as one, so that the two sizes become the same.
 void SizeValues::Assert(Value condition, std::string_view rule) {
+  if (OriginOf(condition) == Origin::kScalars) return p_.RequireWhenRun(condition, rule);
   const Node* compare = condition.DefinedBy(Op::kCompare);
   if (compare == nullptr || !IsSizeArithmetic(*compare)) {
     return p_.RequireAtMost(1, Of(condition)[0], rule);

@@ -22,6 +22,8 @@ class SizeValues {
   Shape Of(Value value) { return Evaluate(value, 0); }
   // Whether it follows from the launch's scalars, in ways that can be read here.
   bool IsArithmeticOnScalars(Value value) { return OriginOf(value) == Origin::kArithmetic; }
+  // 1 if it holds, and otherwise 0.
+  Size Compare(Direction direction, const Size& a, const Size& b);
   // Requires a condition of every launch.
   void Assert(Value condition, std::string_view rule);
 
@@ -34,7 +36,6 @@ class SizeValues {
   Shape Moved(const Node& node, int depth);
   Shape Opaque(Value value);
   Size Apply(const Node& node, absl::Span<const Size> x);
-  Size Compare(Direction direction, const Size& a, const Size& b);
 
   PaddedBuilder& p_;
   Builder& b_;

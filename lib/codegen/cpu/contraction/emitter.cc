@@ -161,13 +161,13 @@ class ContractionEmitter {
     if (is_limited(dims[0]))
       whole.limit = pool_.Scale(dims[0].limit, whole.extent / dims[0].extent);
     const ExprList index = pool_.Delinearize(pool_.Var(whole.slot, whole.range()), ExtentsOf(dims));
+    const DimList parts = std::exchange(dims, {whole});
     Rewriter unify(pool_, [&](Rewriter&, const Expr& expr) -> const Expr* {
-      for (size_t d = 0; expr.kind == ExprKind::kVar && d < dims.size(); ++d) {
-        if (dims[d].slot == expr.slot()) return index[d];
+      for (size_t d = 0; expr.kind == ExprKind::kVar && d < parts.size(); ++d) {
+        if (parts[d].slot == expr.slot()) return index[d];
       }
       return nullptr;
     });
-    dims = {whole};
     MapExprs(kernel_, [&](const Expr* expr) { return unify(expr); });
   }
 
@@ -363,7 +363,9 @@ class ContractionEmitter {
     const auto for_each_row = [&](absl::FunctionRef<void(llvm::Value*)> body) {
       f.For(start, limit, k_copies, [&](llvm::Value* row, llvm::Instruction* entry) {
         if (k.extent % k_copies != 0) row = EmitMin(f.b, row, f.b.getInt64(k.extent - k_copies));
-        const ExprEmitter::Scope scope(f.emitter, entry, {{k.slot, row}});
+        // With one place to be, the row is a constant, and its loads would leave the loop.
+        const bool may_hoist = k.limit == nullptr || k.extent > k_copies;
+        const ExprEmitter::Scope scope(f.emitter, may_hoist ? entry : nullptr, {{k.slot, row}});
         body(f.b.CreateMul(f.b.CreateSub(row, f.frame.start), f.b.getInt64(row_bytes)));
       });
     };
@@ -410,6 +412,7 @@ class ContractionEmitter {
       absl::c_copy(copy.stores, std::back_inserter(stores));
     }
 
+    for (const Dim& dim : c_.m) EmitCount(f.emitter, dim);  // Before the loop, for what is hoisted.
     f.For(f.frame.start, f.frame.limit, 1, [&](llvm::Value* row, llvm::Instruction* entry) {
       const ExprEmitter::Scope scope(f.emitter, entry, Digits(f.emitter, c_.m, row));
       llvm::Value* data = f.At(f.data, f.b.CreateSub(row, f.frame.start), blocking().sums_stride());

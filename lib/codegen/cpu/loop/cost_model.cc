@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "codegen/cpu/loop/packing.h"
 #include "kernel/rewrite.h"
 
 namespace jitc::cpu {
@@ -198,7 +199,10 @@ double SweepCycles(const Kernel& kernel, const Sweep& sweep, std::optional<Dim> 
   }
   const double steps = nest.Trips(~VarSet{0});
   const double rows = nest.Trips(kDependsOnState);
-  for (const Store& store : sweep.stores) {
+  constexpr double kPackingCycles = 4;
+  Sweep rest = sweep;
+  if (!rows_in_lanes && TakePacking(rest)) cycles += steps * kPackingCycles;
+  for (const Store& store : rest.stores) {
     cycles += steps * access_cycles({store.buffer, store.offset, true});
   }
   const double rounds = rows_in_lanes ? 0 : std::log2(lanes);
@@ -206,7 +210,7 @@ double SweepCycles(const Kernel& kernel, const Sweep& sweep, std::optional<Dim> 
     const double folds = reduction.keeps_order ? steps / 2 : rows;  // Of a vector's lanes.
     cycles += (steps + 3 * rounds * folds) * CombinerCycles(reduction, lanes) + rounds * folds;
   }
-  for (const Reduction& scan : sweep.scans) {
+  for (const Reduction& scan : rest.scans) {
     cycles += steps * ((1 + rounds) * CombinerCycles(scan, lanes) + rounds);
   }
   if (rounds > 0 && !(sweep.reductions.empty() && sweep.scans.empty())) {

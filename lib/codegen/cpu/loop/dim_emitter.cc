@@ -108,6 +108,8 @@ class DimEmitter {
     ExprList copies;
     for (int64_t copy = 0; copy < pace.copies; ++copy)
       copies.push_back(pool.Shift(var, copy * pace.lanes));
+    // Loads that are safe only within the loop must stay there, even if the variable is a constant.
+    if (!is_fixed_ && var->vars == 0) entry = nullptr;
     const ExprEmitter::Scope scope(
         emitter_, entry, {{loop_.slot, position, multiple_of, pace.lanes}}, loop_.starts_row);
     body_(copies, mask);

@@ -10,12 +10,16 @@
 #include "codegen/cpu/loop/borders.h"
 #include "codegen/cpu/loop/cost_model.h"
 #include "codegen/cpu/loop/dim_emitter.h"
+#include "codegen/cpu/loop/packing.h"
 #include "kernel/transforms/loop_transforms.h"
 
 namespace jitc::cpu {
 namespace {
 
 using Variables = llvm::SmallVector<llvm::AllocaInst*, 2>;
+
+// With more, their inputs are computed one at a time, and accumulators may live on the stack.
+constexpr size_t kMaxReductionsInRegisters = 8;
 
 // How many accumulators each reduction has. The columns of a block share a few.
 int ChainCount(const Sweep& sweep, Pace pace) {
@@ -39,7 +43,17 @@ class SweepEmitter {
         lanes_(std::max(pace.lanes, emitter.lanes())) {}
 
   void Emit() {
-    for (const Reduction& scan : sweep_.scans) carries_.push_back(Start(scan));
+    if (sweep_.reductions.size() > kMaxReductionsInRegisters) {
+      // LLVM would otherwise let them straddle cache lines.
+      b_.GetInsertBlock()->getParent()->addFnAttr(
+          llvm::Attribute::getWithStackAlignment(b_.getContext(), llvm::Align(kCacheLineBytes)));
+    }
+    Sweep rest = sweep_;
+    if (emitter_.lanes() == 1 && TakePacking(rest)) {
+      packed_count_ = NewVariable(b_, b_.getInt64Ty());
+      b_.CreateStore(b_.getInt64(0), packed_count_);
+    }
+    for (const Reduction& scan : rest.scans) carries_.push_back(Start(scan));
     for (const Reduction& reduction : sweep_.reductions) {
       for (int chain = 0; chain < chains_; ++chain) accumulators_.push_back(Start(reduction));
     }
@@ -121,12 +135,16 @@ class SweepEmitter {
         std::vector<Sweep> copies;
         for (const Expr* value : values)
           copies.push_back(Substituted(pool, known, dim.slot, value));
-        is_innermost ? EmitStep(copies, mask) : EmitNest(copies[0], depth + 1, part.budget);
+        is_innermost ? EmitStep(std::move(copies), mask)
+                     : EmitNest(copies[0], depth + 1, part.budget);
       });
     }
   }
 
-  void EmitStep(const std::vector<Sweep>& copies, llvm::Value* mask) {
+  void EmitStep(std::vector<Sweep> copies, llvm::Value* mask) {
+    std::vector<Sweep> packings;
+    for (size_t i = 0; packed_count_ != nullptr && i < copies.size(); ++i)
+      packings.push_back(TakePacking(copies[i]).value());
     if (pace_.is_block) {
       ExprList roots;
       for (const Sweep& copy : copies) absl::c_copy(Roots(copy), std::back_inserter(roots));
@@ -141,7 +159,7 @@ class SweepEmitter {
     }
 
     std::vector<Store> stores;
-    for (size_t s = 0; s < sweep_.stores.size(); ++s) {
+    for (size_t s = 0; s < copies[0].stores.size(); ++s) {
       for (const Sweep& copy : copies) stores.push_back(copy.stores[s]);
     }
     ExprList inputs;
@@ -150,7 +168,7 @@ class SweepEmitter {
         for (const Sweep& copy : copies) inputs.push_back(OperandsOf(copy.reductions[r])[i]);
       }
     }
-    emitter_.Emit(inputs);
+    if (sweep_.reductions.size() <= kMaxReductionsInRegisters) emitter_.Emit(inputs);
     for (size_t r = 0; r < sweep_.reductions.size(); ++r) {
       if (FoldsEachStep(sweep_.reductions[r])) {
         AccumulateInOrder(copies, r, mask);
@@ -160,6 +178,7 @@ class SweepEmitter {
         Accumulate(copies[copy].reductions[r], accumulators_[r * chains_ + copy % chains_], mask);
       }
     }
+    for (const Sweep& packing : packings) EmitPackingStep(emitter_, packing, packed_count_, mask);
     const bool may_repeat = row_.is_idempotent && sweep_.scans.empty();
     emitter_.EmitStores(stores, mask != nullptr && !may_repeat ? mask : row_.mask);
   }
@@ -316,6 +335,7 @@ class SweepEmitter {
   const int chains_;
   const int lanes_;  // Of the accumulators.
   std::vector<Variables> carries_;
+  llvm::AllocaInst* packed_count_ = nullptr;
   std::vector<Variables> accumulators_;  // By reduction, then by chain.
 };
 

@@ -69,13 +69,22 @@ class TileEmitter {
     batch_ = PointAt(pool_, plan.batch, digits[1]);
     batch_.values.emplace_back(kPieceSlot, piece_);
     tile_ = {pool_.Affine({digits[2], digits[4]}, {together, 1}), digits[3]};
+    is_needed_ = AnyWithinLimits(pool_, plan.batch, digits[1], 1);
+    for (const int s : {0, 1}) {
+      const Side& side = plan.sides[s];
+      is_needed_ =
+          pool_.And(is_needed_,
+                    AnyWithinLimits(pool_, side.dims, pool_.Scale(tile_[s], side.tile), side.tile));
+    }
   }
 
   void Emit() {
-    llvm::Value* zero = e_.Evaluate(pool_.Bits(plan_.result->dtype, 0));
-    Variables sums(b_, IrValues(plan_.sums_per_thread(), zero));
-    SumOverSlabs(sums);
-    Finish(sums.Get());
+    e_.If(is_needed_, [&] {
+      llvm::Value* zero = e_.Evaluate(pool_.Bits(plan_.result->dtype, 0));
+      Variables sums(b_, IrValues(plan_.sums_per_thread(), zero));
+      SumOverSlabs(sums);
+      Finish(sums.Get());
+    });
   }
 
  private:
@@ -165,7 +174,10 @@ class TileEmitter {
 
   // Step i fetches slab i and multiplies the one before, so the code for each is there only once.
   void SumOverSlabs(Variables& sums) {
-    const Dim steps{kStepSlot, plan_.slabs_per_piece() + 1};
+    Dim steps{kStepSlot, plan_.slabs_per_piece() + 1};
+    if (const Expr* slabs = RunsWithinLimit(pool_, plan_.k, plan_.depth)) {
+      steps.limit = pool_.Affine({slabs, piece_}, {1, -plan_.slabs_per_piece()}, 1);
+    }
     const Expr* step = VarOf(pool_, steps);
     std::vector<Packet> packets;
     ExprList values;
@@ -275,6 +287,7 @@ class TileEmitter {
   const Expr* lane_;
   const ExprList warp_;  // By side.
   const Expr* piece_;
+  const Expr* is_needed_;
   Point batch_;
   std::array<const Expr*, 2> tile_;  // By side.
 };

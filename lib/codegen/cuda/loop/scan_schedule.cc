@@ -39,7 +39,8 @@ bool ScheduleLongScan(Schedule& schedule, const Loop& loop) {
   const std::optional<Pieces> cut = PlanPieces(pool, loop, schedule.buffers());
   if (!cut || cut->length * kMinPieces > PointCount(sweep.dims)) return false;
 
-  const Dim pieces{kPieceSlot, CeilDiv(sweep.dims[0].extent, cut->length)};
+  const Dim pieces{kPieceSlot, CeilDiv(sweep.dims[0].extent, cut->length),
+                   RunsWithinLimit(pool, {sweep.dims[0]}, cut->length)};
   const Dim within{sweep.dims[0].slot, cut->length};
   Loop finish = CutIntoPieces(pool, loop, pieces, within);
   Reduction& scan = finish.sweeps[0].scans[0];

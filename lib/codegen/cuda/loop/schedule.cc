@@ -16,6 +16,7 @@
 #include "codegen/cuda/points.h"
 #include "codegen/cuda/traffic.h"
 #include "codegen/cuda/variables.h"
+#include "kernel/transforms/limits.h"
 
 namespace jitc::cuda {
 namespace {
@@ -73,7 +74,8 @@ class SweepEmitter {
     int64_t done = 0;
     if (!plan_.IsStraight(sweep_)) {
       // Steps that may reach past the end are left out, so that the loop tests nothing.
-      const Dim counter{kStepSlot, PointCount(sweep_.dims) / step_points / plan_.unroll};
+      const Dim counter{kStepSlot, PointCount(sweep_.dims) / step_points / plan_.unroll,
+                        RunsWithinLimit(pool_, sweep_.dims, step_points * plan_.unroll)};
       const Items items = ItemsOf(pool_.Scale(VarOf(pool_, counter), plan_.unroll), plan_.unroll);
       e_.Repeat(counter, RootsOf(items), [&] { EmitItems(items); });
       done = counter.extent * plan_.unroll;
@@ -318,6 +320,24 @@ class LoopEmitter {
   ThreadGroup group_;
 };
 
+// Only the blocks that a size cuts through have to test each row, and so give up wide accesses.
+void EmitRows(KernelEmitter& e, const Loop& loop, const LoopPlan& plan) {
+  ExprPool& pool = e.pool();
+  const Expr* first = pool.Scale(e.block(), plan.rows_per_block());
+  const Expr* all = AllWithinLimits(pool, loop.parallel, first, plan.rows_per_block());
+  if (ConstantInt(all) == 1) return LoopEmitter(e, loop, plan).Emit();
+  std::vector<VarBounds> bounds;
+  for (const Dim& dim : loop.parallel) {
+    if (dim.limit != nullptr) bounds.push_back({.slot = dim.slot, .limits = {dim.limit}});
+  }
+  Loop inside = loop;
+  Rewriter assuming = Assuming(pool, std::move(bounds));
+  MapExprs(inside, [&](const Expr* expr) { return assuming(expr); });
+  e.If(all, [&] { LoopEmitter(e, inside, plan).Emit(); });
+  const Expr* any = AnyWithinLimits(pool, loop.parallel, first, plan.rows_per_block());
+  e.If(pool.And(any, pool.Apply(Op::kNot, {all})), [&] { LoopEmitter(e, loop, plan).Emit(); });
+}
+
 }  // namespace
 
 void ScheduleLoop(Schedule& schedule, Loop loop) {
@@ -332,7 +352,7 @@ void ScheduleLoop(Schedule& schedule, Loop loop) {
   schedule.launches.push_back(
       {is_elementwise ? "elementwise" : (plan.along_sweeps ? "rows" : "columns"), blocks,
        plan.threads(),
-       [loop = std::move(loop), plan](KernelEmitter& e) { LoopEmitter(e, loop, plan).Emit(); }});
+       [loop = std::move(loop), plan](KernelEmitter& e) { EmitRows(e, loop, plan); }});
 }
 
 }  // namespace jitc::cuda
