@@ -148,6 +148,9 @@ class ExprPool {
   const Expr* Select(const Expr* condition, const Expr* on_true, const Expr* on_false);
   const Expr* And(const Expr* a, const Expr* b) { return Apply(Op::kAnd, {a, b}); }
 
+  // The index that equals the integer `value`, if there is one; otherwise null.
+  const Expr* AsIndex(const Expr* value);
+
   // `like`, which may belong to another pool, over new operands.
   const Expr* Rebuild(const Expr& like, ExprSpan operands);
 
@@ -165,8 +168,6 @@ class ExprPool {
 
   const Expr* Intern(Expr expr);
   Division Divide(const Expr* x, int64_t divisor);
-  // The index that equals the integer `value`, if there is one; otherwise null.
-  const Expr* AsIndex(const Expr* value);
   const Expr* FoldLogic(Op op, ExprSpan operands);
   const Expr* FoldIndexArithmetic(Op op, ExprSpan operands);
 

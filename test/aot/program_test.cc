@@ -135,6 +135,38 @@ TEST_CASE_METHOD(Project, "unloading a shared library that holds a model stops i
   CHECK(CountThreads() == before);
 }
 
+TEST_CASE_METHOD(Project,
+                 "a model takes its bounded sizes as arguments, and reports those from data") {
+  const std::string target = GENERATE("cpu", "cpu:x86-64-v2");
+  Graph graph;
+  const Value x = graph.Parameter("x", JITC_F32, {JITC_UNKNOWN_DIM, 2});
+  const Value keys = graph.Parameter("keys", JITC_I32, {JITC_UNKNOWN_DIM});
+  graph.Finish({Compress(x, keys > 0, 0), SliceRange(keys, 0, 1, {}, 2)});
+  CompileAhead(graph, Context(), target, "keep", folder,
+               Options().BoundDimension(0, 0, 100).BoundDimension(1, 0, 100));
+  CHECK_THAT(Read("keep.h"), Contains("f32[in0_dim0, 2]") &&
+                                 Contains("in1_dim0 is from 0 to 100") &&
+                                 Contains("Data decide dimension 0 of out0"));
+  const char* source = R"(#include <stdio.h>
+      #include "keep.h"
+      int main(void) {
+        const float x[] = {1, 2, 3, 4, 5, 6};
+        const int32_t keys[] = {7, -8, 9};
+        float kept[6];
+        int32_t odd[1];
+        int64_t count;
+        if (keep(x, keys, kept, odd, &count, 3, 3) != NULL) return 1;
+        printf("%d: %g %g %g %g, %d\n", (int)count, kept[0], kept[1], kept[2], kept[3], odd[0]);
+        if (keep(NULL, NULL, NULL, NULL, &count, 0, 0) != NULL || count != 0) return 1;
+        puts(keep(x, keys, kept, odd, &count, 3, 2));
+        puts(keep(x, keys, kept, odd, &count, 101, 101));
+        return 0;
+      })";
+  CHECK_THAT(Execute({Link("host", source, {"-lkeep", "-lm", "-pthread"})}),
+             Catch::StartsWith("2: 1 2 5 6, -8\n") && Contains("sizes must agree") &&
+                 Contains("must be from 0 to 100"));
+}
+
 TEST_CASE_METHOD(Project, "a header has each array's type, and the user's names only as text") {
   Graph graph;
   const Value flag = graph.Parameter("*/\n#error \\", JITC_BOOL, {2});

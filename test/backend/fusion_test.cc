@@ -23,7 +23,9 @@ struct Counts {
 Counts Count(const std::vector<TensorType>& types, const Body& body,
              const std::vector<Donation>& donations = {}) {
   const GraphPtr graph = Unwrap(Optimize(MakeGraph(types, body)));
-  const Signature signature{.parameter_alignments = std::vector<int64_t>(types.size(), 4),
+  const Signature signature{.parameters = types,
+                            .results = graph->result_types(),
+                            .parameter_alignments = std::vector<int64_t>(types.size(), 4),
                             .result_alignments = std::vector<int64_t>(graph->results().size(), 4),
                             .donations = donations};
   Program program = Unwrap(cpu::LowerFor(Unwrap(cpu::FindTarget("x86-64-v3")), graph, signature));

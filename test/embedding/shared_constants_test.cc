@@ -38,7 +38,7 @@ TEST_CASE("alternating sizes never compile again, though the weights exceed the 
                             .SetCacheLimit(JITC_CACHE_FUNCTIONS, kWeightBytes / 2)
                             .SetCacheLimit(JITC_CACHE_PROGRAMS, 0));
   const Device cpu(context, "cpu");
-  const Function function(Layer(), cpu);
+  const Function function(Layer(), cpu, Options().SpecializeDimension(0, 0));
   for (const int64_t rows : {8, 16, 8, 16, 8}) {
     CHECK(IsRight(function.Specialize({{{JITC_F32, {rows, kSide}}}}), cpu, rows));
   }

@@ -21,7 +21,10 @@ std::string Infer(Op op, const std::vector<TensorType>& types, Attributes attrs 
 }
 
 TEST_CASE("ops and attributes are found by name", "[op]") {
-  for (int i = 0; i < kOpCount; ++i) CHECK(OpNamed(Name(static_cast<Op>(i))) == static_cast<Op>(i));
+  for (int i = 0; i < kOpCount; ++i) {
+    const OpInfo& info = Info(static_cast<Op>(i));
+    CHECK(OpNamed(info.name) == (info.Has(kInternal) ? std::nullopt : std::optional(info.op)));
+  }
   CHECK(AttrNamed("padding_low") == Attr::kPaddingLow);
   CHECK(DTypeNamed("ui16") == DType::kU16);
   CHECK_FALSE(OpNamed("plus"));
@@ -62,6 +65,7 @@ TEST_CASE("attributes are checked against the op table", "[builder]") {
 TEST_CASE("no op crashes on missing operands, attributes or regions", "[builder]") {
   for (int i = 0; i < kOpCount; ++i) {
     const OpInfo& info = Info(static_cast<Op>(i));
+    if (info.Has(kInternal)) continue;
     const std::vector regions(std::max(info.region_count, 0), Combiner(Op::kAdd, DType::kF32));
     for (const TensorType& type : {F32(), I32({2}), F32({kAny, 2})}) {
       for (int count = 0; count < 8; ++count) {

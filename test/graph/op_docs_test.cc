@@ -44,14 +44,14 @@ std::string OpTable() {
   for (int i = 0; i < kOpCount; ++i) {
     const OpInfo& info = Info(static_cast<Op>(i));
     if (info.op == Op::kParameter) continue;
+    if (info.Has(kInternal)) continue;
     const std::string attributes = absl::StrJoin(
         info.attributes, ", ", [](std::string* out, Attr attr) { *out += Name(attr); });
-    rows.push_back(fmt::format("| `{}` | {} | {} | {} | {} |\n", info.name, info.dialect,
-                               DescribeTypes(info.dtypes), attributes,
-                               info.Has(kDynamicShape) ? "resolved when specialising" : "all"));
+    rows.push_back(fmt::format("| `{}` | {} | {} | {} |\n", info.name, info.dialect,
+                               DescribeTypes(info.dtypes), attributes));
   }
   absl::c_sort(rows);
-  return "| Op | Dialect | Operand types | Attributes | Targets |\n|---|---|---|---|---|\n" +
+  return "| Op | Dialect | Operand types | Attributes |\n|---|---|---|---|\n" +
          absl::StrJoin(rows, "");
 }
 

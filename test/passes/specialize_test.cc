@@ -85,7 +85,7 @@ TEST_CASE("a size is known in a loop that passes it through, and only then", "[s
   });
   if (changes) {
     CHECK_THAT(ErrorOf(graph, {I32({2})}),
-               Contains("dynamic_broadcast_in_dim: operand 1 depends on data"));
+               Contains("dynamic_broadcast_in_dim: a dimension depends on data"));
   } else {
     CHECK_THAT(RunSpecialized(graph, {Ints(I32({2}), {1, 2})}), AllClose(Ints(I32({2}), {4, 5})));
   }

@@ -1,6 +1,7 @@
 // Makes cpu:aarch64 and cpu:x86-64-v4 devices on any x86-64 host with AVX2. In a program that has
 // this file, the CPU back end calls the last two functions instead of OpenDevice and GenerateCode.
 
+#include <cstring>
 #include <memory>
 #include <string>
 #include <utility>
@@ -63,9 +64,22 @@ absl::Status CheckThatItLinks(const std::string& object, const std::string& symb
 
 struct EmulatedProgram final : LoadedProgram {
   absl::Status Run(const Arguments& arguments, LaunchState& state) const override {
-    return on_host->Run(arguments, state);
+    if (!is_remote || artifact.signature.shapes.decided_dims.empty())
+      return on_host->Run(arguments, state);
+    // A function takes the sizes that data decide on its stack, which the runner cannot see.
+    const size_t last = arguments.output_count - 1;
+    const size_t size = arguments.output_sizes[last];
+    std::vector<void*> outputs(arguments.outputs, arguments.outputs + last);
+    outputs.push_back(aarch64::Process::Get().AllocateData(size));
+    Arguments shared = arguments;
+    shared.outputs = outputs.data();
+    const absl::Status status = on_host->Run(shared, state);
+    std::memcpy(arguments.outputs[last], outputs[last], size);
+    aarch64::Process::Get().FreeData(outputs[last]);
+    return status;
   }
 
+  bool is_remote = false;
   Artifact artifact;
   std::unique_ptr<LoadedProgram> on_host;
 };
@@ -84,7 +98,8 @@ class EmulatedDevice final : public HostDevice {
     auto program = std::make_unique<EmulatedProgram>();
     program->artifact = artifact;
     program->artifact.target = host_->target();
-    if (target().ends_with(kAArch64)) JITC_RETURN_IF_ERROR(MoveCodeToRunner(program->artifact));
+    program->is_remote = target().ends_with(kAArch64);
+    if (program->is_remote) JITC_RETURN_IF_ERROR(MoveCodeToRunner(program->artifact));
     JITC_ASSIGN_OR_RETURN(program->on_host, host_->Load(program->artifact));
     return program;
   }

@@ -212,7 +212,7 @@ absl::StatusOr<GraphPtr> WithSizeFromData(const Graph& graph, const GraphPtr& ge
       }
     }
   }
-  return b.Finish(b.Call(general, arguments));
+  return b.Finish(b.Inline(*general, arguments));
 }
 
 }  // namespace jitc::random

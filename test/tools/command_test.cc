@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Shell, "aot takes shapes from its inputs, and promises no align
   std::vector<std::string> command = {
       "aot", Identity("tensor<?xi16>"), "--name", "twice", "--output-dir", folder};
   CHECK(Jitc(command) == 1);
-  CHECK_THAT(err, Contains("give --input"));
+  CHECK_THAT(err, Contains("neither a size nor a bound"));
   command.insert(command.end(), {"--input", Write("in.npy", Npy(Header("<i2", "2,"), "abcd"))});
   REQUIRE(Jitc(command) == 0);
   CHECK_THAT(Read("twice.h"), Contains("out1: tensor<2xi16>\n"));
@@ -115,6 +115,31 @@ TEST_CASE_METHOD(Shell, "aot takes shapes from its inputs, and promises no align
   command.emplace_back("--alignment=32");
   REQUIRE(Jitc(command) == 0);
   CHECK_THAT(Read("twice.h"), Contains("out1: tensor<2xi16>, aligned to 32 bytes"));
+}
+
+TEST_CASE_METHOD(Shell, "aot leaves a bounded dimension to the caller") {
+  const auto aot = [&](const std::string& bound) {
+    return Jitc({"aot", Identity("tensor<3x?xi16>"), "--name", "twice", "--output-dir", folder,
+                 "--bound", bound});
+  };
+  for (const std::string bound : {"70", "0:1=70"}) {
+    REQUIRE(aot(bound) == 0);
+    CHECK_THAT(Read("twice.h"), Contains("in0_dim1 is from 0 to 70"));
+  }
+  CHECK(aot("0:0=70") == 1);
+  CHECK_THAT(err, Contains("takes no bound"));
+  CHECK(aot("rows=70") == 2);
+  CHECK_THAT(err, Contains("N or P:D=N"));
+}
+
+TEST_CASE_METHOD(Shell, "run prints a result whose size depends on data") {
+  const std::string module = Write("count.mlir", R"(
+    func.func @main(%n: tensor<1xi8>) -> tensor<?xi32> {
+      %0 = stablehlo.dynamic_iota %n, dim = 0 : (tensor<1xi8>) -> tensor<?xi32>
+      return %0 : tensor<?xi32>
+    })");
+  REQUIRE(Jitc({"run", module, "--input", Write("n.npy", Npy(Header("|i1", "1,"), "\3"))}) == 0);
+  CHECK_THAT(out, Contains("tensor<3xi32>") && Contains("[0, 1, 2]"));
 }
 
 TEST_CASE_METHOD(Shell, "results are written as NumPy writes them") {
@@ -163,8 +188,9 @@ TEST_CASE_METHOD(Shell, "a bad input file is refused with its cause") {
       {Npy(Header("<i2", "-2,"), ""), "shape, (-2,),"},
       {Npy(Header("<i2", "2,"), "abc"), "3 bytes of data"},
       {Npy(Header("<i2", "4294967296, 4294967296"), ""), "0 bytes of data"},
-      {Npy(Header("<u2", "2,"), "abcd"), "is tensor<2xi16>, but was given tensor<2xui16>"},
-      {Npy(Header("<i2", "1, 2"), "abcd"), "is tensor<2xi16>, but was given tensor<1x2xi16>"},
+      {Npy(Header("<u2", "2,"), "abcd"), "is tensor<2xi16>, but was given an array of ui16"},
+      {Npy(Header("<i2", "1, 2"), "abcd"),
+       "is tensor<2xi16>, but was given an array of i16 with rank 2"},
   }));
   CHECK(Run("tensor<2xi16>", file) == 1);
   CHECK_THAT(err, StartsWith("jitc: error: ") && Contains(cause));

@@ -7,6 +7,22 @@
 namespace jitc {
 namespace {
 
+// `index`, or more. Specialising holds an index from data below a size, which ranges do not show.
+const Expr* AtMost(ExprPool& pool, const Expr* index) {
+  AffineView view(index);
+  for (size_t i = 0; i < view.terms.size(); ++i) {
+    const Expr* clamp = view.terms[i];
+    if (clamp->kind != ExprKind::kClamp || view.coefficients[i] < 0) continue;
+    const Expr* value = clamp->operands[0];
+    if (value->Is(Op::kConvert) && value->dtype == DType::kI64 &&
+        SizeOf(value->operands[0]->dtype) < 8)
+      value = value->operands[0];
+    const Expr* most = value->Is(Op::kMinimum) ? pool.AsIndex(value->operands[1]) : nullptr;
+    if (most != nullptr && most->range.min >= clamp->ints[0]) view.terms[i] = most;
+  }
+  return pool.Affine(view.terms, view.coefficients, view.constant);
+}
+
 // In whole rows if the offset shows its row, so that all of a row's elements share one test.
 const Expr* IsInside(ExprPool& pool, const Expr* offset, const Expr* length, int64_t row_size) {
   const Expr* row = pool.FloorDiv(offset, row_size);
@@ -18,7 +34,9 @@ const Expr* IsInside(ExprPool& pool, const Expr* offset, const Expr* length, int
     offset = row;
     length = pool.FloorDiv(length, row_size);
   }
-  return pool.And(pool.Below(pool.Index(-1), offset), pool.Below(offset, length));
+  const bool is_below = ConstantInt(pool.Below(AtMost(pool, offset), length)) == 1;
+  return pool.And(pool.Below(pool.Index(-1), offset),
+                  is_below ? pool.Bool(true) : pool.Below(offset, length));
 }
 
 }  // namespace

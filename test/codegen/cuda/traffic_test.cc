@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "cudasim/cudasim.h"
+#include "graph/array_ops.h"
+#include "graph/size_ops.h"
 #include "test/backend/devices.h"
 #include "test/codegen/cuda/products.h"
 #include "test/codegen/cuda/programs.h"
@@ -11,12 +13,12 @@
 namespace jitc {
 namespace {
 
-std::vector<cudasim_launch> LaunchesOf(const GraphPtr& graph, const CompileOptions& options = {}) {
+std::vector<cudasim_launch> LaunchesOf(const GraphPtr& graph, const CompileOptions& options = {},
+                                       std::vector<Literal> inputs = {}) {
   const auto executable = Unwrap(
       TestContext().CompileAndLoad(graph, Unwrap(TestContext().OpenDevice("cuda")), options));
-  std::vector<Literal> inputs;
-  for (const TensorType& type : graph->parameter_types())
-    inputs.push_back(Literal::SplatFloat(type, 1));
+  while (inputs.size() < graph->parameters().size())
+    inputs.push_back(Literal::SplatFloat(graph->parameters()[inputs.size()].type(), 1));
   cudasim_clear_counters();
   Launch(*executable, inputs, Placement::kAligned);
   std::vector<cudasim_launch> launches;
@@ -67,6 +69,28 @@ TEST_CASE("tiled products load whole sectors, and have no bank conflicts", "[tra
   const double untiled = kSide * SectorsOf(graph->parameter_types()[1]);
   CHECK(launches[0].load_sectors <= untiled / 16);
   CHECK(launches[0].store_sectors == SectorsOf(graph->results()[0].type()));
+}
+
+TEST_CASE("attention over a cache reads only what is filled", "[traffic]") {
+  const int64_t queries = GENERATE(1, 32);
+  constexpr int64_t kCapacity = 4096, kFilled = 256;
+  const GraphPtr graph = MakeGraph(
+      {F32({queries, 64}), F32({kCapacity, 64}), F32({kCapacity, 64}), I32()},
+      [](Builder& b, const Values& x) {
+        const auto filled = [&](Value cache) { return SliceRange(b, cache, 0, {}, x[3], 1); };
+        const Value scores = Matmul(b, x[0], b.Transpose(filled(x[1]), {1, 0}));
+        return Values{Matmul(b, Softmax(b, scores, 1), filled(x[2]))};
+      });
+  const auto sectors = [&](int64_t length) {
+    std::vector<Literal> inputs = RandomInputs(*graph, 1);
+    inputs[3] = Ints(I32(), {length});
+    std::vector<cudasim_launch> launches = LaunchesOf(graph, {}, inputs);
+    launches.pop_back();  // It adds up the parts of the second product, however many are zero.
+    uint64_t loaded = 0;
+    for (const cudasim_launch& launch : launches) loaded += launch.load_sectors;
+    return loaded;
+  };
+  CHECK(sectors(kFilled) * 5 < sectors(kCapacity));
 }
 
 TEST_CASE("convolutions have no bank conflicts", "[traffic]") {

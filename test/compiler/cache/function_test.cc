@@ -54,8 +54,9 @@ Owned<jitc_graph> Prefix() {
     })");
 }
 
-TEST_CASE("a function compiles once for each shape") {
+TEST_CASE("a function compiles once for each size that it specialises on") {
   const Host host({}, {}, GENERATE("cpu", "reference"));
+  Check(jitc_options_specialize_dimension(host.options.get(), 0, 0));
   auto f = host.FunctionOf(Scale(2, JITC_UNKNOWN_DIM));
   for (int i = 0; i < 3; ++i) {
     CHECK(Inputs().Add({1, 2}).Result(f) == Floats{2, 4});
@@ -71,8 +72,9 @@ TEST_CASE("a function compiles once for each shape") {
 TEST_CASE("a static value decides a shape") {
   const Host host;
   const Floats x = {5, 6, 7};
-  CHECK_THROWS_WITH(Inputs().Add(2).Add(x).Result(host.FunctionOf(Prefix())),
-                    Contains("depends on data"));
+  Floats y(2);
+  CHECK_THAT(Inputs().Add(2).Add(x).Call(host.FunctionOf(Prefix()), y.data(), 8),
+             Contains("depends on data"));
   Check(jitc_options_set_static(host.options.get(), 0));
   const auto f = host.FunctionOf(Prefix());
   CHECK(Inputs().Add(2).Add(x).Result(f) == Floats{5, 6});
@@ -109,7 +111,7 @@ TEST_CASE("dimensions of one name must agree, every time") {
     CHECK_THAT(Inputs().Add({1, 2}).Add(Floats{1}).Call(f, nullptr, 0),
                Contains("'batch' is 2 in axis 0 of parameter 0, but 1 in axis 0 of parameter 1"));
   }
-  CHECK(host.Count(JITC_CACHE_FUNCTIONS, JITC_STAT_ENTRIES) == 0);
+  CHECK(host.Count(JITC_CACHE_PROGRAMS, JITC_STAT_ENTRIES) == 0);
   CHECK(Inputs().Add({1, 2}).Add({3, 4}).Result(f) == Floats{4, 6});
 }
 
@@ -138,6 +140,7 @@ TEST_CASE("a call must fit the function's signature") {
 TEST_CASE("aligned arrays get their own code, unless their shapes were specialised ahead") {
   const bool is_ahead = GENERATE(false, true);
   const Host host;
+  Check(jitc_options_specialize_dimension(host.options.get(), 0, 0));
   const auto f = host.FunctionOf(Scale(2, JITC_UNKNOWN_DIM));
   const jitc_dtype dtype = JITC_F32;
   const size_t rank = 1;
@@ -178,6 +181,8 @@ TEST_CASE("a changed graph compiles only the kernels that changed") {
 
 TEST_CASE("eviction spares the calls that are running") {
   const Host host({}, {{JITC_CACHE_FUNCTIONS, 1}});
+
+  Check(jitc_options_specialize_dimension(host.options.get(), 0, 0));
   const auto f = host.FunctionOf(Scale(2, JITC_UNKNOWN_DIM));
   std::atomic<int> wrong = 0;
   std::vector<std::thread> threads(4);

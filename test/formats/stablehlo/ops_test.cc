@@ -169,6 +169,9 @@ std::vector<GraphPtr> BuiltExamples() {
     graphs.push_back(Unwrap(b.Finish(b.Add(Op::kScan, {b.Parameter(F32(dims)), b.Parameter(F32())},
                                            {{Attr::kDimension, 1}, {Attr::kReverse, true}},
                                            {Unwrap(BinaryCombiner(Op::kAdd, DType::kF32))}))));
+    graphs.push_back(MakeGraph({F32(dims), Bool({2})}, [](Builder& inner, const Values& x) {
+      return inner.Add(Op::kCompress, x, {{Attr::kDimension, 0}});
+    }));
   }
   return graphs;
 }
@@ -186,7 +189,9 @@ TEST_CASE("every op reads back as it was written, in text and in bytecode", "[op
   for (const Example& example : kExamples) graphs.push_back(ReadExample(example.text));
 
   std::set<std::string_view> missing;
-  for (int i = 0; i < kOpCount; ++i) missing.insert(Name(static_cast<Op>(i)));
+  for (int i = 0; i < kOpCount; ++i) {
+    if (!Info(static_cast<Op>(i)).Has(kInternal)) missing.insert(Name(static_cast<Op>(i)));
+  }
   for (const GraphPtr& graph : graphs) {
     const std::string text = PrintStableHlo(*graph);
     CAPTURE(text);
@@ -195,7 +200,7 @@ TEST_CASE("every op reads back as it was written, in text and in bytecode", "[op
                             *ParseModule(Unwrap(WriteStableHloBytecode(*graph, PlainFormOf)))));
     for (const Node& node : graph->nodes()) missing.erase(Name(node.op));
   }
-  CHECK(absl::StrJoin(missing, ", ").empty());
+  CHECK(absl::StrJoin(missing, ", ") == "");
 }
 
 }  // namespace
