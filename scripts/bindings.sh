@@ -108,7 +108,7 @@ test_julia() {
 test_installed_julia() {
   export JULIA_DEPOT_PATH=$PWD/depot: JULIA_PKG_OFFLINE=true JULIA_PKG_SERVER=
   run_julia --project=. -e 'using Pkg
-    empty!(Pkg.Registry.DEFAULT_REGISTRIES)  # The package depends on nothing.
+    empty!(Pkg.Registry.DEFAULT_REGISTRIES)  # The package needs only the standard library.
     Pkg.add(url = ARGS[1], subdir = "bindings/julia")' "$1"
   run_julia --project=. "$checkout/bindings/julia/examples/nbody.jl"
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -96,7 +97,17 @@ uint64_t Process::AddressOf(std::string_view symbol) const {
 
 void Process::RunKernel(uint64_t kernel, uint64_t arguments, uint64_t start, uint64_t limit,
                         uint64_t scratch) {
-  Get().Run({Get().run_kernel_, {kernel, arguments, start, limit, scratch}});
+  Process& process = Get();
+  if (static_cast<int64_t>(start) != cpu::kCountTasks) {
+    process.Run({process.run_kernel_, {kernel, arguments, start, limit, scratch}});
+    return;
+  }
+  // The count is wanted on the caller's stack, which the runner cannot see.
+  void* count = process.AllocateData(sizeof(int64_t));
+  process.Run(
+      {process.run_kernel_, {kernel, arguments, start, limit, reinterpret_cast<uint64_t>(count)}});
+  std::memcpy(reinterpret_cast<void*>(scratch), count, sizeof(int64_t));
+  process.FreeData(count);
 }
 
 int Process::Protect(uint64_t address, uint64_t size, int protection) {
