@@ -73,7 +73,7 @@ const Expr* ExprPool::Load(DType dtype, int buffer, const Expr* offset, bool cha
   return Intern({.kind = ExprKind::kLoad,
                  .dtype = dtype,
                  .operands = is_made ? ExprList{offset} : ExprList{offset, guard},
-                 .ints = {buffer, changes},
+                 .ints = {buffer, changes, guard != nullptr},
                  .vars = changes ? kDependsOnState : 0});
 }
 
@@ -238,7 +238,9 @@ const Expr* ExprPool::Rebuild(const Expr& like, ExprSpan operands) {
       return Apply(like.op, operands, ints);
     case ExprKind::kLoad:
       return Load(like.dtype, like.buffer(), operands[0], ints[1] != 0,
-                  operands.size() > 1 ? operands[1] : nullptr);
+                  operands.size() > 1      ? operands[1]
+                  : like.relies_on_guard() ? Bool(true)
+                                           : nullptr);
     case ExprKind::kSymbol:
       return Symbol(like.dtype, like.number(), operands);
     case ExprKind::kConstant:

@@ -78,6 +78,9 @@ struct Expr {
   int number() const { return static_cast<int>(ints[0]); }
   // A load's, or null.
   const Expr* guard() const { return operands.size() > 1 ? operands[1] : nullptr; }
+
+  // Whether it is a load that nothing but its guard keeps within its buffer.
+  bool relies_on_guard() const { return kind == ExprKind::kLoad && ints[2] != 0; }
 };
 
 // The value of a constant index, integer or bool.
@@ -133,7 +136,9 @@ class ExprPool {
   const Expr* Bool(bool value) { return Bits(DType::kBool, value); }
   // f32 or f64.
   const Expr* Float(DType dtype, double value);
-  // `changes` says that the kernel also writes the buffer.
+  // `changes` says that the kernel also writes the buffer. A load of a partial buffer has a
+  // `guard`, if only one that is always true.
+
   const Expr* Load(DType dtype, int buffer, const Expr* offset, bool changes = false,
                    const Expr* guard = nullptr);
   const Expr* Symbol(DType dtype, int number, ExprSpan varies_with = {});

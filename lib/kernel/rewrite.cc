@@ -35,6 +35,12 @@ ExprList Rewriter::operator()(ExprSpan exprs) {
   return results;
 }
 
+const Expr* Rewriter::Bind(const Expr& var, const Expr* value) {
+  if (!var.range.Contains(value->range))
+    range_tests_.emplace_back(var.slot(), pool_.InRange(value, var.range));
+  return value;
+}
+
 const Expr* Rewriter::Rebuild(const Expr& expr) {
   // The side of a select that is known to be unused is never visited.
   if (expr.Is(Op::kSelect)) {
@@ -42,13 +48,18 @@ const Expr* Rewriter::Rebuild(const Expr& expr) {
       return (*this)(expr.operands[*known != 0 ? 1 : 2]);
     }
   }
-  return pool_.Rebuild(expr, (*this)(expr.operands));
+  ExprList operands = (*this)(expr.operands);
+  for (const auto& [slot, test] : range_tests_) {
+    if (!expr.relies_on_guard() || !expr.DependsOn(slot)) continue;
+    operands = {operands[0], operands.size() > 1 ? pool_.And(operands[1], test) : test};
+  }
+  return pool_.Rebuild(expr, operands);
 }
 
 Rewriter Substitution(ExprPool& pool, int slot, const Expr* value) {
-  return {pool, [slot, value](Rewriter&, const Expr& expr) -> const Expr* {
+  return {pool, [slot, value](Rewriter& self, const Expr& expr) -> const Expr* {
             if (!expr.DependsOn(slot)) return &expr;
-            return expr.kind == ExprKind::kVar ? value : nullptr;
+            return expr.kind == ExprKind::kVar ? self.Bind(expr, value) : nullptr;
           }};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -24,12 +25,18 @@ class Rewriter {
   const Expr* operator()(const Expr* expr);
   ExprList operator()(ExprSpan exprs);
 
+  // For a rule that gives the variable `var` a value. A load's guard may have been simplified by
+  // the variable's range, so it is made to test that range again if `value` can leave it.
+  const Expr* Bind(const Expr& var, const Expr* value);
+
  private:
   const Expr* Rebuild(const Expr& expr);
 
   ExprPool& pool_;
   Rule rule_;
   absl::flat_hash_map<const Expr*, const Expr*> done_;
+
+  std::vector<std::pair<int, const Expr*>> range_tests_;  // With the slots that they are for.
 };
 
 // Replaces variable `slot` by `value` in expressions of `pool`.

@@ -147,6 +147,16 @@ TEST_CASE("a product of column-major arrays takes every size from the launch", "
   CheckCalls(graph, inputs, Exact(graph, inputs), kEitherZero, {{1, 2, 14}});
 }
 
+TEST_CASE("work that is cut into uneven pieces stays within a view", "[sizes]") {
+  const int64_t rows = GENERATE(8161, 70001);  // Primes.
+  const GraphPtr graph =
+      MakeGraph({I32({rows, kAny}), I32({rows})}, [](Builder& b, const Values& x) {
+        return Values{ReduceSum(b, x[0], {0}), ReduceSum(b, x[1], {0}), CumSum(b, x[1], 0)};
+      });
+  const Literals inputs = {Whole(I32({rows, 19}), 1), Whole(I32({rows}), 2)};
+  CheckCalls(graph, inputs, Exact(graph, inputs), {}, {{23, -1}, {5}});
+}
+
 TEST_CASE("a group-by with a few keys gives each its own rows", "[sizes]") {
   const Op op = GENERATE(Op::kAdd, Op::kMaximum);
   const DType dtype = GENERATE(DType::kI32, DType::kF64);

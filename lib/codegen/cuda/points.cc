@@ -92,7 +92,7 @@ Rewriter At(ExprPool& pool, const Point& point) {
                                           {expr.ints[0], expr.ints[1]});
             }
             for (const auto& [slot, value] : point.values) {
-              if (expr.kind == ExprKind::kVar && expr.slot() == slot) return value;
+              if (expr.kind == ExprKind::kVar && expr.slot() == slot) return self.Bind(expr, value);
             }
             return nullptr;
           }};

@@ -83,9 +83,10 @@ std::pair<Kernel, Kernel> SplitScan(const Kernel& kernel, int64_t piece_size) {
         scan.scans[i].combiner.Call(pool, {earlier.reductions[i].results[0], own[i]})[0];
   }
   const Expr* position = pool.Affine({var(piece), var(within)}, {within.extent, 1});
-  Rewriter rewrite(pool, [&](Rewriter&, const Expr& expr) -> const Expr* {
+  Rewriter rewrite(pool, [&](Rewriter& self, const Expr& expr) -> const Expr* {
     if (expr.kind == ExprKind::kSymbol) return continued.at(&expr);
-    return expr.kind == ExprKind::kVar && expr.slot() == whole.slot ? position : nullptr;
+    return expr.kind == ExprKind::kVar && expr.slot() == whole.slot ? self.Bind(expr, position)
+                                                                    : nullptr;
   });
   MapExprs(scan, [&](const Expr* expr) { return rewrite(expr); });
   for (size_t i = 0; i < own.size(); ++i) scan.scans[i].results = {own[i]};
