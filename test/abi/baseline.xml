@@ -52,6 +52,7 @@
     <elf-symbol name='jitc_device_target' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_device_uses_host_memory' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_dl_tensor_dtype' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_dl_tensor_view' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_dtype_name' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_dtype_size' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_error_code' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -82,7 +83,9 @@
     <elf-symbol name='jitc_function_call' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_function_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_function_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_function_result_bounds' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_function_result_dims' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_function_run' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_function_specialize' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_add_attributes' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_add_op' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -108,11 +111,13 @@
     <elf-symbol name='jitc_launch_state_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_set_cancelled' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_set_stream' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_arange' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_argmax' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_argmin' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_binary' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_bitcast' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_broadcast_in_dim' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_broadcast_to' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_broadcast_together' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_call' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_case' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -120,6 +125,7 @@
     <elf-symbol name='jitc_op_clamp' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_compare' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_compare_total_order' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_compress' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_concatenate' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_constant' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_convert' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -142,12 +148,14 @@
     <elf-symbol name='jitc_op_max' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_mean' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_min' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_nonzero' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_pad' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_product' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce_precision' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce_window' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reshape' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_reshape_to' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reverse' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_rng_bit_generator' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_scalar' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -158,6 +166,7 @@
     <elf-symbol name='jitc_op_select' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_select_and_scatter' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_slice' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_slice_range' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_softmax' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_sort' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_sum' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -165,7 +174,9 @@
     <elf-symbol name='jitc_op_transpose' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_triangular_solve' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_unary' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_unique' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_while' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_options_bound_dimension' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_donate' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -183,6 +194,7 @@
     <elf-symbol name='jitc_options_set_result_alignment' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_static' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_set_tf32' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_options_specialize_dimension' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_profile_bytes' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_profile_description' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_profile_entry_count' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -459,6 +471,29 @@
         <var-decl name='deleter' type-id='3c1de6e2' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='jitc_view' size-in-bits='448' is-struct='yes' visibility='default' id='e84e652b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='dtype' type-id='ab57c787' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='rank' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='dims' type-id='505bed1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='strides' type-id='505bed1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='memory' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
     <typedef-decl name='__int32_t' type-id='95e97e5e' id='33f57a65'/>
     <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
     <typedef-decl name='__uint16_t' type-id='f0981eeb' id='253c2d2a'/>
@@ -500,6 +535,7 @@
     <typedef-decl name='jitc_parallel_for_callback' type-id='5ca57221' id='763c30f4'/>
     <typedef-decl name='jitc_profile' type-id='cede18df' id='e75db552'/>
     <typedef-decl name='jitc_release_callback' type-id='b7f9d8e6' id='a4099f80'/>
+    <typedef-decl name='jitc_result_allocator' type-id='a61a872f' id='ca060d1a'/>
     <typedef-decl name='jitc_rng_algorithm' type-id='3ff5601b' id='90877078'/>
     <typedef-decl name='jitc_stage' type-id='3ff5601b' id='f091ba19'/>
     <typedef-decl name='jitc_statistic' type-id='3ff5601b' id='b5ea02a9'/>
@@ -509,6 +545,7 @@
     <typedef-decl name='jitc_type' type-id='671b07d2' id='4cc8b289'/>
     <typedef-decl name='jitc_unary_op' type-id='3ff5601b' id='f0bf14fe'/>
     <typedef-decl name='jitc_value' type-id='6a8c504b' id='582d4aae'/>
+    <typedef-decl name='jitc_view' type-id='e84e652b' id='5bf8b29c'/>
     <typedef-decl name='size_t' type-id='f0981eed' id='b59d7dce'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
@@ -565,6 +602,8 @@
     <pointer-type-def type-id='3e6298d9' size-in-bits='64' id='2836c689'/>
     <qualified-type-def type-id='582d4aae' const='yes' id='22f43dfe'/>
     <pointer-type-def type-id='22f43dfe' size-in-bits='64' id='da7d54bc'/>
+    <qualified-type-def type-id='5bf8b29c' const='yes' id='d2481a0c'/>
+    <pointer-type-def type-id='d2481a0c' size-in-bits='64' id='2d8129d2'/>
     <qualified-type-def type-id='b59d7dce' const='yes' id='d0fa5dde'/>
     <pointer-type-def type-id='d0fa5dde' size-in-bits='64' id='ee21e71c'/>
     <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
@@ -607,6 +646,7 @@
     <qualified-type-def type-id='2544902b' const='yes' id='0da6e160'/>
     <pointer-type-def type-id='0da6e160' size-in-bits='64' id='c7b4a77e'/>
     <pointer-type-def type-id='2544902b' size-in-bits='64' id='abeeb193'/>
+    <pointer-type-def type-id='5bf8b29c' size-in-bits='64' id='60a4157b'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='784cd093' size-in-bits='64' id='8752316f'/>
     <pointer-type-def type-id='ab93f828' size-in-bits='64' id='3c1de6e2'/>
@@ -616,6 +656,7 @@
     <pointer-type-def type-id='550a35bd' size-in-bits='64' id='5ca57221'/>
     <pointer-type-def type-id='65c9a2a8' size-in-bits='64' id='1f6ac5aa'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <pointer-type-def type-id='95bbaf63' size-in-bits='64' id='a61a872f'/>
     <pointer-type-def type-id='372c10fc' size-in-bits='64' id='71b26e6e'/>
     <qualified-type-def type-id='eaa32e2f' const='yes' id='83be723c'/>
     <pointer-type-def type-id='83be723c' size-in-bits='64' id='7acd98a2'/>
@@ -827,6 +868,19 @@
       <parameter type-id='ab57c787'/>
       <parameter type-id='505bed1a'/>
       <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_specialize_dimension' mangled-name='jitc_options_specialize_dimension' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_specialize_dimension@@JITC_0.2'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_options_bound_dimension' mangled-name='jitc_options_bound_dimension' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_bound_dimension@@JITC_0.2'>
+      <parameter type-id='f83e583a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
       <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_options_set_static' mangled-name='jitc_options_set_static' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_options_set_static@@JITC_0.1'>
@@ -1349,9 +1403,88 @@
       <parameter type-id='c894953d'/>
       <return type-id='d338d4a2'/>
     </function-decl>
+    <function-decl name='jitc_function_create' mangled-name='jitc_function_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_create@@JITC_0.1'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='2f89d2af'/>
+      <parameter type-id='634c1e19'/>
+      <parameter type-id='249c6932'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_function_release' mangled-name='jitc_function_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_release@@JITC_0.1'>
+      <parameter type-id='2b1cf96c'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_function_call' mangled-name='jitc_function_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_call@@JITC_0.1'>
+      <parameter type-id='12e9fb0d'/>
+      <parameter type-id='77d155e3'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='9a35dd67'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_function_run' mangled-name='jitc_function_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_run@@JITC_0.2'>
+      <parameter type-id='12e9fb0d'/>
+      <parameter type-id='77d155e3'/>
+      <parameter type-id='2d8129d2'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='2d8129d2'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='ca060d1a'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='cb785ebf'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_function_result_dims' mangled-name='jitc_function_result_dims' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_result_dims@@JITC_0.1'>
+      <parameter type-id='12e9fb0d'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='9a35dd67'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='cb785ebf'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_function_result_bounds' mangled-name='jitc_function_result_bounds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_result_bounds@@JITC_0.2'>
+      <parameter type-id='12e9fb0d'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='9a35dd67'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='cb785ebf'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_function_specialize' mangled-name='jitc_function_specialize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_specialize@@JITC_0.1'>
+      <parameter type-id='12e9fb0d'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='9a35dd67'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='2c9960fe'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
     <function-decl name='jitc_dl_tensor_dtype' mangled-name='jitc_dl_tensor_dtype' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_dl_tensor_dtype@@JITC_0.1'>
       <parameter type-id='899ef733'/>
       <return type-id='ab57c787'/>
+    </function-decl>
+    <function-decl name='jitc_dl_tensor_view' mangled-name='jitc_dl_tensor_view' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_dl_tensor_view@@JITC_0.2'>
+      <parameter type-id='899ef733'/>
+      <parameter type-id='2f89d2af'/>
+      <parameter type-id='60a4157b'/>
+      <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_executable_launch_dlpack' mangled-name='jitc_executable_launch_dlpack' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_executable_launch_dlpack@@JITC_0.1'>
       <parameter type-id='9882d7f9'/>
@@ -1458,54 +1591,6 @@
     <function-decl name='jitc_graph_print' mangled-name='jitc_graph_print' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_print@@JITC_0.1'>
       <parameter type-id='9f403d9b'/>
       <parameter type-id='0279f399'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_function_create' mangled-name='jitc_function_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_create@@JITC_0.1'>
-      <parameter type-id='9f403d9b'/>
-      <parameter type-id='2f89d2af'/>
-      <parameter type-id='634c1e19'/>
-      <parameter type-id='249c6932'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_function_release' mangled-name='jitc_function_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_release@@JITC_0.1'>
-      <parameter type-id='2b1cf96c'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='jitc_function_call' mangled-name='jitc_function_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_call@@JITC_0.1'>
-      <parameter type-id='12e9fb0d'/>
-      <parameter type-id='77d155e3'/>
-      <parameter type-id='7acd98a2'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='9a35dd67'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='505bed1a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='7acd98a2'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_function_result_dims' mangled-name='jitc_function_result_dims' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_result_dims@@JITC_0.1'>
-      <parameter type-id='12e9fb0d'/>
-      <parameter type-id='7acd98a2'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='9a35dd67'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='505bed1a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='cb785ebf'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_function_specialize' mangled-name='jitc_function_specialize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_specialize@@JITC_0.1'>
-      <parameter type-id='12e9fb0d'/>
-      <parameter type-id='7acd98a2'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='9a35dd67'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='505bed1a'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='2c9960fe'/>
       <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_context_options_set_calling_thread_only' mangled-name='jitc_context_options_set_calling_thread_only' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_options_set_calling_thread_only@@JITC_0.1'>
@@ -1880,6 +1965,53 @@
       <parameter type-id='b59d7dce'/>
       <return type-id='a0eb0f08'/>
     </function-decl>
+    <function-decl name='jitc_op_arange' mangled-name='jitc_op_arange' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_arange@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_broadcast_to' mangled-name='jitc_op_broadcast_to' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_broadcast_to@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_reshape_to' mangled-name='jitc_op_reshape_to' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_reshape_to@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_slice_range' mangled-name='jitc_op_slice_range' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_slice_range@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_compress' mangled-name='jitc_op_compress' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_compress@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_nonzero' mangled-name='jitc_op_nonzero' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_nonzero@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='ab57c787'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_unique' mangled-name='jitc_op_unique' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_unique@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
     <function-decl name='jitc_constants' mangled-name='jitc_constants' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_constants@@JITC_0.1'>
       <parameter type-id='71b97ec5'/>
       <return type-id='48b5725f'/>
@@ -1924,6 +2056,14 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
       <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='95bbaf63'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='eaa32e2f'/>
     </function-type>
     <function-type size-in-bits='64' id='372c10fc'>
       <parameter type-id='eaa32e2f'/>
