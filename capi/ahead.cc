@@ -17,7 +17,9 @@ jitc_error* jitc_graph_compile_ahead(const jitc_graph* graph, const jitc_context
     JITC_ASSIGN_OR_RETURN(const GraphPtr source, FinishedGraph(graph));
     CompileOptions merged = OptionsFor(*graph, options);
     for (const auto& [dim, bound] : graph->bounds) {
-      if (!merged.parameter_types.contains(dim.first)) merged.dim_bounds.emplace(dim, bound);
+      if (merged.parameter_types.contains(dim.first)) continue;
+      int64_t& most = merged.dim_bounds.try_emplace(dim, bound).first->second;
+      most = std::min(most, bound);
     }
     return aot::CompileAhead(context->context, source, targets, merged, name, output_dir);
   });

@@ -35,6 +35,7 @@ absl::Status CheckInputCount(const jitc_function& function, size_t count) {
 }
 
 absl::Status CheckOutput(const jitc_view& output, size_t index, Value result) {
+  if (output.dtype == 0) return InvalidArgument("the view of output {} has no dtype", index);
   JITC_ASSIGN_OR_RETURN(const DType dtype, ToDType(output.dtype));
   if (dtype == result.dtype() && output.rank == result.rank()) return absl::OkStatus();
   return InvalidArgument("result {} is {}, but was given an array of {} with rank {}", index,

@@ -6,7 +6,7 @@
 #include "capi/error.h"
 #include "capi/handles.h"
 #include "compiler/large_stack.h"
-#include "formats/stablehlo/reader.h"
+#include "formats/module.h"
 
 using namespace jitc;
 using namespace jitc::capi;
@@ -21,6 +21,22 @@ absl::Status FirstError(const jitc_graph* graph) {
 // Null unless the graph was finished without an error.
 const Graph* Inspect(const jitc_graph* graph) {
   return graph && graph->finished.ok() ? graph->finished->get() : nullptr;
+}
+
+absl::StatusOr<jitc_graph*> Read(absl::FunctionRef<absl::StatusOr<Module>()> read) {
+  JITC_ASSIGN_OR_RETURN(Module module, ComputeOnLargeStack(read));
+  return new jitc_graph{.finished = std::move(module.graph),
+                        .aliases = std::move(module.aliases),
+                        .bounds = std::move(module.bounds),
+                        .result_names = std::move(module.result_names)};
+}
+
+int64_t Find(const jitc_graph* graph, const char* name,
+             const char* (*name_of)(const jitc_graph*, size_t)) {
+  for (int64_t i = 0; name != nullptr && *name != '\0' && name_of(graph, i) != nullptr; ++i) {
+    if (std::string_view(name) == name_of(graph, i)) return i;
+  }
+  return -1;
 }
 
 }  // namespace
@@ -45,11 +61,14 @@ jitc_error* jitc_graph_parse(const void* source, size_t size, const char* file_n
   return Create(out_graph, [&]() -> absl::StatusOr<jitc_graph*> {
     if (size > 0) JITC_REQUIRE(source);
     const std::string_view text(static_cast<const char*>(source), size);
-    const auto read = [&] { return ReadStableHlo(text, file_name ? file_name : "<text>"); };
-    JITC_ASSIGN_OR_RETURN(Module module, ComputeOnLargeStack(read));
-    return new jitc_graph{.finished = std::move(module.graph),
-                          .aliases = std::move(module.aliases),
-                          .bounds = std::move(module.bounds)};
+    return Read([&] { return ReadModule(text, file_name ? file_name : "<text>"); });
+  });
+}
+
+jitc_error* jitc_graph_load(const char* path, jitc_graph** out_graph) {
+  return Create(out_graph, [&]() -> absl::StatusOr<jitc_graph*> {
+    JITC_REQUIRE(path);
+    return Read([&] { return LoadModule(path); });
   });
 }
 
@@ -105,6 +124,19 @@ const char* jitc_graph_parameter_name(const jitc_graph* graph, size_t index) {
 
 size_t jitc_graph_result_count(const jitc_graph* graph) {
   return Inspect(graph) ? Inspect(graph)->results().size() : 0;
+}
+
+const char* jitc_graph_result_name(const jitc_graph* graph, size_t index) {
+  if (index >= jitc_graph_result_count(graph)) return nullptr;
+  return index < graph->result_names.size() ? graph->result_names[index].c_str() : "";
+}
+
+int64_t jitc_graph_find_parameter(const jitc_graph* graph, const char* name) {
+  return Find(graph, name, jitc_graph_parameter_name);
+}
+
+int64_t jitc_graph_find_result(const jitc_graph* graph, const char* name) {
+  return Find(graph, name, jitc_graph_result_name);
 }
 
 const jitc_type* jitc_graph_result_type(const jitc_graph* graph, size_t index) {

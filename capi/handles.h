@@ -71,6 +71,7 @@ struct jitc_graph {
   absl::StatusOr<jitc::GraphPtr> finished = absl::UnknownError("");  // Once it is.
   std::vector<std::pair<int, int>> aliases;
   std::map<std::pair<size_t, size_t>, int64_t> bounds;
+  std::vector<std::string> result_names;
 };
 
 struct jitc_options {

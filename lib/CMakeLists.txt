@@ -1,6 +1,6 @@
 # One static library per folder. Each may use only the folders before it in this list.
 set(folders
-  support artifact runtime graph formats reference passes kernel lower codegen compiler)
+  support artifact runtime graph reference passes formats kernel lower codegen compiler)
 set(llvm_folders codegen)
 
 set(below jitc_internal)

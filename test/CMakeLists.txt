@@ -34,7 +34,7 @@ target_link_libraries(jitc_op_harness PUBLIC jitc_codegen)
 target_precompile_headers(jitc_op_harness REUSE_FROM jitc_pch_llvm)
 
 jitc_add_test(graph graph jitc_passes jitc_test_support)
-jitc_add_test(stablehlo formats/stablehlo jitc_passes jitc_test_support)
+jitc_add_test(stablehlo formats/stablehlo jitc_formats jitc_test_support)
 jitc_add_test(reference reference jitc_test_support)
 jitc_add_test(passes passes jitc_passes jitc_test_support)
 jitc_add_test(kernel kernel jitc_kernel jitc_test_support)

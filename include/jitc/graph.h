@@ -1,4 +1,4 @@
-/// A graph is a function from arrays to arrays. Read one from StableHLO, or build one: add
+/// A graph is a function from arrays to arrays. Read one from a file, or build one: add
 /// parameters and ops, then finish it. A finished graph never changes. It can be compiled, or be a
 /// region of an op in another graph: a loop's body, a reduction's combiner, a called function.
 ///
@@ -21,10 +21,13 @@ typedef struct jitc_value jitc_value;
 JITC_API jitc_graph* jitc_graph_create(const char* name);
 JITC_API void jitc_graph_release(jitc_graph* graph);
 
-/// Reads a StableHLO module, as text or as a portable artifact (bytecode), into a finished graph.
-/// The entry point is `@main`. `file_name` is only quoted in errors, and may be NULL.
+/// Reads a model into a finished graph: StableHLO as text or bytecode, the bytes of JAX's
+/// Exported.serialize(), or ONNX. `file_name` is only quoted in errors, and may be NULL.
 JITC_API jitc_error* jitc_graph_parse(const void* source, size_t size, const char* file_name,
                                       jitc_graph** out_graph);
+
+/// The same from a file. An ONNX model's external data are read from its folder.
+JITC_API jitc_error* jitc_graph_load(const char* path, jitc_graph** out_graph);
 
 /// Adds the next parameter. Its `dims` may include JITC_UNKNOWN_DIM, and `name` may be NULL.
 JITC_API jitc_value* jitc_graph_add_parameter(jitc_graph* graph, const char* name, jitc_dtype dtype,
@@ -49,12 +52,17 @@ JITC_API jitc_error* jitc_graph_check(const jitc_graph* graph);
 JITC_API jitc_error* jitc_graph_finish(jitc_graph* graph, jitc_value* const* results,
                                        size_t result_count);
 
-/// The signature of a finished graph. An index out of range gives NULL.
+/// The signature of a finished graph. An index out of range gives NULL, and a name may be empty.
 JITC_API size_t jitc_graph_parameter_count(const jitc_graph* graph);
 JITC_API const jitc_type* jitc_graph_parameter_type(const jitc_graph* graph, size_t index);
 JITC_API const char* jitc_graph_parameter_name(const jitc_graph* graph, size_t index);
 JITC_API size_t jitc_graph_result_count(const jitc_graph* graph);
 JITC_API const jitc_type* jitc_graph_result_type(const jitc_graph* graph, size_t index);
+JITC_API const char* jitc_graph_result_name(const jitc_graph* graph, size_t index);
+
+/// The index of the first parameter or result of that name, or -1 if there is none.
+JITC_API int64_t jitc_graph_find_parameter(const jitc_graph* graph, const char* name);
+JITC_API int64_t jitc_graph_find_result(const jitc_graph* graph, const char* name);
 
 JITC_API const jitc_type* jitc_value_type(const jitc_value* value);
 

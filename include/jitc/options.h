@@ -21,9 +21,9 @@ JITC_API jitc_error* jitc_options_set_parameter_type(jitc_options* options, size
 /// sizes.
 JITC_API jitc_error* jitc_options_specialize_dimension(jitc_options* options, size_t parameter,
                                                        size_t axis);
-/// Promises that an unknown dimension is at most `most`. One compile then serves every size from 0
-/// to that, with memory planned for `most`: in a function, or in a model that is compiled ahead of
-/// time, which takes the size as an argument. A larger size is an error.
+/// Promises that an unknown dimension is at most `most`, which is positive. One compile then serves
+/// every size from 0 to that, with memory planned for `most`: in a function, or in a model that is
+/// compiled ahead of time, which takes the size as an argument. A larger size is an error.
 JITC_API jitc_error* jitc_options_bound_dimension(jitc_options* options, size_t parameter,
                                                   size_t axis, int64_t most);
 

@@ -118,7 +118,10 @@ absl::StatusOr<std::vector<TensorType>> ParameterTypes(const Graph& graph,
   }
   for (size_t i = 0; i < types.size(); ++i) {
     if (!types[i].is_static() && options.variation.dims.empty()) {
-      return InvalidArgument("{}, and no shape was given for it", DescribeParameter(graph, i));
+      return InvalidArgument("{}, and no shape was given for it{}", DescribeParameter(graph, i),
+                             options.dim_bounds.empty()
+                                 ? ""
+                                 : "; a bound serves only a function, or compiling ahead of time");
     }
   }
   return types;

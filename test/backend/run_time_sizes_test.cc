@@ -116,6 +116,29 @@ TEST_CASE("a size that data decide repeats if it is 1", "[sizes]") {
   CheckRefused(graph, {x, Ints(Bool({3}), {1, 1, 0})}, "must be 1, or that of the result");
 }
 
+TEST_CASE("a size that data decide repeats in an empty array too", "[sizes]") {
+  const GraphPtr graph = MakeGraph({I32({3, 0}), Bool({3})}, [](Builder& b, const Values& x) {
+    return Values{Elementwise(b, Op::kAdd, {Compress(b, x[0], x[1], 0), x[0]})};
+  });
+  CheckCalls(graph, {Ints(I32({3, 0}), {}), Ints(Bool({3}), {0, 1, 0})}, {Ints(I32({3, 0}), {})});
+}
+
+TEST_CASE("each branch may give a size of its own", "[sizes]") {
+  const std::vector<TensorType> types = {I32({kAny}), Bool({kAny})};
+  const GraphPtr filter = MakeGraph(
+      types, [](Builder& b, const Values& x) { return Values{Compress(b, x[0], x[1], 0)}; });
+  const GraphPtr twice = MakeGraph(
+      types, [](Builder& b, const Values& x) { return Values{b.Concatenate({x[0], x[0]}, 0)}; });
+  const GraphPtr graph = MakeGraph({Bool(), types[0], types[1]}, [&](Builder& b, const Values& x) {
+    const Value chosen = b.Apply(Op::kIf, x, {}, {filter, twice});
+    return Values{chosen, ReduceSum(b, chosen, {0})};
+  });
+  const Literal x = Ints(I32({3}), {1, 2, 3}), mask = Ints(Bool({3}), {0, 1, 1});
+  CheckCalls(graph, {Ints(Bool(), {1}), x, mask}, {Ints(I32({2}), {2, 3}), Ints(I32(), {5})});
+  CheckCalls(graph, {Ints(Bool(), {0}), x, mask},
+             {Ints(I32({6}), {1, 2, 3, 1, 2, 3}), Ints(I32(), {12})});
+}
+
 TEST_CASE("a computed size needs no bound", "[sizes]") {
   // As a speech model makes its frames from its durations.
   const GraphPtr graph = MakeGraph({I32({kAny})}, [](Builder& b, const Values& x) {

@@ -364,6 +364,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_graph_create": [c.c_void_p, c.c_char_p],
     "jitc_graph_release": [None, c.c_void_p],
     "jitc_graph_parse": [c.c_void_p, c.c_void_p, c.c_size_t, c.c_char_p, c.c_void_p],
+    "jitc_graph_load": [c.c_void_p, c.c_char_p, c.c_void_p],
     "jitc_graph_add_parameter": [
         c.c_void_p,
         c.c_void_p,
@@ -381,6 +382,9 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_graph_parameter_name": [c.c_char_p, c.c_void_p, c.c_size_t],
     "jitc_graph_result_count": [c.c_size_t, c.c_void_p],
     "jitc_graph_result_type": [c.c_void_p, c.c_void_p, c.c_size_t],
+    "jitc_graph_result_name": [c.c_char_p, c.c_void_p, c.c_size_t],
+    "jitc_graph_find_parameter": [c.c_int64, c.c_void_p, c.c_char_p],
+    "jitc_graph_find_result": [c.c_int64, c.c_void_p, c.c_char_p],
     "jitc_value_type": [c.c_void_p, c.c_void_p],
     "jitc_context_options_set_calling_thread_only": [c.c_void_p, c.c_void_p, c.c_bool],
     "jitc_context_options_set_parallel_for": [
@@ -699,6 +703,7 @@ FALLIBLE = {
     "jitc_function_result_bounds",
     "jitc_function_specialize",
     "jitc_graph_parse",
+    "jitc_graph_load",
     "jitc_graph_check",
     "jitc_graph_finish",
     "jitc_context_options_set_calling_thread_only",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from os import PathLike
+import os
 from pathlib import Path
 
 from jitc._library import Handle, created, created_bytes, decoded, lib, text
@@ -24,7 +25,7 @@ class Graph(Handle):
     def parse(cls, source: str | bytes | bytearray | Path, file_name: str = "<module>") -> Graph:
         """Reads a StableHLO module: text, bytecode, or a file of either."""
         if isinstance(source, Path):
-            source, file_name = source.read_bytes(), str(source)
+            return cls(created(lib.jitc_graph_load, os.fsencode(source)))
         data = source.encode() if isinstance(source, str) else bytes(memoryview(source))
         return cls(created(lib.jitc_graph_parse, data, len(data), text(file_name)))
 

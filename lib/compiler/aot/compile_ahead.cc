@@ -51,6 +51,10 @@ absl::StatusOr<CompileOptions> WithBoundedSizes(const Graph& graph, CompileOptio
         return InvalidArgument("{}, so its dimension {} takes no bound",
                                DescribeParameter(graph, i), axis);
       }
+      if (size > bound->second) {
+        return InvalidArgument("{}, and the size {} is past its bound of {}",
+                               DescribeParameter(graph, i), size, bound->second);
+      }
       size = bound->second > 0 ? kUnknownDim : 0;
       if (size == kUnknownDim) options.variation.dims.push_back({0, bound->second});
     }

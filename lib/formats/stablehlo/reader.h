@@ -2,24 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
-#include "graph/graph.h"
+#include "formats/module.h"
 #include "support/status.h"
 
 namespace jitc {
-
-struct Module {
-  GraphPtr graph;
-  // Pairs of a parameter and the result that may take its memory (`tf.aliasing_output`).
-  std::vector<std::pair<int, int>> aliases;
-  // By parameter and axis: the most that an unknown dimension may be. The graph asserts it.
-  std::map<std::pair<size_t, size_t>, int64_t> bounds;
-};
 
 // The data of a dense_resource that the module itself lacks.
 struct Resource {

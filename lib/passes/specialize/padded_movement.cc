@@ -29,13 +29,13 @@ int64_t CapacityCount(Sizes sizes) { return Product(CapacityOf({sizes.begin(), s
 // A varying dimension is taken to be the result's. A launch in which it is 1 instead breaks that
 // requirement, and so gets code of its own. One that data decide has to be ready for both.
 Value PaddedForm::Broadcast(Shape shape) {
-  constexpr std::string_view kRule = "a dimension must be 1, or that of the result";
+  constexpr std::string_view kRule =
+      "the sizes do not broadcast: each must be 1, or that of the result";
   for (int axis = 0; axis < x_[0].rank() && b_.ok(); ++axis) {
     const Size own = p_.SizeOf(x_[0], axis);
     if (own == 1) continue;
     Size& size = shape[Ints(Attr::kDimensions)[axis]];
-    if (own != size && own.depends_on_data() && own.min() <= 1 &&
-        x_[0].type().element_count() > 0) {
+    if (own != size && own.depends_on_data() && own.min() <= 1) {
       const Size is_one = sizes_.Compare(Direction::kEq, own, 1);
       p_.RequireEqual(p_.Selected(is_one, size, own), size, kRule);
       const Value repeated = p_.Shifted(x_[0], axis, 0, 0, size);

@@ -1,6 +1,7 @@
 // Builds one specialised graph or region, into which callees are inlined.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -28,26 +29,30 @@ class Specializer {
   Values Inline(const Graph& graph, ValueSpan arguments);
 
  private:
-  // A region of a loop or a branch, and its results' shapes in the terms of the graph around it.
-  struct Region {
-    GraphPtr graph;
-    std::vector<Shape> shapes;
-  };
-  // What passes into such regions.
+  // What passes into the regions of a loop or a branch.
   struct Inputs {
     Values arguments;
     std::vector<bool> is_invariant;
     std::vector<Size::Symbol> data;  // Of the arguments' shapes. Each is passed after them.
   };
 
+  // What leaves them.
+  struct Outputs {
+    std::vector<Shape> shapes;  // In the terms of the graph around them.
+    // By result and axis: the sizes that each branch works out for itself. They follow the results,
+    // and `shapes` has their bounds.
+    std::vector<std::pair<size_t, size_t>> decided;
+  };
+  struct Region;
+
   Values Visit(const Node& node, ValueSpan operands);
   bool HasStaticForm(const Node& node, ValueSpan operands);
   Value AsDeclared(std::string_view what, const TensorType& declared, Value actual);
   GraphPtr ScalarRegion(const GraphPtr& region);
   Values ControlFlow(const Node& node, ValueSpan operands);
-  // `shapes` are what its results must have, unless it is null.
-  Region ControlRegion(const GraphPtr& region, const Inputs& inputs,
-                       const std::vector<Shape>* shapes, bool is_body);
+  void Open(const Graph& graph, const Inputs& inputs, Region& region);
+  Outputs OutputsOfBranches(const std::deque<Region>& regions, const Inputs& inputs);
+  GraphPtr Close(Region& region, const Inputs& inputs, const Outputs& outputs, bool is_body);
   Value KnownInside(Value argument, Value parameter, Specializer& inner);
 
   PaddedBuilder p_;

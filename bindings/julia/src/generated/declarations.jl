@@ -603,6 +603,9 @@ jitc_graph_release(graph) =
 jitc_graph_parse(source, size, file_name, out_graph) =
     check(@ccall gc_safe = true library.jitc_graph_parse(source::Ptr{Cvoid}, size::Csize_t, file_name::Cstring, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
 
+jitc_graph_load(path, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_load(path::Cstring, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
+
 jitc_graph_add_parameter(graph, name, dtype, dims, rank) =
     @ccall library.jitc_graph_add_parameter(graph::Ptr{Cvoid}, name::Cstring, dtype::Int32, dims::Ptr{Cvoid}, rank::Csize_t)::Ptr{Cvoid}
 
@@ -632,6 +635,15 @@ jitc_graph_result_count(graph) =
 
 jitc_graph_result_type(graph, index) =
     @ccall library.jitc_graph_result_type(graph::Ptr{Cvoid}, index::Csize_t)::Ptr{Cvoid}
+
+jitc_graph_result_name(graph, index) =
+    @ccall library.jitc_graph_result_name(graph::Ptr{Cvoid}, index::Csize_t)::Cstring
+
+jitc_graph_find_parameter(graph, name) =
+    @ccall library.jitc_graph_find_parameter(graph::Ptr{Cvoid}, name::Cstring)::Int64
+
+jitc_graph_find_result(graph, name) =
+    @ccall library.jitc_graph_find_result(graph::Ptr{Cvoid}, name::Cstring)::Int64
 
 jitc_value_type(value) =
     @ccall library.jitc_value_type(value::Ptr{Cvoid})::Ptr{Cvoid}

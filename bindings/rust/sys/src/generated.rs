@@ -801,6 +801,8 @@ unsafe extern "C" {
         file_name: *const c_char,
         out_graph: *mut *mut jitc_graph,
     ) -> *mut jitc_error;
+    pub fn jitc_graph_load(path: *const c_char, out_graph: *mut *mut jitc_graph)
+    -> *mut jitc_error;
     pub fn jitc_graph_add_parameter(
         graph: *mut jitc_graph,
         name: *const c_char,
@@ -831,6 +833,9 @@ unsafe extern "C" {
     pub fn jitc_graph_parameter_name(graph: *const jitc_graph, index: usize) -> *const c_char;
     pub fn jitc_graph_result_count(graph: *const jitc_graph) -> usize;
     pub fn jitc_graph_result_type(graph: *const jitc_graph, index: usize) -> *const jitc_type;
+    pub fn jitc_graph_result_name(graph: *const jitc_graph, index: usize) -> *const c_char;
+    pub fn jitc_graph_find_parameter(graph: *const jitc_graph, name: *const c_char) -> i64;
+    pub fn jitc_graph_find_result(graph: *const jitc_graph, name: *const c_char) -> i64;
     pub fn jitc_value_type(value: *const jitc_value) -> *const jitc_type;
     pub fn jitc_context_options_set_calling_thread_only(
         options: *mut jitc_context_options,
