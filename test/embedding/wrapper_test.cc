@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <stdexcept>
 
@@ -203,6 +207,43 @@ TEST_CASE("options decide how many compiles a range of sizes takes") {
   const Function bounded =
       AnySize(Device(Context(), "cpu"), 1, Twice, Options().BoundDimension(0, 0, 16));
   CHECK(Thrown([&] { bounded.Run({{x, {17}}}); }).code == JITC_INVALID_ARGUMENT);
+}
+
+TEST_CASE("a model is loaded, given weights and called by name") {
+  const auto field = [](int number, const std::string& bytes) {
+    return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(bytes.size())} + bytes;
+  };
+  const std::string two_floats = field(2, field(1, "\x08\x01" + field(2, field(1, "\x08\x02"))));
+  const std::string onnx =
+      "\x08\x08" +
+      field(7, field(1, field(1, "x") + field(1, "w") + field(2, "y") + field(4, "Sub")) +
+                   field(11, field(1, "x") + two_floats) + field(11, field(1, "w") + two_floats) +
+                   field(12, field(1, "y") + two_floats)) +
+      field(8, "\x10\x11");
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("jitc-wrapper-" + std::to_string(getpid()));
+  std::ofstream(path) << onnx;
+  const Graph graph = Graph::Load(path);
+  CHECK_THROWS_WITH(Weights().MapFile(path), Contains("safetensors"));
+  std::filesystem::remove(path);
+  CHECK(Thrown([&] { Graph::Load(path); }).code == JITC_UNAVAILABLE);
+  CHECK(graph.FindParameter("w") == 1);
+  CHECK(graph.FindResult("y") == 0);
+  CHECK(graph.FindResult("w") == -1);
+
+  const Device device(Context(), "reference");
+  const Floats x = {5, 7}, w = {1, 2};
+  const Function function(graph, device);
+  CHECK(function.RunNamed({{"w", {w, {2}}}, {"x", {x, {2}}}}).at("y").Read<float>() ==
+        Floats{4, 5});
+  CHECK_THROWS_WITH(function.RunNamed({{"x", {x, {2}}}}), Contains("no input for 'w'"));
+  CHECK_THROWS_WITH(function.RunNamed({{"z", {x, {2}}}}), Contains("no parameter 'z'"));
+
+  Weights weights;
+  weights.Add<float>("w", {2}, w);
+  CHECK(Run({graph.Bind(weights), device}, device, x, 2) == Floats{4, 5});
+  CHECK(graph.Bind(weights, {"x", "w"}).parameter_types().size() == 2);
+  CHECK_THROWS_WITH(graph.Bind(weights, {}), Contains("no weight for 'x'"));
 }
 
 TEST_CASE("a DLPack tensor with strides is a view") {

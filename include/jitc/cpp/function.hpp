@@ -2,9 +2,12 @@
 #ifndef JITC_CPP_FUNCTION_HPP_
 #define JITC_CPP_FUNCTION_HPP_
 
+#include <algorithm>
 #include <exception>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,7 +32,12 @@ class Function : public Handle<jitc_function, jitc_function_release> {
       : Handle(Make(jitc_function_create, graph.get(), device.get(), options.get())),
         device_(device),
         results_(graph.result_types()),
-        result_alignment_(options.result_alignment_) {}
+        result_alignment_(options.result_alignment_) {
+    for (size_t i = 0; const char* name = graph.parameter_name(i); ++i)
+      parameter_names_.emplace_back(name);
+    for (size_t i = 0; const char* name = graph.result_name(i); ++i)
+      result_names_.push_back(*name ? name : std::to_string(i));
+  }
 
   void Call(List<Argument> inputs, Outputs outputs, const LaunchState& state = {}) const {
     const detail::MemoryLists out(outputs);
@@ -49,6 +57,15 @@ class Function : public Handle<jitc_function, jitc_function_release> {
     arrays.reserve(made.size());
     for (std::optional<Array>& array : made) arrays.push_back(std::move(array).value());
     return arrays;
+  }
+  /// Run(), by name. A result without a name goes by its index: "0", "1" and so on.
+  std::map<std::string, Array> RunNamed(const std::map<std::string, InputView>& inputs,
+                                        const LaunchState& state = {}) const {
+    std::vector<Array> arrays = Run(InOrder(inputs), state);
+    std::map<std::string, Array> named;
+    for (size_t i = 0; i < arrays.size(); ++i)
+      named.emplace(result_names_[i], std::move(arrays[i]));
+    return named;
   }
   /// Fills `outputs`, and returns the results' actual types. Where data decide a size, the output
   /// is dense and has the type of ResultBounds(), and the result is stored densely at its start.
@@ -109,6 +126,23 @@ class Function : public Handle<jitc_function, jitc_function_release> {
     std::exception_ptr thrown;
   };
 
+  std::vector<InputView> InOrder(const std::map<std::string, InputView>& inputs) const {
+    const auto refusal = [](const std::string& why) { return Error(JITC_INVALID_ARGUMENT, why); };
+    const std::vector<std::string>& names = parameter_names_;
+    for (const auto& input : inputs) {
+      if (std::find(names.begin(), names.end(), input.first) == names.end())
+        throw refusal("the graph has no parameter '" + input.first + "'");
+    }
+    std::vector<InputView> views;
+    for (const std::string& name : names) {
+      if (name.empty()) throw refusal("parameter " + std::to_string(views.size()) + " has no name");
+      const auto found = inputs.find(name);
+      if (found == inputs.end()) throw refusal("there is no input for '" + name + "'");
+      views.push_back(found->second);
+    }
+    return views;
+  }
+
   template <typename Void>
   static std::vector<jitc_view> Lower(List<View<Void>> views) {
     return detail::Map(views, [](const View<Void>& view) { return view.get(); });
@@ -147,6 +181,8 @@ class Function : public Handle<jitc_function, jitc_function_release> {
   Device device_;
   std::vector<Type> results_;
   size_t result_alignment_;
+  std::vector<std::string> parameter_names_;
+  std::vector<std::string> result_names_;
 };
 
 }  // namespace cpp

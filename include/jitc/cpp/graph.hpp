@@ -63,12 +63,47 @@ inline jitc_graph* GraphOf(Values values) {
 
 }  // namespace detail
 
+/// Named arrays for Graph::Bind().
+class Weights : public Handle<jitc_weights, jitc_weights_release> {
+ public:
+  Weights() : Handle(Make(jitc_weights_create)) {}
+
+  Weights& Add(const std::string& name, jitc_dtype dtype, Dims dims, const void* data,
+               size_t size) {
+    Check(jitc_weights_add(get(), name.c_str(), dtype, dims.data(), dims.size(), data, size));
+    return *this;
+  }
+  template <typename T>
+  Weights& Add(const std::string& name, Dims dims, List<T> elements) {
+    return Add(name, DTypeOf<T>(), dims, elements.data(), elements.size() * sizeof(T));
+  }
+  /// Nothing may write to the safetensors file while anything that was made from it is in use.
+  Weights& MapFile(const std::string& path) {
+    Check(jitc_weights_map_file(get(), path.c_str()));
+    return *this;
+  }
+};
+
 class Graph : public Handle<jitc_graph, jitc_graph_release> {
  public:
   using Handle::Handle;
   explicit Graph(const std::string& name = "") : Handle(jitc_graph_create(name.c_str())) {}
+  /// Reads StableHLO or ONNX.
   static Graph Parse(std::string_view source, const char* file_name = nullptr) {
     return Graph(Make(jitc_graph_parse, source.data(), source.size(), file_name));
+  }
+  /// The same from a file, with an ONNX model's external data.
+  static Graph Load(const std::string& path) { return Graph(Make(jitc_graph_load, path.c_str())); }
+
+  /// This graph, without the parameters that have a weight of their name.
+  Graph Bind(const Weights& weights) const {
+    return Graph(Make(jitc_graph_bind_weights, get(), weights.get(), nullptr, size_t{0}));
+  }
+  /// The same, but `inputs` stay, and every other parameter that has a name needs a weight.
+  Graph Bind(const Weights& weights, List<std::string> inputs) const {
+    auto names = detail::Map(inputs, [](const std::string& name) { return name.c_str(); });
+    names.push_back(nullptr);  // An empty list must not be NULL.
+    return Graph(Make(jitc_graph_bind_weights, get(), weights.get(), names.data(), inputs.size()));
   }
 
   Value Parameter(const std::string& name, jitc_dtype dtype, Dims dims = {}) {
@@ -134,6 +169,14 @@ class Graph : public Handle<jitc_graph, jitc_graph_release> {
     return detail::Types(get(), jitc_graph_result_count(get()), jitc_graph_result_type);
   }
   const char* parameter_name(size_t index) const { return jitc_graph_parameter_name(get(), index); }
+  const char* result_name(size_t index) const { return jitc_graph_result_name(get(), index); }
+  /// An index, or -1.
+  int64_t FindParameter(const std::string& name) const {
+    return jitc_graph_find_parameter(get(), name.c_str());
+  }
+  int64_t FindResult(const std::string& name) const {
+    return jitc_graph_find_result(get(), name.c_str());
+  }
   std::string Print() const { return detail::Bytes(jitc_graph_print, get()).str(); }
 };
 
