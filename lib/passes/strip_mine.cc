@@ -87,7 +87,8 @@ class StripBody {
     if (const auto found = strips_.find({value, cut}); found != strips_.end()) return found->second;
     Value strip;
     // A product can stop at a mask only if it sees that.
-    if (IsGenerated(value) || (value.DefinedBy(Op::kSplice) && OperandCuts(*value.node, cut))) {
+    if (IsGenerated(value) || value.DefinedBy(Op::kBroadcastInDim) ||
+        (value.DefinedBy(Op::kSplice) && OperandCuts(*value.node, cut))) {
       strip = Recompute(*value.node, cut);
     } else if (cut == kWhole) {
       inputs_.push_back(value);
@@ -125,11 +126,16 @@ class StripBody {
 };
 
 absl::StatusOr<Value> BuildLoop(Builder& b, const ValueMap& values, const Graph& graph,
-                                const StripChain& chain, const Node& product, Shape need,
+                                const StripChain& chain, const Node& product, const Needs& needs,
                                 int64_t strip_bytes) {
-  for (int axis = 0; axis < need.size(); ++axis) {
-    if (need[axis].depends_on_data()) need[axis] = product.dims()[axis];
-  }
+  const auto need_of = [&](Value x) {
+    Shape need = needs.Of(x);
+    for (int axis = 0; axis < need.size(); ++axis) {
+      if (need[axis].depends_on_data()) need[axis] = x.dims()[axis];
+    }
+    return need;
+  };
+  const Shape need = need_of(product.result());
   StripBody strips(graph, chain);
   JITC_ASSIGN_OR_RETURN(GraphPtr body, strips.Build(product, need));
   // One batch element may be too large still.
@@ -151,7 +157,9 @@ absl::StatusOr<Value> BuildLoop(Builder& b, const ValueMap& values, const Graph&
   JITC_ASSIGN_OR_RETURN(GraphPtr condition, test.Finish({goes_on}));
 
   Values state = {b.SplatInt(StripBody::kCounter, 0), b.Splat(product.type(), 0)};
-  for (const Value input : strips.inputs()) state.push_back(values[input]);
+  // The loop hides how much of each input it reads.
+  for (const Value input : strips.inputs())
+    state.push_back(Trimmed(b, values[input], need_of(input)));
   return b.While(std::move(condition), std::move(body), state)[1];
 }
 
@@ -185,9 +193,8 @@ absl::StatusOr<GraphPtr> StripMineChains(const GraphPtr& graph, int64_t strip_by
   for (const Node& node : graph->nodes()) {
     b.set_location(node.location);
     if (const auto chain = chains.find(node.id); chain != chains.end()) {
-      JITC_ASSIGN_OR_RETURN(values[node.result()],
-                            BuildLoop(b, values, *graph, chain->second, node,
-                                      needs.For(*graph).Of(node.result()), strip_bytes));
+      JITC_ASSIGN_OR_RETURN(values[node.result()], BuildLoop(b, values, *graph, chain->second, node,
+                                                             needs.For(*graph), strip_bytes));
     } else if (node.op != Op::kParameter && !is_in_chain[node.id]) {
       values.SetResults(
           node, b.Clone(node, std::as_const(values)[node.operands], regions.Regions(b, node)));
