@@ -25,7 +25,7 @@ endfunction()
 set(cpu_parts jitc_aot_cpu,jitc_aot_workspace_size jitc_rare_math jitc_run_contraction
   jitc_sort_keys jitc_tiles_128)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set(wide_tiles jitc_tiles_avx2 jitc_tiles_avx512)
+  set(wide_tiles jitc_tiles_avx2 jitc_tiles_avx512 jitc_tiles_avx512_narrow)
 endif()
 set(own $<TARGET_FILE:jitc_runtime> $<TARGET_FILE:jitc_artifact> $<TARGET_FILE:jitc_support>)
 jitc_find_cxx_library(cxx_library)

@@ -15,17 +15,24 @@
 namespace jitc {
 
 // The bytes of a constant, which never change. Graphs, artifacts and devices all refer to one copy.
-// A large blob is aligned to kBufferAlignment, so a CPU's kernels read it where it lies.
+// A CPU's kernels read a large blob where it lies.
 class Blob {
  public:
   explicit Blob(Bytes bytes) : owned_(std::move(bytes)), bytes_(owned_) {}
-  // Refers to aligned memory that outlives it, such as a part of the program's own file.
-  explicit Blob(absl::Span<const std::byte> lasting) : bytes_(lasting) {}
+  // Refers to a part of a file: one that `mapping` keeps in memory, or else the program's own.
+  explicit Blob(absl::Span<const std::byte> lasting, std::shared_ptr<const void> mapping = nullptr)
+      : mapping_(std::move(mapping)), bytes_(lasting) {}
 
   absl::Span<const std::byte> bytes() const { return bytes_; }
   std::string_view text() const { return {reinterpret_cast<const char*>(bytes_.data()), size()}; }
   size_t size() const { return bytes_.size(); }
   bool is_large() const { return size() >= kLargeArrayBytes; }
+  // What kernels may assume. A small blob is copied to aligned memory.
+  int64_t alignment() const {
+    const auto address =
+        static_cast<int64_t>(reinterpret_cast<uintptr_t>(bytes_.data())) | kBufferAlignment;
+    return is_large() ? address & -address : kBufferAlignment;
+  }
 
   // What `hash` gave for the bytes when this was first called.
   const std::string& Digest(absl::FunctionRef<std::string(std::string_view)> hash) const {
@@ -39,6 +46,7 @@ class Blob {
 
  private:
   Bytes owned_;
+  std::shared_ptr<const void> mapping_;
   absl::Span<const std::byte> bytes_;
   mutable std::mutex mutex_;
   mutable std::string digest_;

@@ -22,7 +22,8 @@ struct Constant {
 // Computes one constant from others when a program is loaded, as packing a product's weights does.
 // A device runs it once for all the programs that have the same recipe and the same blobs.
 struct PrepareStep {
-  LaunchStep launch;   // Its last argument is what it makes. The others have blobs.
+  LaunchStep launch;   // Its last argument is what it makes. The others are constants, perhaps from
+                       // earlier steps.
   std::string recipe;  // Stands for what its kernel computes.
 
   JITC_FIELDS(launch, recipe)

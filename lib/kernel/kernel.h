@@ -113,8 +113,11 @@ struct Contraction {
   const Expr* result = nullptr;  // A symbol.
   std::vector<Store> stores;
   bool is_full_precision = false;  // No option may round the factors.
-  bool is_rhs_packed =
-      false;  // It is loaded from a constant that the target has laid out for itself.
+  // It is loaded from a constant that the target has laid out for itself.
+  bool is_rhs_packed = false;
+  // If more than 1, each step along k stands for so many narrow integers. The rhs holds them side
+  // by side, and the lhs is the first of them in memory.
+  int group_size = 1;
 };
 
 // For each point where `guard` holds: targets[offset] = combiner(targets[offset], updates).

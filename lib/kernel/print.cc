@@ -164,7 +164,8 @@ class Printer {
     Line("contraction batch ({}) m ({}) n ({}) k ({})", List(c.batch), List(c.m), List(c.n),
          List(c.k));
     ++depth_;
-    Line("{} = sum of products of {}{}{}", Use(c.result), List(ExprList{c.lhs, c.rhs}),
+    Line("{} = sum of products of {}{}{}{}", Use(c.result), List(ExprList{c.lhs, c.rhs}),
+         c.group_size > 1 ? fmt::format(" in groups of {}", c.group_size) : "",
          c.is_rhs_packed ? " packed" : "", c.is_full_precision ? " in full precision" : "");
     Print(c.stores);
   }

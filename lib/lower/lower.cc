@@ -138,10 +138,12 @@ class Lowering {
   }
 
   int64_t AlignmentOf(const Address& address) const {
+    const bool is_in_place = address.space == Space::kConstant && policy_.reads_constants_in_place;
     const int64_t base =
-        address.space == Space::kParameter ? signature_.parameter_alignments[address.index]
-        : address.space == Space::kResult  ? signature_.result_alignments[address.index]
-                                           : kBufferAlignment;
+        is_in_place                          ? program_.constants[address.index].blob->alignment()
+        : address.space == Space::kParameter ? signature_.parameter_alignments[address.index]
+        : address.space == Space::kResult    ? signature_.result_alignments[address.index]
+                                             : kBufferAlignment;
     return static_cast<int64_t>(llvm::MinAlign(std::min(base, kBufferAlignment), address.offset));
   }
 

@@ -35,7 +35,8 @@ struct LoweringPolicy {
   std::function<std::optional<ReductionSplit>(const Kernel&, const Sweep&)> plan_split;
   // The size of the pieces to cut a scan into, if any. Null if the target splits scans itself.
   std::function<std::optional<int64_t>(int64_t rows, int64_t length)> plan_scan_split;
-  int64_t max_local_bytes = 0;  // For all the row-local temporaries of a kernel.
+  bool reads_constants_in_place = false;  // Otherwise it has an aligned copy of each.
+  int64_t max_local_bytes = 0;            // For all the row-local temporaries of a kernel.
   // What one more kernel costs at run time, in additions of one element.
   double launch_cost = 0;
 };

@@ -41,6 +41,19 @@ TEST_CASE("tiled products of every type", "[contraction]") {
   t.Check();
 }
 
+TEST_CASE("tiled products of unsigned and signed bytes", "[contraction]") {
+  const bool is_constant = GENERATE(false, true);
+  Trial t;
+  for (const auto [m, n, k] :
+       {std::tuple(19, 37, 68), {7, 200, 1040}, {130, 64, 66}, {5, 9, 8192}}) {
+    const Literal weights = RandomLiteral({kI8, {k, n}}, 1, {.special_values = true});
+    const Value rhs = is_constant ? t.Constant(weights) : t.Input(weights);
+    t.Expect(Dot(t, t.Special({kU8, {m, k}}), rhs, kI32));
+    t.Expect(Dot(t, t.Special({kU8, {k, m}}), rhs, kI32, 0));
+  }
+  t.Check();
+}
+
 TEST_CASE("tiled products of awkward shapes", "[contraction]") {
   const auto [m, n, k] = GENERATE(table<int64_t, int64_t, int64_t>({
       {700, 5, 9},      // Narrower than a vector.
@@ -199,6 +212,18 @@ TEST_CASE("random convolutions", "[contraction]") {
       {dtype, laid_out(kKernelLayout, {groups * pick(8, 20), features, pick(1, 4), pick(2, 4)})});
   t.Expect(t.Apply(Op::kConvolution, {input, kernel}, attrs), kEitherZero);
   t.Check();
+}
+
+TEST_CASE("work on constants alone is done by prepare steps", "[contraction]") {
+  Trial t;
+  const Value weights =
+      t.Constant(RandomLiteral(F32({300, 40}), 1, {.low = -3, .high = 3, .whole = true}));
+  const Value sums = ReduceWith(t, Op::kAdd, weights, 0, {1});
+  const Value total = ReduceWith(t, Op::kMaximum, sums, -1000, {0});
+  const Value x = t.Whole(F32({5, 300}));
+  t.Expect(t.Apply(Op::kAdd, {x, t.BroadcastInDim(sums, x.dims(), {1})}), kEitherZero);
+  t.Expect(t.Apply(Op::kAdd, {x, t.BroadcastInDim(total, x.dims(), {})}), kEitherZero);
+  CHECK_FALSE(Unwrap(TestContext().Compile(t.Check(), "cpu"))->prepare_steps.empty());
 }
 
 TEST_CASE("constant weights are packed by a prepare step", "[contraction]") {

@@ -16,7 +16,6 @@
 #include "llvm/Support/Program.h"
 
 #include "runtime/cpu/abi.h"
-#include "runtime/cpu/contraction/tile.h"
 
 namespace jitc::aarch64 {
 namespace {
@@ -59,7 +58,7 @@ Process::Process() {
   run_kernel_ = Receive();
   mprotect_ = Receive();
   for (const auto& [name, host_address] : cpu::RuntimeSymbols()) {
-    const bool is_for_x86 = name == cpu::TileFinderSymbol(32) || name == cpu::TileFinderSymbol(64);
+    const bool is_for_x86 = name.starts_with("jitc_tiles_avx");
     if (!is_for_x86) symbols_[name] = Receive();
   }
 }

@@ -25,7 +25,11 @@ struct Wide {
 }  // namespace
 
 TileFunction FindTileAvx512(Multiplication multiplication, int rows, int vectors) {
-  return FindTile<Wide>(multiplication, rows, vectors);
+  return FindPlainTile<Wide>(multiplication, rows, vectors);
+}
+
+TileFunction FindNarrowTileAvx512(Multiplication multiplication, int rows, int vectors) {
+  return FindNarrowTile<Wide>(multiplication, rows, vectors);
 }
 
 }  // namespace jitc::cpu

@@ -4,10 +4,10 @@
 
 #include "absl/algorithm/container.h"
 
-#include "codegen/cpu/contraction/constants.h"
 #include "codegen/cpu/contraction/phases.h"
 #include "codegen/cpu/contraction/schedule.h"
 #include "codegen/cpu/loop/schedule.h"
+#include "codegen/cpu/preparation.h"
 #include "codegen/cpu/scatter/phases.h"
 #include "codegen/cpu/sort/phases.h"
 #include "kernel/transforms/limits.h"
@@ -89,6 +89,7 @@ LoweringPolicy PolicyFor(const Target& target) {
           .is_contraction = IsWorthTiling,
           .plan_split = plan_split,
           .plan_scan_split = ScanPieceSize,
+          .reads_constants_in_place = true,
           .max_local_bytes = 1 << 20,
           .launch_cost = 400};
 }
@@ -108,7 +109,7 @@ absl::StatusOr<Program> LowerFor(const Target& target, const GraphPtr& graph,
     if (!std::holds_alternative<Contraction>(kernel.form)) return std::vector<Kernel>();
     return ContractionPhases(kernel, target);
   });
-  PackConstants(program, target);
+  PrepareConstants(program, target);
   return program;
 }
 

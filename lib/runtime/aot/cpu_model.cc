@@ -17,7 +17,10 @@ CpuModel::CpuModel(const Variant& variant, ThreadPool& threads)
   image_.functions.assign(variant.functions, variant.functions + artifact_.kernels.size());
   PlaceConstants();
   const ScopedIeeeMode ieee_mode;
-  for (const PrepareStep& step : artifact_.prepare_steps) Prepare(image_, step, threads);
+  for (const PrepareStep& step : artifact_.prepare_steps) {
+    const cpu::Preparation preparation(image_, step, threads);
+    preparation.Run(Bytes(std::max<size_t>(preparation.layout.size, kLargeArrayBytes)).data());
+  }
 }
 
 const Variant& CpuModel::BestVariant(const Model& model) {

@@ -18,6 +18,7 @@ std::vector<std::pair<std::string_view, void*>> RuntimeSymbols() {
 #if defined(__x86_64__)
       {TileFinderSymbol(32), reinterpret_cast<void*>(&FindTileAvx2)},
       {TileFinderSymbol(64), reinterpret_cast<void*>(&FindTileAvx512)},
+      {TileFinderSymbol(64, /*is_narrow=*/true), reinterpret_cast<void*>(&FindNarrowTileAvx512)},
 #endif
       {"fma", reinterpret_cast<void*>(static_cast<double (*)(double, double, double)>(std::fma))},
       {"memcpy", reinterpret_cast<void*>(&std::memcpy)},

@@ -38,13 +38,16 @@ LaunchLayout::LaunchLayout(const Artifact& artifact, int64_t thread_count) {
   size = scratch_start + ScratchSize(artifact, thread_count);
 }
 
-void Prepare(const Image& image, const PrepareStep& step, ThreadPool& threads) {
-  Artifact alone = {.kernels = {image.artifact.kernels[step.launch.kernel]},
-                    .prepare_steps = {step}};
-  const LaunchLayout layout(alone, threads.thread_count());
-  Bytes memory(std::max<size_t>(layout.size, kLargeArrayBytes));
+Preparation::Preparation(const Image& image, const PrepareStep& step, ThreadPool& threads)
+    : image(image),
+      step(step),
+      threads(threads),
+      layout({.kernels = {image.artifact.kernels[step.launch.kernel]}, .prepare_steps = {step}},
+             threads.thread_count()) {}
+
+void Preparation::Run(std::byte* memory) const {
   const std::atomic<bool> is_cancelled = false;
-  Execution(image, threads, layout, memory.data(), {}, is_cancelled).Launch(step.launch);
+  Execution(image, threads, layout, memory, {}, is_cancelled).Launch(step.launch);
 }
 
 }  // namespace jitc::cpu

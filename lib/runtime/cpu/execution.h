@@ -45,8 +45,17 @@ struct LaunchLayout {
   int64_t size;
 };
 
-// Runs a prepare step. The image has memory for the constant that it makes.
-void Prepare(const Image& image, const PrepareStep& step, ThreadPool& threads);
+// Runs one prepare step. The image has memory for the constant that it makes.
+struct Preparation {
+  Preparation(const Image& image, const PrepareStep& step, ThreadPool& threads);
+  // `memory` is aligned, and has the layout's size.
+  void Run(std::byte* memory) const;
+
+  const Image& image;
+  const PrepareStep& step;
+  ThreadPool& threads;
+  const LaunchLayout layout;
+};
 
 // An execution's hooks are handed each kernel and copy, and each custom call.
 struct Untimed {

@@ -55,13 +55,18 @@ class CpuProgram final : public LoadedProgram {
     image_.functions = code_->functions;
   }
 
-  ~CpuProgram() override { device_.ReleaseIdleMemory(layout_.size); }
+  ~CpuProgram() override {
+    device_.ReleaseIdleMemory(layout_.size);
+    // Last first, since a later constant is known by the places of earlier ones.
+    while (!held_.empty()) held_.pop_back();
+  }
 
   absl::Status Load() {
     JITC_RETURN_IF_ERROR(calls_.Bind(image_.artifact.steps));
     JITC_RETURN_IF_ERROR(PlaceConstants());
+    HostArena memory(device_.host_memory());
     for (const PrepareStep& step : image_.artifact.prepare_steps)
-      JITC_RETURN_IF_ERROR(FindOrPrepare(step));
+      JITC_RETURN_IF_ERROR(FindOrPrepare(step, memory));
     return absl::OkStatus();
   }
 
@@ -110,18 +115,22 @@ class CpuProgram final : public LoadedProgram {
     return absl::OkStatus();
   }
 
-  absl::Status FindOrPrepare(const PrepareStep& step) {
+  absl::Status FindOrPrepare(const PrepareStep& step, HostArena& memory) {
     const std::vector<Constant>& constants = image_.artifact.constants;
     const std::vector<Address>& arguments = step.launch.arguments;
-    std::string recipe = step.recipe;
+    std::string recipe = fmt::format("{} {}", step.recipe, constants[arguments.back().index].size);
     std::vector<SharedBlob> sources;
     for (const Address& source : absl::MakeSpan(arguments).first(arguments.size() - 1)) {
-      sources.push_back(constants[source.index].blob);
-      recipe += fmt::format(" {}", source.offset);
+      const SharedBlob& blob = sources.emplace_back(constants[source.index].blob);
+      // What an earlier step made is shared too, so its place stands for it.
+      recipe += fmt::format(" {} {}", source.offset,
+                            blob == nullptr ? image_.constants[source.index] : nullptr);
     }
     const int32_t made = arguments.back().index;
+    const Preparation preparation(image_, step, threads_);
+    JITC_RETURN_IF_ERROR(memory.Reserve(preparation.layout.size));
     return Share(std::move(recipe), std::move(sources), constants[made].size,
-                 image_.constants[made], [&] { Prepare(image_, step, threads_); });
+                 image_.constants[made], [&] { preparation.Run(memory.data()); });
   }
 
   // Points `place` at the device's one copy of something, which `fill` writes there if it is new.

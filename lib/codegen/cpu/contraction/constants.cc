@@ -70,29 +70,40 @@ class PanelLayout {
   int64_t columns_, width_, lanes_, panels_;
 };
 
-int64_t PackingBudget(const Program& program) {
-  constexpr int64_t kAlways = 64 << 20;
-  constexpr int64_t kFraction = 16;
-  int64_t total = 0;
-  for (const Constant& constant : program.constants) total += constant.size / kFraction;
-  return std::max(total, kAlways);
+// The one buffer that the rhs is made from, if it is laid out plainly and would be no larger
+// packed.
+std::optional<int> SourceOf(const Kernel& kernel) {
+  const auto& c = std::get<Contraction>(kernel.form);
+  std::optional<int> source;
+  if (c.group_size == 1 && c.rhs->kind != ExprKind::kLoad) return std::nullopt;
+  for (const Expr* expr : Reachable({c.rhs})) {
+    if (expr->has_size) return std::nullopt;
+    if (expr->kind != ExprKind::kLoad) continue;
+    if (!IsStridedLoad(expr, kernel) || source.value_or(expr->buffer()) != expr->buffer() ||
+        SizeOf(expr->dtype) * c.group_size < SizeOf(c.rhs->dtype)) {
+      return std::nullopt;
+    }
+    source = expr->buffer();
+  }
+  return source;
 }
 
 class Packer {
  public:
-  Packer(Program& program, const Target& target)
-      : program_(program), target_(target), budget_(PackingBudget(program)) {}
+  Packer(Program& program, const Target& target, int64_t& budget)
+      : program_(program), target_(target), budget_(budget) {}
 
   void Visit(LaunchStep& launch) {
-    if (!CanPack(launch)) return;
+    const std::optional<int> buffer = PackableSource(launch);
+    if (!buffer) return;
     const Kernel kernel = program_.kernels[launch.kernel];
     const auto& c = std::get<Contraction>(kernel.form);
     const int64_t size = PanelLayout(c, target_).size();
     // A constant that is mostly broadcast, or far narrower than a panel, would only grow.
     constexpr int64_t kMaxGrowth = 4;
-    if (size > kMaxGrowth * kernel.buffers[c.rhs->buffer()].size) return;
+    if (size > kMaxGrowth * kernel.buffers[*buffer].size) return;
 
-    const Address source = launch.arguments[c.rhs->buffer()];
+    const Address source = launch.arguments[*buffer];
     const std::tuple key(launch.kernel, program_.constants[source.index].blob.get(), source.offset);
     const int64_t bytes = size * SizeOf(c.rhs->dtype);
     if (!packed_.contains(key) && bytes > budget_) return;
@@ -120,20 +131,19 @@ class Packer {
     std::vector<int> arguments;  // The product's. The packed constant follows the original's.
   };
 
-  bool CanPack(const LaunchStep& launch) const {
+  std::optional<int> PackableSource(const LaunchStep& launch) const {
     const Kernel& kernel = program_.kernels[launch.kernel];
     const auto* c = std::get_if<Contraction>(&kernel.form);
-    if (c == nullptr) return false;
+    if (c == nullptr) return std::nullopt;
     const auto varies = [&](Dim dim) {
       return dim.limit != nullptr && c->rhs->DependsOn(dim.slot);
     };
-    return IsStridedLoad(c->rhs, kernel) &&
-           absl::c_none_of(Joined({c->batch, c->n, c->k}), varies) && c->k[0].limit == nullptr &&
-           c->n[0].limit == nullptr &&
-           launch.arguments[c->rhs->buffer()].space == Space::kConstant &&
-           c->batch.size() + c->k.size() <= Axes::kCapacity &&
-           absl::c_all_of(AffineView(c->rhs->operands[0]).terms,
-                          [](const Expr* term) { return term->kind == ExprKind::kVar; });
+    const std::optional<int> source = SourceOf(kernel);
+    const bool can_pack = source && launch.arguments[*source].space == Space::kConstant &&
+                          absl::c_none_of(Joined({c->batch, c->n, c->k}), varies) &&
+                          c->k[0].limit == nullptr && c->n[0].limit == nullptr &&
+                          c->batch.size() + c->k.size() <= Axes::kCapacity;
+    return can_pack ? source : std::nullopt;
   }
 
   const Variant& VariantOf(int32_t original) {
@@ -167,15 +177,15 @@ class Packer {
 
   Program& program_;
   const Target& target_;
-  int64_t budget_;  // In bytes.
+  int64_t& budget_;  // In bytes.
   std::map<int32_t, Variant> variants_;
   std::map<std::tuple<int32_t, const Blob*, int64_t>, Address> packed_;  // By kernel and source.
 };
 
 }  // namespace
 
-void PackConstants(Program& program, const Target& target) {
-  Packer packer(program, target);
+void PackConstants(Program& program, const Target& target, int64_t& budget) {
+  Packer packer(program, target, budget);
   ForEachStep(program.steps, [&](Step& step) {
     if (auto* launch = std::get_if<LaunchStep>(&step)) packer.Visit(*launch);
   });

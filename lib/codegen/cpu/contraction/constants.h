@@ -9,8 +9,7 @@ namespace jitc::cpu {
 
 // Takes a program whose contractions have been through ContractionPhases. Constants narrower than
 // their sums are left as they are, since widening them would multiply the bytes that a launch
-// reads. The graph keeps its own copy of each, so only so many are packed as add little to its
-// memory.
-void PackConstants(Program& program, const Target& target);
+// reads. What is packed is taken from `budget`, in bytes.
+void PackConstants(Program& program, const Target& target, int64_t& budget);
 
 }  // namespace jitc::cpu

@@ -72,7 +72,7 @@ class ContractionEmitter {
         pool_(*kernel_.pool),
         c_(std::get<Contraction>(kernel_.form)) {
     const bool is_prepacked = c_.is_rhs_packed;
-    if (multiplication_ == Multiplication::kI16Pairs) PairUp();
+
     LocateLhs();
     batch_ = c_.batch;
     rows_ = c_.m;
@@ -110,8 +110,9 @@ class ContractionEmitter {
         Origin(emitter, c_.lhs),
         plan_.rhs_depth_stride != 0 ? Origin(emitter, c_.rhs) : null,
         module
-            .getOrInsertFunction(TileFinderSymbol(blocking().lanes * blocking().word_bytes),
-                                 b.getPtrTy())
+            .getOrInsertFunction(
+                TileFinderSymbol(blocking().lanes * blocking().word_bytes, c_.group_size > 1),
+                b.getPtrTy())
             .getCallee(),
         plan_.rhs_access == RhsAccess::kPacked ? EmitPack() : null,
         EmitFinish(),
@@ -137,21 +138,6 @@ class ContractionEmitter {
   const Blocking& blocking() const { return plan_.blocking; }
   // A last vector that would stick out is moved back, when packing and when finishing alike.
   int lanes() const { return LanesFor(CountOf(c_.n[0]).min, static_cast<int>(blocking().lanes)); }
-
-  // Halves the last dimension of k, and makes each word of the rhs hold two neighbours along it.
-  void PairUp() {
-    const Dim k = c_.k.back();
-    c_.k.back().extent = llvm::divideCeilSigned(k.extent, 2);
-    const Expr* even = pool_.Scale(pool_.Var(k.slot, c_.k.back().range()), 2);
-    const Expr* odd = pool_.Shift(even, 1);
-    const auto word = [&](int64_t value) { return pool_.Int(c_.rhs->dtype, value); };
-    const Expr* low = Substitution(pool_, k.slot, even)(c_.rhs);
-    const Expr* high = pool_.Select(pool_.InRange(odd, k.range()),
-                                    Substitution(pool_, k.slot, odd)(c_.rhs), word(0));
-    c_.rhs = pool_.Apply(
-        Op::kOr, {pool_.And(low, word(0xffff)), pool_.Apply(Op::kShiftLeft, {high, word(16)})});
-    c_.lhs = Substitution(pool_, k.slot, even)(c_.lhs);
-  }
 
   // Replaces the dimensions by at most one, which counts as the driver does, if that is known.
   void Unify(DimList& dims) {

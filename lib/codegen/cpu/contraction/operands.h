@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "codegen/cpu/target.h"
 #include "kernel/kernel.h"
 #include "runtime/cpu/contraction/axes.h"
 #include "runtime/cpu/contraction/tile.h"
@@ -28,8 +29,10 @@ int64_t Distance(const Expr* operand, const Kernel& kernel, Dim dim);
 // Orders dimensions as the main load has them in memory, outermost first.
 bool IsOuter(const Expr* operand, const Kernel& kernel, Dim a, Dim b);
 
-// Whether `operand` is a conversion to 32-bit integers of something that an i16 can hold.
-bool FitsHalfWord(const Expr* operand);
+// The type in which the micro-kernels could take the lhs, several neighbours along k to a word.
+std::optional<DType> GroupedType(const Contraction& c, const Target& target);
+// Makes each step along k such a group, if the lhs lies so in memory.
+void GroupDepth(Kernel& kernel, const Target& target);
 // How a contraction can be multiplied as it stands, if at all.
 std::optional<Multiplication> MultiplicationOf(const Kernel& kernel);
 

@@ -83,10 +83,10 @@ class Staging {
   }
 
   // Returns the kernel that fills the array, and makes the contraction read it.
-  Kernel Apply() {
-    const bool has_pairs = FitsHalfWord(c_.lhs) && FitsHalfWord(c_.rhs) &&
-                           c_.k.back().limit == nullptr && MoveDepthInnermost();
-    if (has_pairs) value_ = pool_.Convert(value_->operands[0], DType::kI16);
+  Kernel Apply(const Target& target) {
+    const std::optional<DType> narrow = GroupedType(c_, target);
+    const bool has_groups = narrow && MoveDepthInnermost();
+    if (has_groups) value_ = pool_.Convert(value_->operands[0], *narrow);
     DimList dims;
     ExprList index;
     for (const Axis& axis : axes_) {
@@ -94,7 +94,8 @@ class Staging {
       index.push_back(axis.position);
     }
     const Dims extents = ExtentsOf(dims);
-    const int buffer = AddTemporary(kernel_, value_->dtype, PointCount(dims) + (has_pairs ? 1 : 0));
+    const int buffer =
+        AddTemporary(kernel_, value_->dtype, PointCount(dims) + (has_groups ? 1 : 0));
     c_.lhs = pool_.Convert(pool_.Load(value_->dtype, buffer, pool_.Linearize(index, extents)),
                            c_.lhs->dtype);
     const Store store{buffer, pool_.Linearize(VarsOf(pool_, dims), extents), value_};
@@ -150,7 +151,7 @@ class Staging {
   bool MoveDepthInnermost() {
     const auto axis = absl::c_find_if(
         axes_, [&](const Axis& a) { return StrideOf(a.position, c_.k.back().slot) == 1; });
-    if (axis == axes_.end() || !FitsHalfWord(value_)) return false;
+    if (axis == axes_.end() || !value_->Is(Op::kConvert)) return false;
     std::rotate(axis, axis + 1, axes_.end());
     return true;
   }
@@ -205,7 +206,11 @@ std::vector<Kernel> ContractionPhases(Kernel kernel, const Target& target) {
     return std::get<Contraction>(kernel.form);
   };
   std::vector<Kernel> phases;
-  if (!contraction().k.empty() && NeedsStaging(kernel)) phases.push_back(Staging(kernel).Apply());
+  GroupDepth(kernel, target);
+  if (!contraction().k.empty() && contraction().group_size == 1 && NeedsStaging(kernel)) {
+    phases.push_back(Staging(kernel).Apply(target));
+    GroupDepth(kernel, target);
+  }
   if (!MultiplicationOf(kernel)) {
     return {WithForm(original, AsLoop(std::get<Contraction>(original.form), *original.pool))};
   }

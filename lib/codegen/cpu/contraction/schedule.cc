@@ -50,19 +50,21 @@ bool IsCompact(const Blocking& b, int64_t row_stride) {
   return row_stride <= 2 * kCacheLineBytes || b.depth * row_stride <= kNearestCacheBytes;
 }
 
-double EstimateCycles(const Kernel& kernel, int natural_lanes) {
+double EstimateCycles(const Kernel& kernel, const Target& target, int natural_lanes) {
   constexpr double kTransposedVector = 3;
   constexpr double kScatteredVector = 10;
   constexpr double kStagedElement = 0.5;
   const auto& c = std::get<Contraction>(kernel.form);
   const Dim n = c.n[0];
   const auto rows = static_cast<double>(PointCount(c.m));
+  const std::optional<DType> narrow = GroupedType(c, target);
   const auto depth = static_cast<double>(PointCount(c.k));
   const auto batches = static_cast<double>(PointCount(c.batch));
   const int64_t vectors = divideCeilSigned(n.extent, LanesFor(n.extent, natural_lanes));
 
   // Two multiply-adds a cycle, given eight independent sums.
-  const double multiply = std::max(rows / 2, 2.0) * (vectors == 1 ? 4.0 / 3 : 1);
+  const double multiply =
+      std::max(rows / 2, 2.0) * (vectors == 1 ? 4.0 / 3 : 1) * (narrow ? SizeOf(*narrow) / 4.0 : 1);
   const double pack = Distance(c.rhs, kernel, n) <= 1            ? 1
                       : Distance(c.rhs, kernel, c.k.back()) == 1 ? kTransposedVector
                                                                  : kScatteredVector;
@@ -154,7 +156,7 @@ void Orient(Kernel& kernel, const Target& target) {
       FitLimits(*kernel.pool, c, lanes);
       Kernel limited = kernel;
       AssumeLimits(limited);
-      if (const double cycles = EstimateCycles(limited, lanes); cycles < least) {
+      if (const double cycles = EstimateCycles(limited, target, lanes); cycles < least) {
         std::tie(best, least) = std::pair(c, cycles);
       }
     }

@@ -58,9 +58,25 @@ std::optional<Tensor> ByRow(const std::optional<Tensor>& parameter) {
   return parameter && parameter->rank() == 1 ? Unsqueeze(*parameter, 1) : parameter;
 }
 
-Tensor IntegerProduct(Tensor a, const std::optional<Tensor>& a_zero, Tensor b,
-                      const std::optional<Tensor>& b_zero) {
-  return Matmul(Centred(a, a.rank() > 1 ? ByRow(a_zero) : a_zero), Centred(b, b_zero), kI32);
+// The same numbers, as codes of the 8-bit type `dtype` and their zero point, both in i32.
+std::pair<Tensor, Tensor> Recoded(Tensor codes, const std::optional<Tensor>& given, DType dtype) {
+  Require(IsInteger(codes.dtype()) && SizeOf(codes.dtype()) == 1,
+          "the factors must be 8-bit integers");
+  const Tensor zero = Full(codes.editor(), kI32, given ? given->shape() : Shape(),
+                           given ? Convert(*given, kI32) : 0);
+  if (codes.dtype() == dtype) return {Convert(codes, kI32), zero};
+  return {Convert(Convert(codes ^ 0x80, dtype), kI32), zero + (dtype == kU8 ? 128 : -128)};
+}
+
+// Processors multiply unsigned by signed bytes, so the zero points are taken off the sums instead.
+Tensor IntegerProduct(Tensor left, const std::optional<Tensor>& left_zero, Tensor right,
+                      const std::optional<Tensor>& right_zero) {
+  if (left.rank() == 1 || right.rank() == 1)
+    return Matmul(Centred(left, left_zero), Centred(right, right_zero), kI32);
+  const auto [a, a_zero] = Recoded(left, ByRow(left_zero), kU8);
+  const auto [b, b_zero] = Recoded(right, right_zero, kI8);
+  const Tensor row_sums = Sum(a, {-1}, true) - a_zero * Convert(a.size(-1), kI32);
+  return Matmul(a, b) - a_zero * Sum(b, {-2}, true) - b_zero * row_sums;
 }
 
 Tensor QLinearMatMul(Call& c) {

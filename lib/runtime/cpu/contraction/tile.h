@@ -13,7 +13,9 @@ enum class Multiplication : int32_t {
   kF32,
   kF64,
   kI32,
-  kI16Pairs,  // Each word holds two neighbours along k; their products add up to an i32.
+  kI16Pairs,   // Each word holds two neighbours along k; their products add up to an i32.
+  kByteQuads,  // Likewise four, which are unsigned in the lhs and signed in the rhs. Only for
+               // AVX-512.
 };
 
 inline constexpr int kTileRows = 6;
@@ -70,9 +72,14 @@ TileFunction FindTileAvx2(Multiplication multiplication, int rows,
 TileFunction FindTileAvx512(Multiplication multiplication, int rows,
                             int vectors) asm("jitc_tiles_avx512");
 
-constexpr std::string_view TileFinderSymbol(int64_t vector_bytes) {
+// AVX-512's for pairs and quads. They use VNNI if the processor has it, for the same sums.
+TileFunction FindNarrowTileAvx512(Multiplication multiplication, int rows,
+                                  int vectors) asm("jitc_tiles_avx512_narrow");
+
+constexpr std::string_view TileFinderSymbol(int64_t vector_bytes, bool is_narrow = false) {
   if (vector_bytes <= 16) return "jitc_tiles_128";
-  return vector_bytes == 32 ? "jitc_tiles_avx2" : "jitc_tiles_avx512";
+  if (vector_bytes == 32) return "jitc_tiles_avx2";
+  return is_narrow ? "jitc_tiles_avx512_narrow" : "jitc_tiles_avx512";
 }
 
 }  // namespace jitc::cpu

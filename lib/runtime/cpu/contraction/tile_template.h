@@ -12,8 +12,9 @@
 
 namespace jitc::cpu {
 
-// `Isa` is local to its file. It has kVectorBytes, kRegisters and AddPairs.
-template <typename Isa, typename Word, bool kHasPairs = false>
+// `Isa` is local to its file. It has kVectorBytes and kRegisters, and perhaps AddPairs and
+// AddQuads.
+template <typename Isa, typename Word, int kGroupSize = 1>
 class Tiles {
  public:
   template <int kRows = kTileRows, int kVectors = MaxTileVectors(Isa::kRegisters)>
@@ -52,10 +53,17 @@ class Tiles {
   }
 
   [[gnu::always_inline]] static void AddProduct(Vector& sum, Vector a, Vector b) {
-    if constexpr (kHasPairs) {
-      Isa::AddPairs(sum, a, b);
-    } else {
+    if constexpr (kGroupSize == 1) {
       sum += a * b;
+    } else if constexpr (kGroupSize == 2) {
+      Isa::AddPairs(sum, a, b);
+    } else if constexpr (requires { Isa::AddQuads(sum, a, b); }) {
+      Isa::AddQuads(sum, a, b);
+    } else {
+      // NOLINTNEXTLINE(modernize-use-using): as above.
+      typedef int16_t Halves __attribute__((vector_size(Isa::kVectorBytes)));
+      Isa::AddPairs(sum, a & 0x00ff00ff, Vector(Halves(b << 8) >> 8));
+      Isa::AddPairs(sum, a >> 8 & 0x00ff00ff, Vector(Halves(b) >> 8));
     }
     // Otherwise integer sums are reassociated across steps, and spill.
     asm("" : JITC_VECTOR_OPERAND(sum));
@@ -165,7 +173,7 @@ class Tiles {
 
   template <int kRows, int kVectors>
   static void Run(Strip& strip) {
-    if constexpr (kVectors * sizeof(Vector) == kPanelBytes && !kHasPairs) {
+    if constexpr (kVectors * sizeof(Vector) == kPanelBytes && kGroupSize == 1) {
       if (strip.depth == kStepsPerRound && strip.panel_count >= kRows &&
           strip.copy.data == nullptr) {
         return RunStreams<kRows, kVectors>(strip);
@@ -191,17 +199,24 @@ class Tiles {
 };
 
 template <typename Isa>
+TileFunction FindPlainTile(Multiplication multiplication, int rows, int vectors) {
+  if (multiplication == Multiplication::kF32) return Tiles<Isa, float>::Find(rows, vectors);
+  if (multiplication == Multiplication::kF64) return Tiles<Isa, double>::Find(rows, vectors);
+  return Tiles<Isa, uint32_t>::Find(rows, vectors);
+}
+
+template <typename Isa>
+TileFunction FindNarrowTile(Multiplication multiplication, int rows, int vectors) {
+  if (multiplication == Multiplication::kI16Pairs)
+    return Tiles<Isa, uint32_t, 2>::Find(rows, vectors);
+  return Tiles<Isa, uint32_t, 4>::Find(rows, vectors);
+}
+
+template <typename Isa>
 TileFunction FindTile(Multiplication multiplication, int rows, int vectors) {
-  switch (multiplication) {
-    case Multiplication::kF32:
-      return Tiles<Isa, float>::Find(rows, vectors);
-    case Multiplication::kF64:
-      return Tiles<Isa, double>::Find(rows, vectors);
-    case Multiplication::kI32:
-      return Tiles<Isa, uint32_t>::Find(rows, vectors);
-    default:
-      return Tiles<Isa, uint32_t, /*kHasPairs=*/true>::Find(rows, vectors);
-  }
+  if (multiplication == Multiplication::kI16Pairs)
+    return Tiles<Isa, uint32_t, 2>::Find(rows, vectors);
+  return FindPlainTile<Isa>(multiplication, rows, vectors);
 }
 
 }  // namespace jitc::cpu
