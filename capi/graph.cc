@@ -25,10 +25,7 @@ const Graph* Inspect(const jitc_graph* graph) {
 
 absl::StatusOr<jitc_graph*> Read(absl::FunctionRef<absl::StatusOr<Module>()> read) {
   JITC_ASSIGN_OR_RETURN(Module module, ComputeOnLargeStack(read));
-  return new jitc_graph{.finished = std::move(module.graph),
-                        .aliases = std::move(module.aliases),
-                        .bounds = std::move(module.bounds),
-                        .result_names = std::move(module.result_names)};
+  return jitc_graph::Of(std::move(module));
 }
 
 int64_t Find(const jitc_graph* graph, const char* name,

@@ -11,6 +11,7 @@
 
 #include "compiler/context.h"
 #include "compiler/options.h"
+#include "formats/module.h"
 #include "graph/builder.h"
 #include "jitc/jitc.h"
 #include "runtime/executable.h"
@@ -72,6 +73,13 @@ struct jitc_graph {
   std::vector<std::pair<int, int>> aliases;
   std::map<std::pair<size_t, size_t>, int64_t> bounds;
   std::vector<std::string> result_names;
+
+  static jitc_graph* Of(jitc::Module module) {
+    return new jitc_graph{.finished = std::move(module.graph),
+                          .aliases = std::move(module.aliases),
+                          .bounds = std::move(module.bounds),
+                          .result_names = std::move(module.result_names)};
+  }
 };
 
 struct jitc_options {

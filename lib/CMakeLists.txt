@@ -36,6 +36,7 @@ jitc_build_tiles(128)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   jitc_build_tiles(avx2 -march=x86-64-v3)
   jitc_build_tiles(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+  jitc_build_tiles(avx512_narrow -march=x86-64-v4 -mprefer-vector-width=512)
 endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/aot_runtime.cmake)

@@ -11,7 +11,7 @@ flags=()
 for argument in "$@"; do
   if [[ $argument == -* ]]; then flags+=("$argument"); else targets+=("$argument"); fi
 done
-((${#targets[@]})) || targets=(text bytecode npy executable api)
+((${#targets[@]})) || targets=(text bytecode onnx npy executable api)
 
 set_up
 install_packages libclang-rt-22-dev
@@ -21,14 +21,18 @@ cmake --build --preset address --parallel "$(nproc)" --target jitc_command "${ta
 # LLVM and Abseil are not instrumented, so their containers' annotations would be incomplete.
 export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
 work=build-address/fuzz
-mkdir -p "$work"/{text,bytecode}
+mkdir -p "$work"/{text,bytecode,onnx}
+
 cp test/formats/stablehlo/fixtures/*.mlir test/compiler/cache/*.mlir bench/gpu/programs/*.mlir "$work/text"
 cp test/formats/stablehlo/fixtures/*.{mlirbc,jaxexport} "$work/bytecode"
 for module in test/fuzz/corpus/text/ops_*.mlir; do
   build-address/bin/jitc ir "$module" --stage input --format bytecode >"$work/bytecode/${module##*/}bc"
 done
+for model in /usr/share/libonnx-testdata/data/node/*/model.onnx; do
+  cp "$model" "$work/onnx/$(basename "${model%/*}")"
+done
 # The words that the readers know.
-grep -rohE '"[a-zA-Z0-9_.#]{2,60}"' lib/formats/stablehlo lib/graph tools/npy.cc | sort -u >"$work/words"
+grep -rohE '"[a-zA-Z0-9_.#]{2,60}"' lib/formats lib/graph tools/npy.cc | sort -u >"$work/words"
 
 for target in "${targets[@]}"; do
   mkdir -p "$work/$target"

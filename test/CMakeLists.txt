@@ -35,6 +35,7 @@ target_precompile_headers(jitc_op_harness REUSE_FROM jitc_pch_llvm)
 
 jitc_add_test(graph graph jitc_passes jitc_test_support)
 jitc_add_test(stablehlo formats/stablehlo jitc_formats jitc_test_support)
+jitc_add_test(onnx formats/onnx jitc_compiler jitc_test_support)
 jitc_add_test(reference reference jitc_test_support)
 jitc_add_test(passes passes jitc_passes jitc_test_support)
 jitc_add_test(kernel kernel jitc_kernel jitc_test_support)
@@ -50,13 +51,20 @@ jitc_add_test(cache compiler/cache jitc jitc_compiler jitc_test_support)
 jitc_add_test(tools tools)
 jitc_add_test(embedding embedding jitc cudasim)
 
-# The back-end tests run again on the simulator, and the GPU's own tests borrow their helpers.
-add_test(NAME backend_on_simulator COMMAND backend_test)
-set_tests_properties(backend_on_simulator cuda PROPERTIES
+# The back-end tests run again on the simulator, and other tests borrow their helpers.
+foreach(name backend onnx)
+  add_test(NAME ${name}_on_simulator COMMAND ${name}_test)
+  add_dependencies(${name}_test cudasim)
+endforeach()
+set_tests_properties(backend_on_simulator onnx_on_simulator cuda PROPERTIES
   ENVIRONMENT "JITC_TEST_TARGETS=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cudasim>")
-add_dependencies(backend_test cudasim)
-add_dependencies(cuda_test backend_test_objects)
-target_sources(cuda_test PRIVATE "$<FILTER:$<TARGET_OBJECTS:backend_test_objects>,EXCLUDE,_test\\.cc>")
+set_tests_properties(onnx PROPERTIES ENVIRONMENT JITC_TEST_TARGETS=cpu)
+foreach(program cuda_test onnx_test)
+  add_dependencies(${program} backend_test_objects)
+  target_sources(${program} PRIVATE "$<FILTER:$<TARGET_OBJECTS:backend_test_objects>,EXCLUDE,_test\\.cc>")
+endforeach()
+set(JITC_ONNX_TEST_DATA /usr/share/libonnx-testdata/data CACHE PATH "ONNX's backend test data")
+target_compile_definitions(onnx_test_objects PRIVATE JITC_ONNX_TEST_DATA="${JITC_ONNX_TEST_DATA}")
 
 # For `./dev gpu-kit`: all of those that a real GPU can run, in one program.
 add_executable(gpu_test EXCLUDE_FROM_ALL

@@ -35,6 +35,7 @@ struct Release {
   void operator()(jitc_graph* handle) const { jitc_graph_release(handle); }
   void operator()(jitc_launch_state* handle) const { jitc_launch_state_release(handle); }
   void operator()(jitc_options* handle) const { jitc_options_release(handle); }
+  void operator()(jitc_weights* handle) const { jitc_weights_release(handle); }
   void operator()(jitc_profile* handle) const { jitc_profile_release(handle); }
   void operator()(jitc_stream* handle) const { jitc_stream_release(handle); }
 };

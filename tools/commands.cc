@@ -23,10 +23,12 @@ constexpr size_t kMinLaunchCount = 5;
 constexpr size_t kMaxProfiledLaunchCount = 1000;
 
 // `ir` may be null, here and below.
-void PrintResults(const std::vector<Array>& results, const char* ir, llvm::raw_ostream& out) {
+void PrintResults(const jitc_graph* graph, const std::vector<Array>& results, const char* ir,
+                  llvm::raw_ostream& out) {
   for (size_t i = 0; i < results.size(); ++i) {
     const ArrayType& type = results[i].type();
-    out << "out" << i << ": " << type.ToString() << '\n';
+    const std::string name = jitc_graph_result_name(graph, i);
+    out << "out" << i << (name.empty() ? "" : " (" + name + ")") << ": " << type.ToString() << '\n';
     results[i].Inspect([&](const char* data) { PrintElements(type, data, out); });
     out << '\n';
   }
@@ -74,7 +76,7 @@ void Run(const Job& job, llvm::raw_ostream& out) {
   if (job.flags.embed_ir) executable = job.Compile(job.graph.get(), device.get());
   const char* ir = executable != nullptr ? jitc_executable_embedded_ir(executable.get()) : nullptr;
   if (job.flags.output_dir.empty()) {
-    PrintResults(results, ir, out);
+    PrintResults(job.graph.get(), results, ir, out);
   } else {
     WriteResults(results, ir, job.flags.output_dir);
   }

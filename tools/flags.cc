@@ -25,8 +25,12 @@ using Text = cl::opt<std::string>;
 using Switch = cl::opt<bool>;
 
 auto module = Flag<Text>(all, cl::Positional, cl::Required, cl::desc("MODULE"));
-auto inputs = Flag<cl::list<std::string>>(all, "input", cl::value_desc("A.npy"),
-                                          cl::desc("The next argument of @main"));
+auto inputs =
+    Flag<cl::list<std::string>>(all, "input", cl::value_desc("[NAME=]A.npy"),
+                                cl::desc("The argument of that name, or else the next one"));
+auto weights =
+    Flag<cl::list<std::string>>(all, "weights", cl::value_desc("W.safetensors"),
+                                cl::desc("Take the arguments that this file names from it"));
 auto target =
     Flag<Text>(all, "target", cl::init("cpu"), cl::value_desc("name"),
                cl::desc("cpu (default), cpu:ARCH, cuda, cuda:N, cuda:sm_NN or reference. aot takes "
@@ -109,7 +113,8 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
     cl::HideUnrelatedOptions(category, *command);
   }
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "jitc " << jitc_version() << '\n'; });
-  if (!cl::ParseCommandLineOptions(argc, argv, "Compiles and runs StableHLO\n", &llvm::errs())) {
+  if (!cl::ParseCommandLineOptions(argc, argv, "Compiles and runs StableHLO and ONNX\n",
+                                   &llvm::errs())) {
     return std::nullopt;
   }
   if (!run && !bench && !ir && !aot) {
@@ -132,6 +137,7 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
                                   : Command::kAot,
                .module = module,
                .inputs = {inputs.begin(), inputs.end()},
+               .weights = {weights.begin(), weights.end()},
                .target = target,
                .threads = threads,
                .cache_dir = cache_dir.getNumOccurrences() > 0

@@ -23,6 +23,7 @@ struct Flags {
   Command command;
   std::string module;
   std::vector<std::string> inputs;
+  std::vector<std::string> weights;
   std::string target;
   size_t threads;
   std::optional<std::string> cache_dir;

@@ -4,6 +4,9 @@
 #include <exception>
 #include <map>
 
+#include "fmt/ranges.h"
+#include "llvm/Support/FileSystem.h"
+
 #include "tools/elements.h"
 #include "tools/files.h"
 
@@ -68,6 +71,32 @@ struct Results {
   std::exception_ptr failure;
 };
 
+// In the order of the parameters. Inputs without a name go to those that are left.
+std::vector<std::string> InputPaths(const Flags& flags, const jitc_graph* graph) {
+  std::vector<std::string> paths(jitc_graph_parameter_count(graph));
+  std::vector<std::string> unnamed, names;
+  for (const std::string& input : flags.inputs) {
+    const auto [name, path] = llvm::StringRef(input).split('=');
+    if (path.empty() || llvm::sys::fs::exists(input)) {
+      unnamed.push_back(input);
+      continue;
+    }
+    const int64_t index = jitc_graph_find_parameter(graph, name.str().c_str());
+    if (index < 0) Fail("'{}' has no input '{}'", flags.module, name.str());
+    if (!std::exchange(paths[index], path.str()).empty())
+      Fail("the input '{}' is given twice", name.str());
+  }
+  for (size_t i = 0, next = 0; i < paths.size(); ++i) {
+    if (paths[i].empty() && next < unnamed.size()) paths[i] = unnamed[next++];
+    if (const std::string name = jitc_graph_parameter_name(graph, i); !name.empty())
+      names.push_back(name);
+  }
+  if (flags.inputs.size() == paths.size()) return paths;
+  Fail("'{}' takes {} {}{}, but --input gave {}", flags.module, paths.size(),
+       paths.size() == 1 ? "input" : "inputs",
+       names.empty() ? "" : fmt::format(" ({})", fmt::join(names, ", ")), flags.inputs.size());
+}
+
 // A command meets one set of shapes, unless it bounds them for a library.
 void SetUnknownDims(const jitc_graph* graph, const std::vector<Bound>& bounds,
                     jitc_options* options) {
@@ -89,21 +118,31 @@ void SetUnknownDims(const jitc_graph* graph, const std::vector<Bound>& bounds,
 
 }  // namespace
 
-Job::Job(const Flags& flags) : flags(flags), text(ReadFile(flags.module)), graph(Parse()) {
-  const size_t wanted = jitc_graph_parameter_count(graph.get());
-  if (flags.inputs.size() != wanted && (!flags.inputs.empty() || flags.command == Command::kRun)) {
-    Fail("'{}' takes {} {}, but --input gave {}", flags.module, wanted,
-         wanted == 1 ? "input" : "inputs", flags.inputs.size());
+Job::Job(const Flags& flags)
+    : flags(flags),
+      piped(flags.module != "-" && llvm::sys::fs::is_regular_file(flags.module)
+                ? nullptr
+                : ReadFile(flags.module)),
+      graph(Parse()) {
+  if (!flags.inputs.empty() || flags.command == Command::kRun) {
+    for (const std::string& path : InputPaths(flags, graph.get()))
+      inputs.emplace_back(ReadFile(path));
   }
-  for (const std::string& path : flags.inputs) inputs.emplace_back(ReadFile(path));
   context = MakeContext(flags);
   options = MakeOptions(flags, inputs);
   SetUnknownDims(graph.get(), flags.bounds, options.get());
 }
 
 Owned<jitc_graph> Job::Parse() const {
-  return Make<jitc_graph>(jitc_graph_parse, text->getBufferStart(), text->getBufferSize(),
-                          flags.module.c_str());
+  Owned<jitc_graph> read = piped == nullptr
+                               ? Make<jitc_graph>(jitc_graph_load, flags.module.c_str())
+                               : Make<jitc_graph>(jitc_graph_parse, piped->getBufferStart(),
+                                                  piped->getBufferSize(), flags.module.c_str());
+  if (flags.weights.empty()) return read;
+  const auto weights = Make<jitc_weights>(jitc_weights_create);
+  for (const std::string& path : flags.weights)
+    Check(jitc_weights_map_file(weights.get(), path.c_str()));
+  return Make<jitc_graph>(jitc_graph_bind_weights, read.get(), weights.get(), nullptr, 0);
 }
 
 Owned<jitc_device> Job::OpenDevice() const {

@@ -24,7 +24,8 @@ struct Job {
   std::vector<Array> Run(const jitc_device* device) const;
 
   const Flags& flags;
-  std::unique_ptr<llvm::MemoryBuffer> text;
+  std::unique_ptr<llvm::MemoryBuffer>
+      piped;  // The module, unless it is in a file that can be read again.
   Owned<jitc_graph> graph;
   std::vector<NpyFile> inputs;
   Owned<jitc_context> context;

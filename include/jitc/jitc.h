@@ -45,5 +45,6 @@
 #include "jitc/profile.h"
 #include "jitc/size_ops.h"
 #include "jitc/type.h"
+#include "jitc/weights.h"
 
 #endif  // JITC_JITC_H_

@@ -39,7 +39,7 @@ Literal SplatBits(TensorType type, uint64_t bits) {
   return {std::move(type), std::move(bytes)};
 }
 
-bool RepeatsOneElement(const Bytes& bytes, size_t size) {
+bool RepeatsOneElement(absl::Span<const std::byte> bytes, size_t size) {
   return bytes.size() > size &&
          std::memcmp(bytes.data(), bytes.data() + size, bytes.size() - size) == 0;
 }
@@ -98,6 +98,20 @@ Literal Literal::Copy(TensorType type, const void* elements) {
   const auto* first = static_cast<const std::byte*>(elements);
   Bytes bytes(first, first + type.byte_size());
   return {std::move(type), std::move(bytes)};
+}
+
+Literal Literal::Refer(TensorType type, const void* elements, std::shared_ptr<const void> mapping) {
+  const absl::Span bytes(static_cast<const std::byte*>(elements), type.byte_size());
+  auto blob = std::make_shared<const Blob>(bytes, std::move(mapping));
+  const int size = SizeOf(type.dtype);
+  if (!blob->is_large() || blob->alignment() < size || type.dtype == DType::kBool ||
+      RepeatsOneElement(bytes, size)) {
+    return Copy(std::move(type), elements);
+  }
+  Literal literal;
+  literal.type_ = std::move(type);
+  literal.blob_ = std::move(blob);
+  return literal;
 }
 
 Literal Literal::SplatFloat(TensorType type, double value) {

@@ -22,6 +22,8 @@ class Literal {
   // `bytes` holds every element or, for a splat, exactly one.
   Literal(TensorType type, Bytes bytes);
   static Literal Copy(TensorType type, const void* elements);
+  // Refers to `elements`, which `mapping` keeps in memory, unless they cannot be used as they are.
+  static Literal Refer(TensorType type, const void* elements, std::shared_ptr<const void> mapping);
 
   template <typename T>
   static Literal Of(TensorType type, const std::vector<T>& elements) {

@@ -90,13 +90,17 @@
     <elf-symbol name='jitc_graph_add_attributes' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_add_op' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_add_parameter' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_bind_weights' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_check' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_compile' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_compile_ahead' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_compile_for_target' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_export' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_find_parameter' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_find_result' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_finish' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_load' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_name_dimension' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parameter_count' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parameter_name' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -105,6 +109,7 @@
     <elf-symbol name='jitc_graph_print' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_result_count' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_result_name' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_result_type' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_set_location' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -214,6 +219,10 @@
     <elf-symbol name='jitc_type_rank' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_value_type' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_version' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_weights_add' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_weights_create' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_weights_map_file' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_weights_release' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='stub.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
@@ -546,6 +555,7 @@
     <typedef-decl name='jitc_unary_op' type-id='3ff5601b' id='f0bf14fe'/>
     <typedef-decl name='jitc_value' type-id='6a8c504b' id='582d4aae'/>
     <typedef-decl name='jitc_view' type-id='e84e652b' id='5bf8b29c'/>
+    <typedef-decl name='jitc_weights' type-id='d26ed6db' id='f96ca112'/>
     <typedef-decl name='size_t' type-id='f0981eed' id='b59d7dce'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
@@ -558,6 +568,8 @@
     <type-decl name='unsigned short int' size-in-bits='16' id='f0981eeb'/>
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
+    <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
     <qualified-type-def type-id='9da381c4' const='yes' id='f07b7694'/>
     <pointer-type-def type-id='f07b7694' size-in-bits='64' id='505bed1a'/>
     <qualified-type-def type-id='41ccd378' const='yes' id='9cacb668'/>
@@ -604,6 +616,8 @@
     <pointer-type-def type-id='22f43dfe' size-in-bits='64' id='da7d54bc'/>
     <qualified-type-def type-id='5bf8b29c' const='yes' id='d2481a0c'/>
     <pointer-type-def type-id='d2481a0c' size-in-bits='64' id='2d8129d2'/>
+    <qualified-type-def type-id='f96ca112' const='yes' id='ea9e5342'/>
+    <pointer-type-def type-id='ea9e5342' size-in-bits='64' id='bf3d4cb8'/>
     <qualified-type-def type-id='b59d7dce' const='yes' id='d0fa5dde'/>
     <pointer-type-def type-id='d0fa5dde' size-in-bits='64' id='ee21e71c'/>
     <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
@@ -647,6 +661,8 @@
     <pointer-type-def type-id='0da6e160' size-in-bits='64' id='c7b4a77e'/>
     <pointer-type-def type-id='2544902b' size-in-bits='64' id='abeeb193'/>
     <pointer-type-def type-id='5bf8b29c' size-in-bits='64' id='60a4157b'/>
+    <pointer-type-def type-id='f96ca112' size-in-bits='64' id='98f9dcab'/>
+    <pointer-type-def type-id='98f9dcab' size-in-bits='64' id='52561f13'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='784cd093' size-in-bits='64' id='8752316f'/>
     <pointer-type-def type-id='ab93f828' size-in-bits='64' id='3c1de6e2'/>
@@ -678,6 +694,7 @@
     <class-decl name='jitc_stream' is-struct='yes' visibility='default' is-declaration-only='yes' id='787fdf5a'/>
     <class-decl name='jitc_type' is-struct='yes' visibility='default' is-declaration-only='yes' id='671b07d2'/>
     <class-decl name='jitc_value' is-struct='yes' visibility='default' is-declaration-only='yes' id='6a8c504b'/>
+    <class-decl name='jitc_weights' is-struct='yes' visibility='default' is-declaration-only='yes' id='d26ed6db'/>
     <type-decl name='void' id='48b5725f'/>
     <function-decl name='jitc_version' mangled-name='jitc_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_version@@JITC_0.1'>
       <return type-id='80f4b756'/>
@@ -795,6 +812,11 @@
       <parameter type-id='78ac2666'/>
       <return type-id='d338d4a2'/>
     </function-decl>
+    <function-decl name='jitc_graph_load' mangled-name='jitc_graph_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_load@@JITC_0.2'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
     <function-decl name='jitc_graph_add_parameter' mangled-name='jitc_graph_add_parameter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_add_parameter@@JITC_0.1'>
       <parameter type-id='4e9657e8'/>
       <parameter type-id='80f4b756'/>
@@ -849,6 +871,21 @@
       <parameter type-id='9f403d9b'/>
       <parameter type-id='b59d7dce'/>
       <return type-id='2836c689'/>
+    </function-decl>
+    <function-decl name='jitc_graph_result_name' mangled-name='jitc_graph_result_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_result_name@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='jitc_graph_find_parameter' mangled-name='jitc_graph_find_parameter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_find_parameter@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='jitc_graph_find_result' mangled-name='jitc_graph_find_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_find_result@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='9da381c4'/>
     </function-decl>
     <function-decl name='jitc_value_type' mangled-name='jitc_value_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_value_type@@JITC_0.1'>
       <parameter type-id='da7d54bc'/>
@@ -2011,6 +2048,37 @@
       <parameter type-id='4e9657e8'/>
       <parameter type-id='2544902b'/>
       <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_weights_create' mangled-name='jitc_weights_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_weights_create@@JITC_0.2'>
+      <parameter type-id='52561f13'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_weights_release' mangled-name='jitc_weights_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_weights_release@@JITC_0.2'>
+      <parameter type-id='98f9dcab'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_weights_add' mangled-name='jitc_weights_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_weights_add@@JITC_0.2'>
+      <parameter type-id='98f9dcab'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_weights_map_file' mangled-name='jitc_weights_map_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_weights_map_file@@JITC_0.2'>
+      <parameter type-id='98f9dcab'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_graph_bind_weights' mangled-name='jitc_graph_bind_weights' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_bind_weights@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='bf3d4cb8'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
     </function-decl>
     <function-decl name='jitc_constants' mangled-name='jitc_constants' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_constants@@JITC_0.1'>
       <parameter type-id='71b97ec5'/>

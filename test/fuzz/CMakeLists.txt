@@ -19,7 +19,7 @@ endfunction()
 
 add_library(jitc_fuzz_support STATIC graph_checks.cc)
 target_include_directories(jitc_fuzz_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(jitc_fuzz_support PUBLIC jitc_passes)
+target_link_libraries(jitc_fuzz_support PUBLIC jitc_formats)
 target_precompile_headers(jitc_fuzz_support REUSE_FROM jitc_pch_base)
 
 add_library(jitc_fuzz_replay OBJECT replay.cc)
@@ -28,6 +28,8 @@ target_precompile_headers(jitc_fuzz_replay REUSE_FROM jitc_pch_base)
 
 jitc_add_fuzzer(text SEEDS ../formats/stablehlo/fixtures/*.mlir)
 jitc_add_fuzzer(bytecode SEEDS ../formats/stablehlo/fixtures/*.mlirbc ../formats/stablehlo/fixtures/*.jaxexport)
+jitc_add_fuzzer(onnx SEEDS ${JITC_ONNX_TEST_DATA}/node/*/model.onnx)
+
 jitc_add_fuzzer(executable LIBRARIES jitc_compiler)
 jitc_add_fuzzer(api SOURCES api_builder.cc LIBRARIES jitc)
 jitc_add_fuzzer(npy LIBRARIES jitc)

@@ -49,7 +49,7 @@ void RequireNotInternal(const absl::Status& status) {
 }
 
 void CheckModule(std::string_view source) {
-  const absl::StatusOr<Module> module = ReadStableHlo(source, "input");
+  const absl::StatusOr<Module> module = ReadModule(source, "input");
   if (!module.ok()) {
     RequireNotInternal(module.status());
     Require(LocationOf(module.status()).known(), "a refusal has a position");

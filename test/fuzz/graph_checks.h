@@ -9,7 +9,7 @@ namespace jitc::fuzz {
 // Bad input may be refused, but never as a bug in jitc, and never without a message.
 void RequireNotInternal(const absl::Status& status);
 
-// Reads text or bytecode. A refusal must have a position. What is accepted must read back from
+// Reads any format. A refusal must have a position. What is accepted must read back from
 // both forms and, if it has few ops, pass through Specialize and Optimize.
 void CheckModule(std::string_view source);
 

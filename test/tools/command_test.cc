@@ -142,6 +142,27 @@ TEST_CASE_METHOD(Shell, "run prints a result whose size depends on data") {
   CHECK_THAT(out, Contains("tensor<3xi32>") && Contains("[0, 1, 2]"));
 }
 
+TEST_CASE_METHOD(Shell, "arguments come by name, from inputs and from weights") {
+  const std::string module = Write("three.mlir", R"mlir(
+    func.func @main(%a: tensor<i8> loc("a"), %w: tensor<i8> loc("w"), %b: tensor<i8> loc("b")) -> tensor<i8> {
+      %0 = stablehlo.subtract %a, %b : tensor<i8>
+      %1 = stablehlo.multiply %0, %w : tensor<i8>
+      return %1 : tensor<i8>
+    })mlir");
+  const std::string header = R"({"w": {"dtype": "I8", "shape": [], "data_offsets": [0, 1]}})";
+  const std::string weights = Write(
+      "w.safetensors", static_cast<char>(header.size()) + std::string(7, '\0') + header + "\3");
+  const std::string two = Write("two.npy", Npy(Header("|i1", ""), "\2")),
+                    seven = Write("n=7.npy", Npy(Header("|i1", ""), "\7"));
+  REQUIRE(Jitc({"run", module, "--weights", weights, "--input", "b=" + two, "--input", seven}) ==
+          0);
+  CHECK(out == "out0: tensor<i8>\n15\n");
+  CHECK(Jitc({"run", module, "--input", two, "--input", seven}) == 1);
+  CHECK_THAT(err, Contains("takes 3 inputs (a, w, b), but --input gave 2"));
+  CHECK(Jitc({"run", module, "--input", "c=" + two}) == 1);
+  CHECK_THAT(err, Contains("has no input 'c'"));
+}
+
 TEST_CASE_METHOD(Shell, "results are written as NumPy writes them") {
   REQUIRE(Run("tensor<?xbf16>", Npy(Header("<V2", "2,"), "abcd"),
               {"--output-dir", folder / "a/b"}) == 0);

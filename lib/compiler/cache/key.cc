@@ -65,7 +65,7 @@ class GraphHasher {
   static void WriteValue(Encoder& encoder, const auto& value) { encoder.Write(value); }
   static void WriteValue(Encoder& encoder, const Literal& literal) {
     const Blob& blob = *literal.blob();
-    encoder.Write(literal.type(), blob.size(),
+    encoder.Write(literal.type(), blob.size(), blob.alignment(),
                   blob.is_large() ? DigestOf(blob) : std::string(blob.text()));
   }
 

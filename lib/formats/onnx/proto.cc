@@ -99,26 +99,6 @@ void DecodeOpset(std::string_view message, Opsets& opsets) {
   }
 }
 
-TensorProto DecodeTensor(std::string_view message) {
-  TensorProto tensor;
-  std::map<std::string_view, std::string_view> entries;
-  bool is_external = false;
-  for (Fields field(message); field.Next();) {
-    const int64_t n = field.number();
-    if (n == 1) field.AppendIntegers(tensor.dims);
-    if (n == 2) tensor.element_type = field.integer();
-    if (n == 4 || n == 10) tensor.floats += field.bytes();
-    if (n == 5 || n == 7 || n == 11) field.AppendIntegers(tensor.integers);
-    if (n == 8) tensor.name = field.bytes();
-    if (n == 9) tensor.raw = field.bytes();
-    if (n == 13)
-      entries[FindField(field.bytes(), 1).value_or("")] = FindField(field.bytes(), 2).value_or("");
-    if (n == 14) is_external = field.integer() != 0;
-  }
-  if (is_external) tensor.external = std::move(entries);
-  return tensor;
-}
-
 TensorProto DecodeSparseTensor(std::string_view message) {
   TensorProto tensor = DecodeTensor(FindField(message, 1).value_or(""));
   tensor.positions =
@@ -242,6 +222,26 @@ class Decoder {
 };
 
 }  // namespace
+
+TensorProto DecodeTensor(std::string_view message) {
+  TensorProto tensor;
+  std::map<std::string_view, std::string_view> entries;
+  bool is_external = false;
+  for (Fields field(message); field.Next();) {
+    const int64_t n = field.number();
+    if (n == 1) field.AppendIntegers(tensor.dims);
+    if (n == 2) tensor.element_type = field.integer();
+    if (n == 4 || n == 10) tensor.floats += field.bytes();
+    if (n == 5 || n == 7 || n == 11) field.AppendIntegers(tensor.integers);
+    if (n == 8) tensor.name = field.bytes();
+    if (n == 9) tensor.raw = field.bytes();
+    if (n == 13)
+      entries[FindField(field.bytes(), 1).value_or("")] = FindField(field.bytes(), 2).value_or("");
+    if (n == 14) is_external = field.integer() != 0;
+  }
+  if (is_external) tensor.external = std::move(entries);
+  return tensor;
+}
 
 ModelProto DecodeModel(std::string_view bytes) { return Decoder().Model(bytes); }
 

@@ -79,6 +79,7 @@ struct ModelProto {
 
 inline constexpr int kMaxGraphNesting = 32;
 
+TensorProto DecodeTensor(std::string_view message);
 ModelProto DecodeModel(std::string_view bytes);
 
 }  // namespace jitc::onnx

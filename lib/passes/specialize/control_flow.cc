@@ -72,7 +72,11 @@ Values Specializer::ControlFlow(const Node& node, ValueSpan operands) {
     return b_.Clone(node, all);
   }
 
+  // Nor need the body of a loop that never runs: it may take a row of an empty array.
+  if (is_loop && IsFalseAtFirst(*node.regions[0], inputs)) return inputs.arguments;
+
   std::deque<Region> open;
+
   for (const GraphPtr& region : node.regions) {
     if (b_.ok()) Open(*region, inputs, open.emplace_back());
   }
@@ -95,6 +99,15 @@ Values Specializer::ControlFlow(const Node& node, ValueSpan operands) {
                                                    : p_.Label(results[i], outputs.shapes[i]);
   }
   return results;
+}
+
+bool Specializer::IsFalseAtFirst(const Graph& condition, Inputs inputs) {
+  inputs.is_invariant.assign(inputs.arguments.size(), true);
+  Region region;
+  Open(condition, inputs, region);
+  const auto first =
+      b_.ok() ? region.inner->p_.literals().Evaluate(region.results[0]) : std::nullopt;
+  return first && first->IntAt(0) == 0;
 }
 
 // What stands for `argument` in a region where it does not change: it may well be a size.

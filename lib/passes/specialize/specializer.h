@@ -53,6 +53,7 @@ class Specializer {
   void Open(const Graph& graph, const Inputs& inputs, Region& region);
   Outputs OutputsOfBranches(const std::deque<Region>& regions, const Inputs& inputs);
   GraphPtr Close(Region& region, const Inputs& inputs, const Outputs& outputs, bool is_body);
+  bool IsFalseAtFirst(const Graph& condition, Inputs inputs);
   Value KnownInside(Value argument, Value parameter, Specializer& inner);
 
   PaddedBuilder p_;

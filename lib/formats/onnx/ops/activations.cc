@@ -31,6 +31,16 @@ Tensor Named(Call& c) {
   return function(c[0], alpha ? c.Float("alpha", alpha) : 0, beta ? c.Float("beta", beta) : 0);
 }
 
+Tensor PRelu(Call& c) {
+  Tensor slope = c[1];
+  if (c.opset() < 7 && slope.rank() == 1 && c[0].rank() > 2) {
+    Shape by_channel(c[0].rank() - 1, 1);
+    by_channel[0] = slope.size(0);
+    slope = Reshape(slope, by_channel);
+  }
+  return Select(c[0] < 0, c[0] * slope, c[0]);
+}
+
 Tensor Gelu(Tensor x, bool is_approximate) {
   const Tensor step = is_approximate
                           ? Tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))
@@ -86,7 +96,7 @@ constexpr OpRow kOps[] = {
     {"LeakyRelu", Named, kWide},
     {"LogSoftmax", +[](Call& c) { return LogSoftmax(c[0], SoftmaxAxes(c)); }, kWide},
     {"Mish", +[](Call& c) { return c[0] * Tanh(Softplus(c[0])); }, kWide},
-    {"PRelu", +[](Call& c) { return Select(c[0] < 0, c[0] * c[1], c[0]); }},
+    {"PRelu", PRelu},
     {"Relu", Named},
     {"Selu", Selu, kWide},
     {"Shrink", Shrink, kWide},
