@@ -659,6 +659,27 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_type_rank": [c.c_size_t, c.c_void_p],
     "jitc_type_dims": [c.c_void_p, c.c_void_p],
     "jitc_type_byte_size": [c.c_size_t, c.c_void_p],
+    "jitc_weights_create": [c.c_void_p, c.c_void_p],
+    "jitc_weights_release": [None, c.c_void_p],
+    "jitc_weights_add": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_char_p,
+        c.c_int32,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_void_p,
+        c.c_size_t,
+    ],
+    "jitc_weights_map_file": [c.c_void_p, c.c_void_p, c.c_char_p],
+    "jitc_graph_bind_weights": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_void_p,
+    ],
 }
 FALLIBLE = {
     "jitc_graph_compile_ahead",
@@ -730,4 +751,8 @@ FALLIBLE = {
     "jitc_options_set_export_locations",
     "jitc_options_set_dump_dir",
     "jitc_executable_profile",
+    "jitc_weights_create",
+    "jitc_weights_add",
+    "jitc_weights_map_file",
+    "jitc_graph_bind_weights",
 }

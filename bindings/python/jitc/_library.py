@@ -1,10 +1,11 @@
 """Loads the library, turns its errors into exceptions, and owns its handles."""
 
 import array
+import contextlib
 import ctypes
 import os
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from jitc._declarations import FALLIBLE, SIGNATURES
@@ -94,6 +95,20 @@ def text(name: str | os.PathLike[str]) -> bytes:
     if b"\0" in encoded:
         raise ValueError(f"{name!r} holds a NUL")
     return encoded
+
+
+@contextlib.contextmanager
+def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
+    """Gives `path` for the library to read. If that file is at fault, it raises as open() does."""
+    try:
+        yield text(path)
+    except Error as error:
+        if error.code == Code.UNAVAILABLE:
+            try:
+                open(path, "rb").close()
+            except OSError as cause:
+                raise cause from None
+        raise
 
 
 def ints(numbers: Iterable[int] | None, code: str = "q") -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 from jitc._dlpack import DEFAULT_STREAM, NO_ORDERING, BorrowedTensor
 from jitc._launch import Launch, Outputs, buffer_uses, order_after, to_arrays
 from jitc._library import Handle, created, created_bytes, decoded, lib, sizes
+from jitc._names import CalledByName, Names
 from jitc.buffer import Buffer, check_type
 from jitc.device import Device, Event, LaunchState, to_device
 from jitc.options import MAX_ALIGNMENT, Options
@@ -27,10 +28,17 @@ class KernelProfile:
     flops: float
 
 
-class Executable(Handle):
+class Executable(Handle, CalledByName):
     """A graph compiled for one set of shapes and one target."""
 
-    def __init__(self, pointer: int | None, device: Device | None, alignment: int = 1) -> None:
+    def __init__(
+        self,
+        pointer: int | None,
+        device: Device | None,
+        alignment: int = 1,
+        parameter_names: Sequence[str] = (),
+        result_names: Sequence[str] = (),
+    ) -> None:
         super().__init__(pointer, lib.jitc_executable_release)
         self.device, self._alignment = device, alignment
         self.parameter_types = read_types(
@@ -38,6 +46,11 @@ class Executable(Handle):
         )
         self.result_types = read_types(
             self, lib.jitc_executable_result_count, lib.jitc_executable_result_type
+        )
+        # Saved code has no names, and nor has the result that lists the sizes that data decide.
+        self._names = Names(
+            parameter_names or [""] * len(self.parameter_types),
+            [*result_names, *[""] * (len(self.result_types) - len(result_names))],
         )
         donors = [lib.jitc_executable_donor(self, i) for i in range(len(self.result_types))]
         #: The result that each donated parameter may share its array with.
@@ -59,10 +72,16 @@ class Executable(Handle):
     def serialize(self) -> bytes:
         return created_bytes(lib.jitc_executable_serialize, self)
 
-    def __call__(self, *inputs: Any, out: Outputs = None, state: LaunchState | None = None) -> Any:
+    def __call__(
+        self, /, *inputs: Any, out: Outputs = None, state: Any = None, **named: Any
+    ) -> Any:
+        names = self._names
+        if named or len(inputs) < len(names.parameters):
+            inputs, out, state = names.resolve(inputs, named, out, state)
         launch = self._prepare(inputs, out, state)
         lib.jitc_executable_launch(self, state, *launch.arguments())
-        return launch.finish()
+        results = launch.finish()
+        return names.labelled(results) if names.labels_results else results
 
     def profile(self, *inputs: Any, state: LaunchState | None = None) -> list[KernelProfile]:
         """Runs on a CPU, and times each kernel. The last entry is for the copies between them."""

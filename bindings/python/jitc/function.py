@@ -9,8 +9,10 @@ from typing import Any
 from jitc._declarations import JITC_UNKNOWN_DIM
 from jitc._launch import Launch, memory_arguments
 from jitc._library import Handle, created, lib
+from jitc._names import CalledByName, Names
 from jitc._run import Run, split_dims
 from jitc._views import Viewed, is_dense, is_plain_output, static_input, to_input
+from jitc._weights import Weights
 from jitc.device import Device, LaunchState, to_device
 from jitc.executable import Executable
 from jitc.graph import Graph
@@ -20,7 +22,7 @@ from jitc.types import Type, dense, type_list_arguments
 NOTHING = dense(())
 
 
-class Function(Handle):
+class Function(Handle, CalledByName):
     """A graph that is compiled once for each class of sizes, pattern of strides and set of static
     values that it meets."""
 
@@ -33,11 +35,17 @@ class Function(Handle):
         self._static = options.static if options else frozenset()
         self._alignment = options.alignment if options else 1
         self._parameters, self._results = graph.parameter_types, graph.result_types
+        self._names = Names(graph.parameter_names, graph.result_names)
         self._has_fixed_results = not any(None in result.shape for result in self._results)
         self._result_dims = ctypes.c_int64 * sum(len(result.shape) for result in self._results)
 
-    def __call__(self, *inputs: Any, out: Any = None, state: LaunchState | None = None) -> Any:
-        return self._call(self._inputs(inputs, state), out, state)
+    def __call__(self, /, *inputs: Any, out: Any = None, state: Any = None, **named: Any) -> Any:
+        """Takes inputs by position or by name. `state` is a LaunchState, or the input so named."""
+        names = self._names
+        if named or len(inputs) < len(names.parameters):
+            inputs, out, state = names.resolve(inputs, named, out, state)
+        results = self._call(self._inputs(inputs, state), out, state)
+        return names.labelled(results) if names.labels_results else results
 
     def result_types(self, *inputs: Any) -> list[Type]:
         """Compiles nothing. A Type will do for any input that is not static.
@@ -57,7 +65,8 @@ class Function(Handle):
         arrays, types = self._describe(inputs)
         arguments = (*self._static_values(arrays), *types, len(arrays))
         pointer = created(lib.jitc_function_specialize, self, *arguments)
-        return Executable(pointer, self.device, self._alignment)
+        names = (self.graph.parameter_names, self.graph.result_names)
+        return Executable(pointer, self.device, self._alignment, *names)
 
     def _call(self, arrays: Sequence[Any], out: Any, state: LaunchState | None) -> Any:
         """Takes what to_input() gives, and static inputs as static_input() gives them."""
@@ -106,6 +115,12 @@ def load(
     source: str | bytes | bytearray | Path,
     device: Device | str = "cpu",
     options: Options | None = None,
+    *,
+    weights: Weights | None = None,
 ) -> Function:
-    """A function from a StableHLO module: text, bytecode, or a file of either."""
-    return Function(Graph.parse(source), device, options)
+    """A function from StableHLO or ONNX, as Graph.parse() reads them.
+
+    `weights` are as for Graph.bind(), and `options` count only the parameters that they leave.
+    """
+    graph = Graph.parse(source)
+    return Function(graph if weights is None else graph.bind(weights), device, options)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from os import PathLike
+import ctypes
 import os
+from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
-from jitc._library import Handle, created, created_bytes, decoded, lib, text
+from jitc._library import Error, Handle, created, created_bytes, decoded, lib, reading, text
+from jitc._weights import Weights, gathered
 from jitc.context import Context, default_context
 from jitc.device import Device, to_device
 from jitc.enums import Format, Stage
@@ -23,16 +26,50 @@ class Graph(Handle):
 
     @classmethod
     def parse(cls, source: str | bytes | bytearray | Path, file_name: str = "<module>") -> Graph:
-        """Reads a StableHLO module: text, bytecode, or a file of either."""
+        """Reads StableHLO, as text or bytecode, or ONNX. A Path is a file of any of those, and an
+        ONNX model's external data are read from its folder."""
         if isinstance(source, Path):
-            return cls(created(lib.jitc_graph_load, os.fsencode(source)))
+            with reading(source) as path:
+                return cls(created(lib.jitc_graph_load, path))
         data = source.encode() if isinstance(source, str) else bytes(memoryview(source))
-        return cls(created(lib.jitc_graph_parse, data, len(data), text(file_name)))
+        try:
+            return cls(created(lib.jitc_graph_parse, data, len(data), text(file_name)))
+        except Error as error:
+            if isinstance(source, str) and os.path.isfile(source):
+                advice = f"a str is a module's text: to read {source!r}, pass a pathlib.Path"
+                raise Error(error.code, advice) from None
+            raise
+
+    def bind(self, weights: Weights, inputs: Iterable[str] | None = None) -> Graph:
+        """This graph, with a constant for each parameter that has a weight of its name.
+
+        `weights` is a mapping of arrays, which may be nested, the path of a safetensors file, or a
+        list of those. Arrays are copied. A file is mapped: do not write to it while it is in use.
+        If `inputs` names the parameters that stay, every other one that has a name needs a weight.
+        """
+        names = [text(name) for name in ([inputs] if isinstance(inputs, str) else inputs or ())]
+        listed = None if inputs is None else (ctypes.c_char_p * len(names))(*names)
+        return Graph(
+            created(lib.jitc_graph_bind_weights, self, gathered(weights), listed, len(names))
+        )
 
     @property
     def parameter_names(self) -> list[str]:
         count = lib.jitc_graph_parameter_count(self)
         return [decoded(lib.jitc_graph_parameter_name(self, i)) for i in range(count)]
+
+    @property
+    def result_names(self) -> list[str]:
+        count = lib.jitc_graph_result_count(self)
+        return [decoded(lib.jitc_graph_result_name(self, i)) for i in range(count)]
+
+    def find_parameter(self, name: str) -> int | None:
+        index: int = lib.jitc_graph_find_parameter(self, text(name))
+        return None if index < 0 else index
+
+    def find_result(self, name: str) -> int | None:
+        index: int = lib.jitc_graph_find_result(self, text(name))
+        return None if index < 0 else index
 
     @property
     def parameter_types(self) -> list[Type]:
@@ -45,14 +82,16 @@ class Graph(Handle):
     def compile(self, device: Device | str = "cpu", options: Options | None = None) -> Executable:
         device = to_device(device)
         pointer = created(lib.jitc_graph_compile, self, device, options)
-        return Executable(pointer, device, options.alignment if options else 1)
+        names = (self.parameter_names, self.result_names)
+        return Executable(pointer, device, options.alignment if options else 1, *names)
 
     def compile_for_target(
         self, target: str, options: Options | None = None, context: Context | None = None
     ) -> Executable:
         """Needs no such device. The result can be inspected and serialised, but not called."""
         arguments = (self, context or default_context(), text(target), options)
-        return Executable(created(lib.jitc_graph_compile_for_target, *arguments), None)
+        pointer = created(lib.jitc_graph_compile_for_target, *arguments)
+        return Executable(pointer, None, 1, self.parameter_names, self.result_names)
 
     def compile_ahead(
         self,
