@@ -32,6 +32,17 @@ pub enum Shape<'a> {
     Stated(&'a [i64]),
 }
 
+impl Shape<'_> {
+    /// Lists the dimensions of `array`, whose shape this is.
+    pub(crate) fn append_to(self, dims: &mut Vec<i64>, array: &RawArray) {
+        match self {
+            Self::Scalar => {}
+            Self::Vector => dims.push((array.size / array.dtype.size()) as i64),
+            Self::Stated(stated) => dims.extend_from_slice(stated),
+        }
+    }
+}
+
 /// An array without its Rust type. Other crates cannot name it, which seals the traits below.
 #[derive(Clone, Copy, Debug)]
 pub struct RawArray {

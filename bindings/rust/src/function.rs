@@ -1,6 +1,6 @@
 mod views;
 
-use crate::array::{Private, RawArray, Shape};
+use crate::array::{Private, RawArray};
 use crate::error::check;
 use crate::ffi::Handle;
 use crate::launch::{self, Arrays, raw_state};
@@ -16,6 +16,8 @@ pub struct Function {
     statics: Vec<usize>,
     results: Vec<Type>,
     result_alignment: usize,
+    parameter_names: Vec<String>,
+    result_names: Vec<String>,
 }
 
 /// Inputs with their types.
@@ -38,7 +40,16 @@ impl Function {
         let statics = options.map_or(Vec::new(), |options| options.statics.clone());
         let result_alignment = options.map_or(1, |options| options.result_alignment);
         let (device, results) = (device.clone(), graph.result_types());
-        Ok(Self { handle, device, statics, results, result_alignment })
+        let (parameter_names, result_names) = (graph.parameter_names(), graph.result_names());
+        Ok(Self {
+            handle,
+            device,
+            statics,
+            results,
+            result_alignment,
+            parameter_names,
+            result_names,
+        })
     }
 
     /// Finds or compiles the executable for these inputs, and runs it as [`Executable::run`] does.
@@ -175,15 +186,10 @@ impl Function {
         }
         let (mut dtypes, mut ranks, mut dims) = (Vec::new(), Vec::new(), Vec::new());
         for (input, array) in inputs.iter().zip(&arrays.arrays) {
-            let vector = [(array.size / array.dtype.size()) as i64];
-            let shape = match input.shape(Private) {
-                Shape::Scalar => &[],
-                Shape::Vector => &vector[..],
-                Shape::Stated(dims) => dims,
-            };
+            let start = dims.len();
+            input.shape(Private).append_to(&mut dims, array);
             dtypes.push(array.dtype as i32);
-            ranks.push(shape.len());
-            dims.extend_from_slice(shape);
+            ranks.push(dims.len() - start);
         }
         Ok(Described { arrays, dtypes, ranks, dims })
     }

@@ -39,7 +39,7 @@ impl Graph {
         Ok(builder.into_graph())
     }
 
-    /// Reads a StableHLO module, as text or bytecode. `file_name` is only quoted in errors.
+    /// Reads StableHLO, as text or bytecode, or ONNX. `file_name` is only quoted in errors.
     pub fn parse(source: impl AsRef<[u8]>, file_name: &str) -> Result<Self> {
         let (source, file_name) = (source.as_ref(), c_string(file_name)?);
         // SAFETY: the arguments are live.
@@ -47,6 +47,17 @@ impl Graph {
             Handle::create(sys::jitc_graph_release, |out| {
                 sys::jitc_graph_parse(source.as_ptr().cast(), source.len(), file_name.as_ptr(), out)
             })
+        }
+        .map(Self)
+    }
+
+    /// Like [`parse`](Self::parse), from a file. An ONNX model's external data are read from its
+    /// folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = c_path(path)?;
+        // SAFETY: the argument is live.
+        unsafe {
+            Handle::create(sys::jitc_graph_release, |out| sys::jitc_graph_load(path.as_ptr(), out))
         }
         .map(Self)
     }
@@ -67,6 +78,27 @@ impl Graph {
             let indices = 0..sys::jitc_graph_parameter_count(self.raw());
             indices.map(|i| text(sys::jitc_graph_parameter_name(self.raw(), i))).collect()
         }
+    }
+
+    /// Each result's name, which may be empty.
+    pub fn result_names(&self) -> Vec<String> {
+        // SAFETY: the handle is live.
+        let name = |i| unsafe { text(sys::jitc_graph_result_name(self.raw(), i)) };
+        (0..self.result_count()).map(name).collect()
+    }
+
+    /// The index of the first parameter of that name.
+    pub fn find_parameter(&self, name: &str) -> Option<usize> {
+        let name = c_string(name).ok()?;
+        // SAFETY: the arguments are live.
+        unsafe { sys::jitc_graph_find_parameter(self.raw(), name.as_ptr()) }.try_into().ok()
+    }
+
+    /// The index of the first result of that name.
+    pub fn find_result(&self, name: &str) -> Option<usize> {
+        let name = c_string(name).ok()?;
+        // SAFETY: the arguments are live.
+        unsafe { sys::jitc_graph_find_result(self.raw(), name.as_ptr()) }.try_into().ok()
     }
 
     /// Each parameter's type.

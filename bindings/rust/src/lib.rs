@@ -20,6 +20,7 @@ mod state;
 mod types;
 mod value;
 mod view;
+mod weights;
 mod generated {
     pub mod enums;
     pub mod ops;
@@ -44,6 +45,7 @@ pub use state::{Canceller, LaunchState, Queue};
 pub use types::{Bf16, Complex, Element, F16, Type, UNKNOWN_DIM};
 pub use value::{Operand, Value};
 pub use view::{View, ViewMut};
+pub use weights::Weights;
 
 /// The version of the library that is loaded, such as "0.1.0".
 pub fn version() -> String {

@@ -1,11 +1,12 @@
 //! The calls that take views, and allow results whose sizes depend on data.
 
+use std::collections::HashMap;
 use std::ptr;
 
 use crate::error::check;
 use crate::launch::{self, Arrays, raw_state};
 use crate::results::{Allocations, allocate};
-use crate::{Array, Function, LaunchState, Result, View, ViewMut, sys};
+use crate::{Array, Error, Function, LaunchState, Result, View, ViewMut, sys};
 
 impl Function {
     /// Returns the results in new memory on the device, each with its actual shape. It waits.
@@ -20,6 +21,34 @@ impl Function {
         inputs: &[View<'_>],
     ) -> Result<Vec<Array>> {
         self.evaluate_on(Some(state), inputs)
+    }
+
+    /// Like [`evaluate`](Self::evaluate), from a map or a list of pairs. A result without a name
+    /// goes by its index: "0", "1" and so on.
+    pub fn evaluate_named<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = (impl AsRef<str>, View<'a>)>,
+    ) -> Result<HashMap<String, Array>> {
+        let mut given = HashMap::new();
+        for (name, view) in inputs {
+            let name = name.as_ref();
+            let Some(known) = self.parameter_names.iter().find(|known| *known == name) else {
+                return Err(Error::invalid(format!("the graph has no parameter '{name}'")));
+            };
+            if given.insert(known, view).is_some() {
+                return Err(Error::invalid(format!("there are two inputs for '{name}'")));
+            }
+        }
+        let input = |(i, name): (usize, &String)| match given.get(name) {
+            _ if name.is_empty() => Err(Error::invalid(format!("parameter {i} has no name"))),
+            None => Err(Error::invalid(format!("there is no input for '{name}'"))),
+            Some(&view) => Ok(view),
+        };
+        let inputs: Result<Vec<_>> = self.parameter_names.iter().enumerate().map(input).collect();
+        let key = |(i, name): (usize, &String)| {
+            if name.is_empty() { i.to_string() } else { name.clone() }
+        };
+        Ok(self.result_names.iter().enumerate().map(key).zip(self.evaluate(&inputs?)?).collect())
     }
 
     /// Like [`call`](Self::call), on arrays with strides. Returns each result's actual shape.

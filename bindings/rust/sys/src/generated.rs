@@ -20,6 +20,7 @@ opaque!(jitc_value);
 opaque!(jitc_options);
 opaque!(jitc_profile);
 opaque!(jitc_type);
+opaque!(jitc_weights);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -1252,4 +1253,26 @@ unsafe extern "C" {
     pub fn jitc_type_rank(type_: *const jitc_type) -> usize;
     pub fn jitc_type_dims(type_: *const jitc_type) -> *const i64;
     pub fn jitc_type_byte_size(type_: *const jitc_type) -> usize;
+    pub fn jitc_weights_create(out_weights: *mut *mut jitc_weights) -> *mut jitc_error;
+    pub fn jitc_weights_release(weights: *mut jitc_weights);
+    pub fn jitc_weights_add(
+        weights: *mut jitc_weights,
+        name: *const c_char,
+        dtype: jitc_dtype,
+        dims: *const i64,
+        rank: usize,
+        data: *const c_void,
+        size: usize,
+    ) -> *mut jitc_error;
+    pub fn jitc_weights_map_file(
+        weights: *mut jitc_weights,
+        path: *const c_char,
+    ) -> *mut jitc_error;
+    pub fn jitc_graph_bind_weights(
+        graph: *const jitc_graph,
+        weights: *const jitc_weights,
+        inputs: *const *const c_char,
+        input_count: usize,
+        out_graph: *mut *mut jitc_graph,
+    ) -> *mut jitc_error;
 }

@@ -3,6 +3,7 @@
 mod dlpack;
 mod graphs;
 mod host;
+mod models;
 mod options;
 mod running;
 mod sizes;
