@@ -12,6 +12,8 @@ type Function struct {
 	results  []Type // As the graph has them.
 	expected expectations
 	device   *Device // Kept for its results' buffers, even if it is closed.
+
+	parameterNames, resultNames []string
 }
 
 // NewFunction compiles nothing yet.
@@ -24,6 +26,7 @@ func (d *Device) NewFunction(g *Graph, options ...Option) (*Function, error) {
 	var c *C.jitc_function
 	expected, err := withOptions(options, func(o *C.jitc_options) *C.jitc_error {
 		f.results = g.resultTypes()
+		f.parameterNames, f.resultNames = g.names()
 		return C.jitc_function_create(g.c, d.c, o, &c)
 	}, g)
 	if err != nil {
@@ -98,6 +101,35 @@ func (f *Function) Run(inputs ...Array) ([]Array, error) {
 		views[i] = input.View()
 	}
 	return f.RunViews(nil, views...)
+}
+
+// RunNamed is Run by name. A result without a name goes by its index: "0", "1" and so on.
+func (f *Function) RunNamed(inputs map[string]Array) (map[string]Array, error) {
+	for name := range inputs {
+		if !slices.Contains(f.parameterNames, name) {
+			return nil, invalid("the graph has no parameter '%s'", name)
+		}
+	}
+	ordered := make([]Array, len(f.parameterNames))
+	for i, name := range f.parameterNames {
+		if name == "" {
+			return nil, invalid("parameter %d has no name", i)
+		}
+		input, found := inputs[name]
+		if !found {
+			return nil, invalid("there is no input for '%s'", name)
+		}
+		ordered[i] = input
+	}
+	results, err := f.Run(ordered...)
+	if err != nil {
+		return nil, err
+	}
+	named := make(map[string]Array, len(results))
+	for i, result := range results {
+		named[f.resultNames[i]] = result
+	}
+	return named, nil
 }
 
 // Results tells the types of a call's results. Only static inputs need data. A dimension that data

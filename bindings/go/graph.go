@@ -4,7 +4,9 @@ package jitc
 import "C"
 
 import (
+	"cmp"
 	"runtime"
+	"strconv"
 	"unsafe"
 )
 
@@ -18,10 +20,19 @@ func newGraph(c *C.jitc_graph) *Graph {
 	return graph
 }
 
-// Parse reads StableHLO, as text or bytecode. Errors quote fileName.
+// Parse reads StableHLO, as text or bytecode, or ONNX. Errors quote fileName.
 func Parse(source []byte, fileName string) (*Graph, error) {
 	var c *C.jitc_graph
 	if err := check(C.jitc_graph_parse(unsafe.Pointer(unsafe.SliceData(source[:])), C.size_t(len(source)), cString(fileName), &c)); err != nil {
+		return nil, err
+	}
+	return newGraph(c), nil
+}
+
+// Load is Parse on a file. An ONNX model's external data are read from its folder.
+func Load(path string) (*Graph, error) {
+	var c *C.jitc_graph
+	if err := check(C.jitc_graph_load(cString(path), &c)); err != nil {
 		return nil, err
 	}
 	return newGraph(c), nil
@@ -55,6 +66,37 @@ func (g *Graph) resultTypes() []Type {
 // ParameterName may be empty.
 func (g *Graph) ParameterName(index int) string {
 	return inspect(g, func() string { return C.GoString(C.jitc_graph_parameter_name(g.c, C.size_t(index))) })
+}
+
+// ResultName may be empty.
+func (g *Graph) ResultName(index int) string {
+	return inspect(g, func() string { return C.GoString(C.jitc_graph_result_name(g.c, C.size_t(index))) })
+}
+
+// FindParameter is the index of the first parameter of that name, or -1.
+func (g *Graph) FindParameter(name string) int {
+	return g.find(func() C.int64_t { return C.jitc_graph_find_parameter(g.c, cString(name)) })
+}
+
+// FindResult is the index of the first result of that name, or -1.
+func (g *Graph) FindResult(name string) int {
+	return g.find(func() C.int64_t { return C.jitc_graph_find_result(g.c, cString(name)) })
+}
+
+// find gives -1 for a closed graph too.
+func (g *Graph) find(index func() C.int64_t) int {
+	return inspect(g, func() int { return int(index()) + 1 }) - 1
+}
+
+// names is for a graph that is in use. A result without a name gets its index.
+func (g *Graph) names() (parameters, results []string) {
+	for i := range C.jitc_graph_parameter_count(g.c) {
+		parameters = append(parameters, C.GoString(C.jitc_graph_parameter_name(g.c, i)))
+	}
+	for i := range C.jitc_graph_result_count(g.c) {
+		results = append(results, cmp.Or(C.GoString(C.jitc_graph_result_name(g.c, i)), strconv.Itoa(int(i))))
+	}
+	return parameters, results
 }
 
 // MarshalText gives the graph as StableHLO.

@@ -1,6 +1,6 @@
 // Package jitc compiles tensor programs to CPU or GPU code at run time.
 //
-// Build a [Graph] with a [Builder] or read one with [Parse], compile it for a [Device], and launch
+// Build a [Graph] with a [Builder] or read one with [Load], compile it for a [Device], and launch
 // it on your own slices, which are never copied. They are dense and row-major, or a [View] has strides.
 //
 // Everything but a Builder and a LaunchState may be used from many goroutines at once.
