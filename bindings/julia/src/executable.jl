@@ -46,10 +46,7 @@ kernel_count(executable::Executable) = Int(with_handles(C.jitc_executable_kernel
 workspace_size(executable::Executable) = Int(with_handles(C.jitc_executable_workspace_size, executable.code))
 
 "The parameter that is donated to `result`, or `nothing`."
-function donor(executable::Executable, result::Integer)
-    parameter = with_handles(C.jitc_executable_donor, executable.code, result - 1)
-    return parameter < 0 ? nothing : parameter + 1
-end
+donor(executable::Executable, result::Integer) = julia_index(with_handles(C.jitc_executable_donor, executable.code, result - 1))
 
 function serialize(executable::Executable)
     return Vector{UInt8}(take_bytes(created(C.jitc_executable_serialize, executable.code)))

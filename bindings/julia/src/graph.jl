@@ -1,9 +1,9 @@
 """
     Graph(build, types::ArrayType...; name)
-    parse(Graph, stablehlo; file)
+    parse(Graph, model; file)
 
 A function from arrays to arrays. `build` takes a `Value` for each type, and returns one or several
-that it made with [`Ops`](@ref). StableHLO may be text or bytecode.
+that it made with [`Ops`](@ref). A `model` is StableHLO, as text or bytecode, or the bytes of ONNX.
 """
 @handle Graph C.jitc_graph_release
 
@@ -51,6 +51,9 @@ function Base.parse(::Type{Graph}, source::Union{String, Vector{UInt8}}; file::A
     return Graph(created(C.jitc_graph_parse, Vector{UInt8}(source), sizeof(source), file))
 end
 
+"Reads a file of StableHLO or ONNX. An ONNX model's external data are read from its folder."
+load(path::AbstractString) = Graph(created(C.jitc_graph_load, path))
+
 "Dimensions that have one name in a graph must turn out to be of one size."
 function name_dimension!(x::Value, dim::Integer, name::AbstractString)
     C.jitc_graph_name_dimension(x.graph, x, -dim, name)
@@ -63,6 +66,15 @@ set_location!(graph::Graph, file, line, column = 1) = C.jitc_graph_set_location(
 parameter_types(graph::Graph) = types_of(graph, C.jitc_graph_parameter_count, C.jitc_graph_parameter_type)
 result_types(graph::Graph) = types_of(graph, C.jitc_graph_result_count, C.jitc_graph_result_type)
 parameter_name(graph::Graph, i::Integer) = borrowed_string(C.jitc_graph_parameter_name, graph, i - 1)
+result_name(graph::Graph, i::Integer) = borrowed_string(C.jitc_graph_result_name, graph, i - 1)
+
+"The index of the first parameter of that name, or `nothing`."
+find_parameter(graph::Graph, name::AbstractString) = julia_index(with_handles(C.jitc_graph_find_parameter, graph, name))
+
+"The index of the first result of that name, or `nothing`."
+find_result(graph::Graph, name::AbstractString) = julia_index(with_handles(C.jitc_graph_find_result, graph, name))
+
+julia_index(index::Integer) = index < 0 ? nothing : index + 1
 
 "The graph as StableHLO text."
 Base.print(io::IO, graph::Graph) = print(io, take_bytes(created(C.jitc_graph_print, graph)))

@@ -7,18 +7,26 @@ The C API's function: a graph with unknown dimensions or `static` parameters, co
 called, once for each class of sizes, pattern of strides and set of static values. It reads strided
 views in place, and its results' sizes may depend on data. Other keywords are those of
 [`Options`](@ref).
+
+Called with a dictionary or a named tuple of inputs, it returns the results in the same form. One
+without a name goes by its index: "1", "2" and so on.
 """
 struct Specializer
     handle::FunctionHandle
     device::Device
     results::Vector{ArrayType}
     promises::Promises
+    parameter_names::Vector{String}
+    result_names::Vector{String}
 end
 
 function Specializer(graph::Graph, device::Device = default_device(); settings...)
     options = for_graph(Options(; settings...), graph)
     handle = FunctionHandle(created(C.jitc_function_create, graph, device, options))
-    return Specializer(handle, device, result_types(graph), options.promises)
+    results = result_types(graph)
+    parameter_names = [parameter_name(graph, i) for i in eachindex(parameter_types(graph))]
+    result_names = [isempty(result_name(graph, i)) ? string(i) : result_name(graph, i) for i in eachindex(results)]
+    return Specializer(handle, device, results, options.promises, parameter_names, result_names)
 end
 
 Base.close(f::Specializer) = close(f.handle)
@@ -157,3 +165,17 @@ function (f::Specializer)(inputs::Vararg{Any, N}) where {N}
         end
     end
 end
+
+function in_order(names::Vector{String}, inputs)
+    given = Dict{String, Any}(string(name) => x for (name, x) in pairs(inputs))
+    for name in keys(given)
+        name in names || throw(ArgumentError("the graph has no parameter '$name'"))
+    end
+    return map(enumerate(names)) do (i, name)
+        isempty(name) && throw(ArgumentError("parameter $i has no name"))
+        get(() -> throw(ArgumentError("there is no input for '$name'")), given, name)
+    end
+end
+
+(f::Specializer)(inputs::AbstractDict) = Dict(zip(f.result_names, f(in_order(f.parameter_names, inputs)...)))
+(f::Specializer)(inputs::NamedTuple) = (; zip(Symbol.(f.result_names), f(in_order(f.parameter_names, inputs)...))...)

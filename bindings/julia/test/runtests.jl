@@ -5,6 +5,7 @@ using Test
     include("tracing.jl")
     include("like_base.jl")
     include("api.jl")
+    include("models.jl")
     include("safety.jl")
     include("dlpack.jl")
     include("sizes.jl")

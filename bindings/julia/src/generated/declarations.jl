@@ -887,3 +887,18 @@ jitc_type_dims(type) =
 
 jitc_type_byte_size(type) =
     @ccall library.jitc_type_byte_size(type::Ptr{Cvoid})::Csize_t
+
+jitc_weights_create(out_weights) =
+    check(@ccall gc_safe = true library.jitc_weights_create(out_weights::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_weights_release(weights) =
+    @ccall library.jitc_weights_release(weights::Ptr{Cvoid})::Cvoid
+
+jitc_weights_add(weights, name, dtype, dims, rank, data, size) =
+    check(@ccall gc_safe = true library.jitc_weights_add(weights::Ptr{Cvoid}, name::Cstring, dtype::Int32, dims::Ptr{Cvoid}, rank::Csize_t, data::Ptr{Cvoid}, size::Csize_t)::Ptr{Cvoid})
+
+jitc_weights_map_file(weights, path) =
+    check(@ccall gc_safe = true library.jitc_weights_map_file(weights::Ptr{Cvoid}, path::Cstring)::Ptr{Cvoid})
+
+jitc_graph_bind_weights(graph, weights, inputs, input_count, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_bind_weights(graph::Ptr{Cvoid}, weights::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_count::Csize_t, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
