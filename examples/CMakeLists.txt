@@ -1,12 +1,15 @@
 # Each example is strict C99 or C++17, and exits with 1 on a wrong result.
-foreach(name cuda_stream filter formula softmax train)
+set(embed_arguments ${CMAKE_CURRENT_SOURCE_DIR}/toy_encoder.mlir 0 "0 2" 2)
+foreach(name cuda_stream embed filter formula softmax train)
   file(GLOB source ${name}.c ${name}.cc)
   add_executable(example_${name} ${source})
   target_link_libraries(example_${name} PRIVATE jitc jitc_flags m)
   target_compile_options(example_${name} PRIVATE -O2 -pedantic)
   set_target_properties(example_${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_STANDARD 17)
-  add_test(NAME example_${name} COMMAND example_${name})
+  add_test(NAME example_${name} COMMAND example_${name} ${${name}_arguments})
 endforeach()
+
+set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "^0.707\n0.447\n$")
 
 # The simulator stands in for libcuda. LD_LIBRARY_PATH can name the real driver's folder instead.
 target_link_libraries(example_cuda_stream PRIVATE cudasim)
