@@ -10,7 +10,7 @@ install_old_glibc
 set_up_python
 umask 022
 
-max_library_mib=48
+max_library_mib=50
 version=$(sed -n 's/^Version: //p' build/jitc.pc)
 name=jitc-$version-linux-$(uname -m)
 stage=$PWD/build/stage

@@ -20,6 +20,8 @@ def run(settings: Settings) -> Report:
     for name, longest in settings.select(LONGEST):
         text = output_of(built_program("any_length"), longest)
         rows = matches(r"^\| (\w+) \| (\d+) \|.* ([\d.]+) \|$", text)
-        results += [Result(query, longest, int(count), float(ratio)) for query, count, ratio in rows]
+        results += [
+            Result(query, longest, int(count), float(ratio)) for query, count, ratio in rows
+        ]
         sections += [f"For {name}:", text.strip()]
     return Report(results, sections)

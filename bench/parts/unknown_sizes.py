@@ -62,7 +62,9 @@ def measure(name: str, workload: Workload, rounds: int) -> Result | None:
         return None
     module, varying = found
     graph = jitc.Graph.parse(module)
-    exact = jitc.Function(graph, "cpu", jitc.Options(specialized_dimensions=[(i, 0) for i in varying]))
+    exact = jitc.Function(
+        graph, "cpu", jitc.Options(specialized_dimensions=[(i, 0) for i in varying])
+    )
     general = jitc.Function(graph)
 
     def results_of(function: jitc.Function) -> list[np.ndarray]:
