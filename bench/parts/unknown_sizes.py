@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import jax
-import jitc
 import numpy as np
 
+import jitc
 from bench.arrays import aligned_copy
 from bench.families import mean
 from bench.harness import Report, Settings, figure, median_us, progress, table
