@@ -9,7 +9,8 @@ import numpy as np
 from jitc import _declarations as declared
 from jitc._declarations import jitc_dl_managed_tensor, jitc_dl_tensor, jitc_dl_unversioned_tensor
 from jitc.device import Device, Stream, to_device
-from jitc.types import Array, plain, to_dtype
+from jitc.enums import DType
+from jitc.types import Array, kind_of, plain, to_dtype
 
 Managed = jitc_dl_managed_tensor | jitc_dl_unversioned_tensor
 
@@ -26,6 +27,12 @@ CODES = {
     "f": declared.JITC_DL_FLOAT,
     "c": declared.JITC_DL_COMPLEX,
 }
+# For the floats that are not IEEE's.
+FLOAT_CODES = {
+    DType.BF16: declared.JITC_DL_BFLOAT,
+    **{d: getattr(declared, f"JITC_DL_{d.name}") for d in DType if d.name[:3] in ("F8E", "F4E")},
+}
+SUB_BYTE_BITS = {DType.F4E2M1FN: 4, DType.I4: 4, DType.U4: 4, DType.I2: 2, DType.U2: 2}
 
 Destructor = c.PYFUNCTYPE(None, c.c_void_p)
 _new = c.PYFUNCTYPE(c.py_object, c.c_void_p, c.c_char_p, Destructor)(("PyCapsule_New", c.pythonapi))
@@ -90,18 +97,17 @@ class BorrowedTensor:
 
     def _describe(self, array: Array) -> None:
         """numpy exports no bf16, and its older releases no bools and nothing that is read-only."""
-        to_dtype(array.dtype)
+        dtype = to_dtype(array.dtype)
         self.dims = np.array([array.shape, array.strides], np.int64)
         # A stride that is not a number of elements must not round to the dense one.
         self.dims[1] = np.where(self.dims[1] % array.itemsize, 0, self.dims[1] // array.itemsize)
-        is_bf16 = array.dtype.name == "bfloat16"
         self.flags = 0 if array.flags.writeable else READ_ONLY
         self.tensor = jitc_dl_tensor(
             data=array.ctypes.data,
             device_type=declared.JITC_DL_CPU,
             ndim=array.ndim,
-            dtype_code=declared.JITC_DL_BFLOAT if is_bf16 else CODES[array.dtype.kind],
-            dtype_bits=8 * array.itemsize,
+            dtype_code=FLOAT_CODES.get(dtype, CODES[kind_of(array.dtype)]),
+            dtype_bits=SUB_BYTE_BITS.get(dtype, 8 * array.itemsize),
             dtype_lanes=1,
             shape=self.dims[0].ctypes.data,
             strides=self.dims[1].ctypes.data,

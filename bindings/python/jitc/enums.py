@@ -296,3 +296,16 @@ class DType(Named):
     #: Two f32: the real part, then the imaginary.
     C64 = 14
     C128 = 15
+    F8E3M4 = 16
+    F8E4M3 = 17
+    F8E4M3B11FNUZ = 18
+    F8E4M3FN = 19
+    F8E4M3FNUZ = 20
+    F8E5M2 = 21
+    F8E5M2FNUZ = 22
+    F8E8M0FNU = 23
+    F4E2M1FN = 24
+    I4 = 25
+    U4 = 26
+    I2 = 27
+    U2 = 28

@@ -16,14 +16,21 @@ from jitc._library import Handle, decoded, ints, lib, packed
 from jitc.enums import DType
 
 with contextlib.suppress(ImportError):
-    import ml_dtypes  # noqa: F401  It teaches numpy the name "bfloat16".
+    import ml_dtypes  # noqa: F401  It teaches numpy the names of bf16 and the narrow types.
 
 Array = NDArray[Any]
 
 NUMBERS = frozenset({bool, int, float, complex})
 ARITHMETIC_HOOKS = ("__array_ufunc__", "__array_function__", "__add__", "__mul__")
 
+NARROW_NAMES = {
+    **{each: f"float8_{each.name[2:].lower()}" for each in DType if each.name.startswith("F8E")},
+    DType.F4E2M1FN: "float4_e2m1fn",
+    **{DType[f"I{bits}"]: f"int{bits}" for bits in (2, 4)},
+    **{DType[f"U{bits}"]: f"uint{bits}" for bits in (2, 4)},
+}
 NUMPY_NAMES = {
+    **NARROW_NAMES,
     DType.BOOL: "bool",
     DType.BF16: "bfloat16",
     **{DType[f"I{bits}"]: f"int{bits}" for bits in (8, 16, 32, 64)},
@@ -32,6 +39,14 @@ NUMPY_NAMES = {
     **{DType[f"C{bits}"]: f"complex{bits}" for bits in (64, 128)},
 }
 DTYPES = {np.dtype(name): dtype for dtype, name in NUMPY_NAMES.items() if name in np.sctypeDict}
+NARROW = frozenset(dtype for dtype, code in DTYPES.items() if code in NARROW_NAMES)
+
+
+def kind_of(dtype: np.dtype[Any]) -> str:
+    """numpy's letter, which for the types of ml_dtypes does not say what they hold."""
+    if dtype.kind == "V" and dtype in DTYPES:
+        return {"I": "i", "U": "u"}.get(DTYPES[dtype].name[0], "f")
+    return dtype.kind
 
 
 def to_dtype(dtype: DTypeLike) -> DType:
@@ -44,7 +59,7 @@ def to_dtype(dtype: DTypeLike) -> DType:
 def from_dtype(dtype: int) -> np.dtype[Any]:
     name = NUMPY_NAMES[DType(dtype)]
     if name not in np.sctypeDict:
-        raise TypeError(f"{name} needs the package ml_dtypes")
+        raise TypeError(f"{name} needs the package ml_dtypes, in a release that has it")
     return np.dtype(name)
 
 
@@ -83,7 +98,7 @@ def dense(given: Any, number_dtype: DTypeLike | None = None, alignment: int = 1)
     `alignment`. A Python number takes `number_dtype`."""
     if number_dtype is not None and type(given) in NUMBERS:
         array = np.asarray(given, number_dtype)
-        if array.dtype.kind in "biu" and array.item() != given:
+        if kind_of(array.dtype) in "biu" and array.item() != given:
             raise ValueError(f"{given} is not a value of {array.dtype}")
     else:
         array = plain(given)

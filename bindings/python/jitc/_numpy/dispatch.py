@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
 import jitc
+from jitc.types import NARROW
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
@@ -22,6 +23,12 @@ class Entry:
 
 
 FUNCTIONS: dict[object, Entry] = {}
+# What takes narrow types: the functions that only describe, move or convert elements.
+MOVES = frozenset(
+    {"shape", "ndim", "size", "copy", "astype", "reshape", "ravel", "squeeze", "expand_dims"}
+    | {"transpose", "swapaxes", "moveaxis", "broadcast_to", "flip", "roll", "tile", "repeat"}
+    | {"concatenate", "stack", "hstack", "vstack", "diagonal", "take", "compress"}
+)
 
 
 def implements(
@@ -50,6 +57,15 @@ def name_of(function: Any) -> str:
     return f"{getattr(function, '__module__', 'numpy')}.{function.__name__}"
 
 
+def refuse_narrow(function: Any, operands: Iterable[Any]) -> None:
+    """ml_dtypes promotes by rules of its own, and rounds a sum at every step."""
+    for x in operands:
+        if isinstance(x, list | tuple):
+            refuse_narrow(function, x)
+        elif isinstance(x, jitc.Value | np.ndarray | np.generic) and x.dtype in NARROW:
+            raise unsupported(f"{name_of(function)} of {x.dtype}: widen it with astype()")
+
+
 def call(
     function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any], like: object = None
 ) -> Any:
@@ -66,7 +82,12 @@ def call(
         bound = entry.signature.bind(*arguments, **given)
     except TypeError as error:
         raise unsupported(f"{name_of(function)} with these arguments: {error}") from None
+    computes = function.__name__ not in MOVES
+    if computes:
+        refuse_narrow(function, [*arguments, *keywords.values()])
     result = entry.run(*arguments, **given)
+    if computes:
+        refuse_narrow(function, [result])  # A `dtype` may have asked for one.
     if not isinstance(result, jitc.Value):
         return result
     first = next(iter(bound.arguments.values()))

@@ -12,18 +12,13 @@ from numpy.typing import DTypeLike
 import jitc
 from jitc._numbers import FROM_SIZES
 from jitc._numpy.dispatch import unsupported
-from jitc.types import NUMBERS, Array, dense, to_dtype
+from jitc.types import NARROW, NUMBERS, Array, dense, kind_of, to_dtype
 
 if TYPE_CHECKING:
     from jitc import Builder, Value
 
 Axes = int | Sequence[int] | None
 WIDE_INTEGERS = ("int32", "int64", "uint64")
-
-
-def kind_of(dtype: np.dtype[Any]) -> str:
-    """numpy's letter, which for bf16 does not say that it is a float."""
-    return "f" if dtype.name == "bfloat16" else dtype.kind
 
 
 def builder_of(operands: Iterable[Any]) -> Builder:
@@ -72,12 +67,24 @@ def require_fit(x: Value, number: int, dtype: np.dtype[Any]) -> None:
         require(fits, OverflowError(f"a number that is made of sizes does not fit in {dtype}"))
 
 
+def truncated_or_zero(x: Value, target: np.dtype[Any]) -> Value:
+    """ml_dtypes gives 0 for a float that an integer type cannot hold."""
+    count = 2.0 ** int(target.name.rpartition("int")[2])
+    low = -count / 2 if kind_of(target) == "i" else 0.0
+    fits = x.ceil().compare("ge", low).and_(x.compare("lt", low + count))
+    return fits.select(x, x.scalar_like(0)).convert(target)
+
+
 def cast(x: Value, dtype: DTypeLike) -> Value:
     target = np.dtype(dtype)
     if x._number is not None and x.dtype.kind in "iu" and target.kind in "iu":
         require_fit(x, x._number, target)
     if x.dtype == target:
         return x
+    if kind_of(x.dtype) == "f" and kind_of(target) in "iu" and NARROW & {x.dtype, target}:
+        return truncated_or_zero(x.convert(np.float64), target)
+    if x.dtype in NARROW:
+        return cast(x.convert(np.float32 if kind_of(x.dtype) == "f" else np.int8), target)
     if target.kind == "b":
         return x.compare("ne", 0)
     if x.dtype.kind == "c" and target.kind != "c":

@@ -10,10 +10,10 @@ from numpy.typing import DTypeLike
 
 import jitc
 from jitc._numpy.dispatch import implements, unsupported
-from jitc._numpy.operands import Axes, axes_of, cast, kind_of, miniature, require
+from jitc._numpy.operands import Axes, axes_of, cast, miniature, require
 from jitc._numpy.sizes import along, broadcast, positions
 from jitc._numpy.ufuncs import is_nan
-from jitc.types import dims
+from jitc.types import dims, kind_of
 
 if TYPE_CHECKING:
     from jitc import Value

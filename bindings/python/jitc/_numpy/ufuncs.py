@@ -17,13 +17,12 @@ from jitc._numpy.operands import (
     builder_of,
     cast,
     common_dtype,
-    kind_of,
     result_dtype,
     to_value,
     to_values,
 )
 from jitc._ops import ValueOps
-from jitc.types import NUMBERS, dense
+from jitc.types import NUMBERS, dense, kind_of
 
 if TYPE_CHECKING:
     from jitc import Value
@@ -233,6 +232,7 @@ def apply(ufunc: np.ufunc, *operands: Any, spelling: Callable[..., Any] | None =
 
 
 def power(base: Any, exponent: Any, spelling: Callable[..., Any] = np.power) -> Value:
+    dispatch.refuse_narrow(np.power, [base, exponent])
     if not isinstance(exponent, jitc.Value):
         known, dtype = dense(exponent), result_dtype(spelling, base, exponent)
         if dtype.kind == "i" and (known < 0).any():
