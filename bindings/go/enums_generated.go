@@ -225,6 +225,19 @@ const (
 	F32  DType = C.JITC_F32
 	F64  DType = C.JITC_F64
 	// Two f32: the real part, then the imaginary.
-	C64  DType = C.JITC_C64
-	C128 DType = C.JITC_C128
+	C64           DType = C.JITC_C64
+	C128          DType = C.JITC_C128
+	F8E3M4        DType = C.JITC_F8E3M4
+	F8E4M3        DType = C.JITC_F8E4M3
+	F8E4M3B11FNUZ DType = C.JITC_F8E4M3B11FNUZ
+	F8E4M3FN      DType = C.JITC_F8E4M3FN
+	F8E4M3FNUZ    DType = C.JITC_F8E4M3FNUZ
+	F8E5M2        DType = C.JITC_F8E5M2
+	F8E5M2FNUZ    DType = C.JITC_F8E5M2FNUZ
+	F8E8M0FNU     DType = C.JITC_F8E8M0FNU
+	F4E2M1FN      DType = C.JITC_F4E2M1FN
+	I4            DType = C.JITC_I4
+	U4            DType = C.JITC_U4
+	I2            DType = C.JITC_I2
+	U2            DType = C.JITC_U2
 )

@@ -74,6 +74,17 @@ func TestOpsTakeRegionsAndAttributes(t *testing.T) {
 	expect[float32](t, results[2], 3, 2)
 }
 
+func TestNarrowElementsPassAsBits(t *testing.T) {
+	x := jitc.NewArray([]jitc.Int4{0x1, 0xe})
+	graph := build(func(_ *jitc.Builder, x []jitc.Value) []jitc.Value {
+		return []jitc.Value{x[0].Convert(jitc.F8E4M3FN)}
+	}, x.Type)
+	expect[jitc.Float8E4M3FN](t, must(must(cpu.Compile(graph)).Run(x))[0], 0x38, 0xc0)
+	if d := jitc.DTypeOf[jitc.Uint2](); d.String() != "ui2" || d.Size() != 1 {
+		t.Errorf("got %v, of %d bytes", d, d.Size())
+	}
+}
+
 func TestTheFirstErrorSticks(t *testing.T) {
 	b := jitc.NewBuilder("")
 	x := b.Parameter("x", vector)

@@ -19,10 +19,30 @@ type (
 	BFloat16 uint16
 )
 
+// These are the bits of the narrow types. One of fewer than 8 bits is the low bits of its byte.
+type (
+	Float8E3M4        uint8
+	Float8E4M3        uint8
+	Float8E4M3B11FNUZ uint8
+	Float8E4M3FN      uint8
+	Float8E4M3FNUZ    uint8
+	Float8E5M2        uint8
+	Float8E5M2FNUZ    uint8
+	Float8E8M0FNU     uint8
+	Float4E2M1FN      uint8
+	Int4              uint8
+	Uint4             uint8
+	Int2              uint8
+	Uint2             uint8
+)
+
 // Element is a Go type that arrays can hold.
 type Element interface {
 	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 |
-		Float16 | BFloat16 | float32 | float64 | complex64 | complex128
+		Float16 | BFloat16 | float32 | float64 | complex64 | complex128 |
+		Float8E3M4 | Float8E4M3 | Float8E4M3B11FNUZ | Float8E4M3FN | Float8E4M3FNUZ |
+		Float8E5M2 | Float8E5M2FNUZ | Float8E8M0FNU | Float4E2M1FN | Int4 |
+		Uint4 | Int2 | Uint2
 }
 
 var zeros = map[any]DType{
@@ -30,6 +50,11 @@ var zeros = map[any]DType{
 	uint8(0): U8, uint16(0): U16, uint32(0): U32, uint64(0): U64,
 	Float16(0): F16, BFloat16(0): BF16, float32(0): F32, float64(0): F64,
 	complex64(0): C64, complex128(0): C128,
+	Float8E3M4(0): F8E3M4, Float8E4M3(0): F8E4M3, Float8E4M3B11FNUZ(0): F8E4M3B11FNUZ,
+	Float8E4M3FN(0): F8E4M3FN, Float8E4M3FNUZ(0): F8E4M3FNUZ, Float8E5M2(0): F8E5M2,
+	Float8E5M2FNUZ(0): F8E5M2FNUZ, Float8E8M0FNU(0): F8E8M0FNU, Float4E2M1FN(0): F4E2M1FN,
+	Int4(0): I4, Uint4(0): U4, Int2(0): I2,
+	Uint2(0): U2,
 }
 
 // DTypeOf is the element type of arrays of T.

@@ -1,10 +1,31 @@
 "The bits of a bfloat16."
 primitive type BFloat16 16 end
 
+# The bits of the narrow types. One of fewer than 8 bits is the low bits of its byte.
+primitive type Float8E3M4 8 end
+primitive type Float8E4M3 8 end
+primitive type Float8E4M3B11FNUZ 8 end
+primitive type Float8E4M3FN 8 end
+primitive type Float8E4M3FNUZ 8 end
+primitive type Float8E5M2 8 end
+primitive type Float8E5M2FNUZ 8 end
+primitive type Float8E8M0FNU 8 end
+primitive type Float4E2M1FN 8 end
+primitive type Int4 8 end
+primitive type UInt4 8 end
+primitive type Int2 8 end
+primitive type UInt2 8 end
+
+const NARROW_FLOATS = (
+    Float8E3M4, Float8E4M3, Float8E4M3B11FNUZ, Float8E4M3FN, Float8E4M3FNUZ,
+    Float8E5M2, Float8E5M2FNUZ, Float8E8M0FNU, Float4E2M1FN,
+)
+
 # In the order of their codes.
 const ELEMENT_TYPES = (
     Bool, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64,
     Float16, BFloat16, Float32, Float64, ComplexF32, ComplexF64,
+    NARROW_FLOATS..., Int4, UInt4, Int2, UInt2,
 )
 
 dtype_code(T::Type) = throw(ArgumentError("jitc has no element type $T"))

@@ -8,6 +8,18 @@ doubling() = Graph(x -> Ops.multiply(x, 2), VECTOR)
     @test_throws r"^bad.mlir:2:" parse(Graph, "func.func @main() {\n  nonsense\n}"; file = "bad.mlir")
 end
 
+@testset "narrow elements pass as bits" begin
+    for T in Jitc.ELEMENT_TYPES[16:end]
+        name = replace(lowercase(string(nameof(T))), "float" => "f", "int" => "i")
+        @test lowercase(string(ArrayType(T, 3))) == "$name(3)"
+        @test sizeof(ArrayType(T, 3)) == 3
+    end
+    x = collect(reinterpret(Jitc.Int4, [0x01, 0x0e]))
+    y, = Executable(Graph(x -> Ops.convert(x, Jitc.Float8E4M3FN), ArrayType(x)))(x)
+    @test eltype(y) == Jitc.Float8E4M3FN
+    @test reinterpret(UInt8, y) == [0x38, 0xc0]
+end
+
 @testset "a graph compiles ahead" begin
     mktempdir() do folder
         Jitc.compile_ahead(doubling(), "twice", folder)

@@ -14,6 +14,7 @@ mod function;
 mod graph;
 mod host;
 mod launch;
+pub mod narrow;
 mod options;
 mod results;
 mod state;

@@ -67,6 +67,10 @@ fn integer_range(dtype: DType) -> Option<RangeInclusive<i128>> {
         DType::Bool => Some(0..=1),
         DType::U8 | DType::U16 | DType::U32 | DType::U64 => Some(0..=count() - 1),
         DType::I8 | DType::I16 | DType::I32 | DType::I64 => Some(-count() / 2..=count() / 2 - 1),
+        DType::U4 => Some(0..=15),
+        DType::I4 => Some(-8..=7),
+        DType::U2 => Some(0..=3),
+        DType::I2 => Some(-2..=1),
         _ => None,
     }
 }

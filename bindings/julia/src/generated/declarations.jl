@@ -20,6 +20,24 @@ const JITC_DL_COMPLEX = 5
 
 const JITC_DL_BOOL = 6
 
+const JITC_DL_F8E3M4 = 7
+
+const JITC_DL_F8E4M3 = 8
+
+const JITC_DL_F8E4M3B11FNUZ = 9
+
+const JITC_DL_F8E4M3FN = 10
+
+const JITC_DL_F8E4M3FNUZ = 11
+
+const JITC_DL_F8E5M2 = 12
+
+const JITC_DL_F8E5M2FNUZ = 13
+
+const JITC_DL_F8E8M0FNU = 14
+
+const JITC_DL_F4E2M1FN = 17
+
 const JITC_UNKNOWN_DIM = -1
 
 const Attribute = (
@@ -235,6 +253,19 @@ const DType = (
     f64 = 13,
     c64 = 14,
     c128 = 15,
+    f8e3m4 = 16,
+    f8e4m3 = 17,
+    f8e4m3b11fnuz = 18,
+    f8e4m3fn = 19,
+    f8e4m3fnuz = 20,
+    f8e5m2 = 21,
+    f8e5m2fnuz = 22,
+    f8e8m0fnu = 23,
+    f4e2m1fn = 24,
+    i4 = 25,
+    u4 = 26,
+    i2 = 27,
+    u2 = 28,
 )
 
 jitc_graph_compile_ahead(graph, context, targets, options, name, output_dir) =

@@ -57,10 +57,12 @@ sample(x::Number) = x
 
 """
 The type that Base gives for `f` of such numbers. It throws if Base has no such method.
-`BFloat16` has no methods at all, and keeps its type.
+`BFloat16` and the narrow floats have no methods at all, and keep their type.
 """
 result_type(f, operands::Number...) = typeof(f(map(sample, operands)...))
-result_type(f, ::TracedNumber{BFloat16}, ::TracedNumber{BFloat16}...) = BFloat16
+for T in (BFloat16, NARROW_FLOATS...)
+    @eval result_type(f, ::TracedNumber{$T}, ::TracedNumber{$T}...) = $T
+end
 
 "`x` as a value of type `T`. Integers wrap, as they do in Base's arithmetic."
 value_as(T::Type, x::TracedNumber) = TracedNumber{T}(x).value

@@ -325,6 +325,32 @@ pub enum DType {
     C64 = sys::JITC_C64,
     /// `JITC_C128`.
     C128 = sys::JITC_C128,
+    /// `JITC_F8E3M4`.
+    F8E3M4 = sys::JITC_F8E3M4,
+    /// `JITC_F8E4M3`.
+    F8E4M3 = sys::JITC_F8E4M3,
+    /// `JITC_F8E4M3B11FNUZ`.
+    F8E4M3B11Fnuz = sys::JITC_F8E4M3B11FNUZ,
+    /// `JITC_F8E4M3FN`.
+    F8E4M3Fn = sys::JITC_F8E4M3FN,
+    /// `JITC_F8E4M3FNUZ`.
+    F8E4M3Fnuz = sys::JITC_F8E4M3FNUZ,
+    /// `JITC_F8E5M2`.
+    F8E5M2 = sys::JITC_F8E5M2,
+    /// `JITC_F8E5M2FNUZ`.
+    F8E5M2Fnuz = sys::JITC_F8E5M2FNUZ,
+    /// `JITC_F8E8M0FNU`.
+    F8E8M0Fnu = sys::JITC_F8E8M0FNU,
+    /// `JITC_F4E2M1FN`.
+    F4E2M1Fn = sys::JITC_F4E2M1FN,
+    /// `JITC_I4`.
+    I4 = sys::JITC_I4,
+    /// `JITC_U4`.
+    U4 = sys::JITC_U4,
+    /// `JITC_I2`.
+    I2 = sys::JITC_I2,
+    /// `JITC_U2`.
+    U2 = sys::JITC_U2,
     /// From a library that is newer than this crate.
     Unknown = -1,
 }
@@ -347,6 +373,19 @@ impl DType {
             sys::JITC_F64 => Self::F64,
             sys::JITC_C64 => Self::C64,
             sys::JITC_C128 => Self::C128,
+            sys::JITC_F8E3M4 => Self::F8E3M4,
+            sys::JITC_F8E4M3 => Self::F8E4M3,
+            sys::JITC_F8E4M3B11FNUZ => Self::F8E4M3B11Fnuz,
+            sys::JITC_F8E4M3FN => Self::F8E4M3Fn,
+            sys::JITC_F8E4M3FNUZ => Self::F8E4M3Fnuz,
+            sys::JITC_F8E5M2 => Self::F8E5M2,
+            sys::JITC_F8E5M2FNUZ => Self::F8E5M2Fnuz,
+            sys::JITC_F8E8M0FNU => Self::F8E8M0Fnu,
+            sys::JITC_F4E2M1FN => Self::F4E2M1Fn,
+            sys::JITC_I4 => Self::I4,
+            sys::JITC_U4 => Self::U4,
+            sys::JITC_I2 => Self::I2,
+            sys::JITC_U2 => Self::U2,
             _ => Self::Unknown,
         }
     }

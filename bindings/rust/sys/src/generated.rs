@@ -78,6 +78,15 @@ pub const JITC_DL_FLOAT: i32 = 2;
 pub const JITC_DL_BFLOAT: i32 = 4;
 pub const JITC_DL_COMPLEX: i32 = 5;
 pub const JITC_DL_BOOL: i32 = 6;
+pub const JITC_DL_F8E3M4: i32 = 7;
+pub const JITC_DL_F8E4M3: i32 = 8;
+pub const JITC_DL_F8E4M3B11FNUZ: i32 = 9;
+pub const JITC_DL_F8E4M3FN: i32 = 10;
+pub const JITC_DL_F8E4M3FNUZ: i32 = 11;
+pub const JITC_DL_F8E5M2: i32 = 12;
+pub const JITC_DL_F8E5M2FNUZ: i32 = 13;
+pub const JITC_DL_F8E8M0FNU: i32 = 14;
+pub const JITC_DL_F4E2M1FN: i32 = 17;
 pub const JITC_UNKNOWN_DIM: i32 = -1;
 
 pub type jitc_attribute = i32;
@@ -280,6 +289,19 @@ pub const JITC_F32: jitc_dtype = 12;
 pub const JITC_F64: jitc_dtype = 13;
 pub const JITC_C64: jitc_dtype = 14;
 pub const JITC_C128: jitc_dtype = 15;
+pub const JITC_F8E3M4: jitc_dtype = 16;
+pub const JITC_F8E4M3: jitc_dtype = 17;
+pub const JITC_F8E4M3B11FNUZ: jitc_dtype = 18;
+pub const JITC_F8E4M3FN: jitc_dtype = 19;
+pub const JITC_F8E4M3FNUZ: jitc_dtype = 20;
+pub const JITC_F8E5M2: jitc_dtype = 21;
+pub const JITC_F8E5M2FNUZ: jitc_dtype = 22;
+pub const JITC_F8E8M0FNU: jitc_dtype = 23;
+pub const JITC_F4E2M1FN: jitc_dtype = 24;
+pub const JITC_I4: jitc_dtype = 25;
+pub const JITC_U4: jitc_dtype = 26;
+pub const JITC_I2: jitc_dtype = 27;
+pub const JITC_U2: jitc_dtype = 28;
 
 pub type jitc_log_callback =
     unsafe extern "C" fn(user_data: *mut c_void, level: jitc_log_level, message: *const c_char);

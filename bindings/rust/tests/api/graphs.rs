@@ -54,6 +54,15 @@ fn ops_take_lists_enums_and_attributes() {
 }
 
 #[test]
+fn narrow_elements_pass_as_bits() {
+    use narrow::{F8E4M3Fn, I4, U4};
+    assert_eq!(apply(&[], &[I4(0xe)], |x| x.convert(DType::F8E4M3Fn)), Ok(vec![F8E4M3Fn(0xc0)]));
+    assert_eq!(apply(&[], &[I4(0x8)], |x| x >> 1), Ok(vec![I4(0xc)]));
+    assert_eq!(apply(&[], &[U4(0x8)], |x| x >> 1), Ok(vec![U4(0x4)]));
+    assert_fails(apply::<_, I4>(&[], &[I4(1)], |x| x + 8), "8 is not a value of i4");
+}
+
+#[test]
 fn half_and_complex_elements_keep_their_layout() {
     assert_eq!(apply(&[], &[F16(0x3c00)], |x| x.convert(DType::Bf16)), Ok(vec![Bf16(0x3f80)]));
     assert_eq!(apply(&[], &[Complex { re: 1f64, im: 2.0 }], |x| x.imag()), Ok(vec![2f64]));
