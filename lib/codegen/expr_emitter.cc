@@ -110,7 +110,12 @@ llvm::Value* ExprEmitter::Widened(const Expr* expr, int lanes) {
     return expr->is_index() ? b_.CreateSExt(value, TypeOf(DType::kI64, LaneCount(value))) : value;
   };
   if (lanes == 1 || Varies(expr)) return exact();
-  return Remembered({expr, Form::kSplat, lanes}, [&] { return Splat(b_, exact(), lanes); });
+  return Remembered({expr, Form::kSplat, lanes}, [&] {
+    // x86 loads a lone f16 into part of a register, and so waits for whatever was in the rest.
+    if (expr->Is(Op::kConvert) && expr->operands[0]->dtype == DType::kF16)
+      return EmitOp(b_, target_.features, *expr, {Widened(expr->operands[0], lanes)});
+    return Splat(b_, exact(), lanes);
+  });
 }
 
 llvm::Value* ExprEmitter::Compute(const Expr& expr) {

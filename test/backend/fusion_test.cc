@@ -119,6 +119,14 @@ TEST_CASE("data movement is no kernel of its own", "[fusion]") {
   });
 }
 
+TEST_CASE("a vector times weights that are dequantised reads each of them once", "[fusion]") {
+  const TensorType codes = {DType::kI8, {256, 8, 32}}, scales = {DType::kF16, {256, 8, 1}};
+  CheckIsOneKernel({F32({1, 256}), codes, scales}, [](Builder& b, const Values& x) {
+    const Value blocks = Mul(b, b.Convert(x[1], DType::kF32), b.Convert(x[2], DType::kF32));
+    return Values{Matmul(b, x[0], b.Transpose(b.Reshape(blocks, {256, 256}), {1, 0}))};
+  });
+}
+
 TEST_CASE("a costly value that is broadcast is computed once", "[fusion]") {
   const Counts counts = Count({F32({500, 256}), F32({256})}, [](Builder& b, const Values& x) {
     return Values{Mul(b, x[0], b.Apply(Op::kSine, {x[1]}))};

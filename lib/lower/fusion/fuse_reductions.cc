@@ -1,6 +1,7 @@
 // Fuser: reductions, products and scans become sweeps.
 
 #include <algorithm>
+#include <numeric>
 
 #include "absl/algorithm/container.h"
 
@@ -57,7 +58,35 @@ ScalarFunction ArgExtremeStep(ExprPool& pool, const Node& node) {
       {pool.Select(stays, argument(0), argument(2)), pool.Select(stays, argument(1), argument(3))}};
 }
 
-ContractionShape ShapeOfProduct(const Node& node) {
+// The axis that runs along memory in the array that `value` is read or computed from.
+int64_t ContiguousAxis(Value value, absl::Span<const Estimate> estimates) {
+  constexpr int kMaxSteps = 16;
+  Dims axes(value.rank());  // For each of the source's.
+  std::iota(axes.begin(), axes.end(), 0);
+  for (int step = 0; step < kMaxSteps; ++step) {
+    const Node& node = *Unmasked(value).node;
+    if (node.op == Op::kTranspose) {
+      const Dims outer = axes;
+      for (size_t i = 0; i < outer.size(); ++i)
+        axes[node.attrs.Ints(Attr::kDimensions)[i]] = outer[i];
+      value = node.operand(0);
+      continue;
+    }
+    const auto whole = absl::c_find_if(node.operands, [](Value operand) {
+      return operand.DefinedBy(Op::kBroadcastInDim) == nullptr &&
+             (ConstantOf(operand) == nullptr || !ConstantOf(operand)->is_splat());
+    });
+    // A value with several users may well be stored.
+    if (!node.info().Has(kElementwise) || estimates[value.id()].users > 1 ||
+        whole == node.operands.end() || whole->rank() != value.rank()) {
+      break;
+    }
+    value = *whole;
+  }
+  return axes.empty() ? -1 : axes.back();
+}
+
+ContractionShape ShapeOfProduct(const Node& node, absl::Span<const Estimate> estimates) {
   ContractionShape shape{.k = Product(ReducedExtents(node)), .accumulator = AccumulatorType(node)};
   if (node.op == Op::kConvolution) {
     shape.batch = node.attrs.Int(Attr::kFeatureGroups) * node.attrs.Int(Attr::kBatchGroups);
@@ -69,8 +98,9 @@ ContractionShape ShapeOfProduct(const Node& node) {
   if (node.op == Op::kDotGeneral) {
     const bool is_rhs = shape.n >= shape.m;
     const Value larger = node.operand(is_rhs ? 1 : 0);
+    const int64_t last = ContiguousAxis(larger, estimates);
     const auto has_last = [&](Attr dims) {
-      return absl::c_linear_search(node.attrs.Ints(dims), larger.rank() - 1);
+      return absl::c_linear_search(node.attrs.Ints(dims), last);
     };
     shape.sums_rows = larger.dtype() == shape.accumulator &&
                       !has_last(is_rhs ? Attr::kRhsContracting : Attr::kLhsContracting) &&
@@ -182,7 +212,8 @@ std::optional<Site> Fuser::SiteForReduction(const Node& node, const Demand& join
 
 void Fuser::VisitReduction(const Node& node) {
   const bool is_product = node.op == Op::kDotGeneral || node.op == Op::kConvolution;
-  const bool is_contraction = is_product && policy_.is_contraction(ShapeOfProduct(node));
+  const bool is_contraction =
+      is_product && policy_.is_contraction(ShapeOfProduct(node, estimates_));
   const Demand joint = JointDemand(node);
   std::optional<Site> site = SiteForReduction(node, joint, is_contraction);
   if (!site) {

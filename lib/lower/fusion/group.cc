@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "absl/algorithm/container.h"
 
@@ -12,6 +13,19 @@
 
 namespace jitc {
 namespace {
+
+// For how many steps along `dim` the index stays the same, as that of a block's scale does. The
+// loop is later split into such runs. Short ones share a vector, and so save nothing.
+int64_t RunOf(ExprSpan index, Dim dim) {
+  constexpr int64_t kMinRun = 16;
+  int64_t run = 0;
+  for (const Expr* at : index) {
+    if (!at->DependsOn(dim.slot)) continue;
+    if (at->kind != ExprKind::kFloorDiv || at->operands[0]->kind != ExprKind::kVar) return 1;
+    run = std::gcd(run, at->ints[0]);
+  }
+  return run >= kMinRun && dim.extent % run == 0 ? run : 1;
+}
 
 // The loop as a contraction, if its product has survived simplification.
 std::optional<Contraction> AsContraction(const Loop& loop) {
@@ -122,6 +136,9 @@ double Group::Evaluations(const Request& request) const {
       }
     }
   }
+  const DimList& inner = sweeps_[request.sweep].sweep.dims;
+  if (!is_packed && !inner.empty())
+    count /= static_cast<double>(RunOf(request.index, inner.back()));
   return count * request.share;
 }
 
