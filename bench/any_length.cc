@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <functional>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "bench/queries.h"
@@ -22,7 +23,7 @@ constexpr int kRounds = 9;
 // Drawn as TPC-H's generator draws them.
 struct Table {
   Table() {
-    std::mt19937 bits(1);
+    std::mt19937 bits(1);  // NOLINT(bugprone-random-generator-seed): every run has the same rows.
     const auto between = [&](int low, int high) {
       return std::uniform_int_distribution(low, high)(bits);
     };
@@ -151,12 +152,13 @@ bool Report(const char* name, Value (*build)(Query&), const Engine& plain, const
 
 int main(int argc, char** argv) try {
   const int64_t longest =
-      argc > 1 ? std::clamp<int64_t>(std::atoll(argv[1]), kLengthCount, kLongest) : 16'000;
+      argc > 1 ? std::clamp<int64_t>(std::stoll(argv[1]), kLengthCount, kLongest) : 16'000;
   const Table table;
   std::vector<int64_t> lengths;
   lengths.reserve(kLengthCount);
   for (int i = 0; i < kLengthCount; ++i)
     lengths.push_back(1 + i * (longest - 1) / (kLengthCount - 1));
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run has the same order.
   std::ranges::shuffle(lengths, std::mt19937(1));
 
   std::puts(

@@ -14,7 +14,7 @@ Value OperandThatHolds(Editor& e, const jitc_value* like, double value) {
   const Value operand = e.Operand(like);
   if (!e.ok() || IsFloat(operand.dtype()) || IsComplex(operand.dtype())) return operand;
   const DType dtype = operand.dtype();
-  const double count = std::ldexp(1, dtype == DType::kBool ? 1 : 8 * SizeOf(dtype));
+  const double count = std::ldexp(1, BitWidth(dtype));
   const double lowest = IsSigned(dtype) ? -count / 2 : 0;
   if (value != std::trunc(value) || value < lowest || value >= lowest + count) {
     e.Fail(InvalidArgument("{} is not a value of {}", value, Name(dtype)));

@@ -18,13 +18,19 @@ uint8_t CodeOf(DType dtype) {
   if (dtype == DType::kBool) return JITC_DL_BOOL;
   if (dtype == DType::kBF16) return JITC_DL_BFLOAT;
   if (IsInteger(dtype)) return IsSigned(dtype) ? JITC_DL_INT : JITC_DL_UINT;
+  if (dtype == DType::kF4E2M1FN) return JITC_DL_F4E2M1FN;
+  // Both list the 8-bit floats in the order of their names.
+  if (IsNarrow(dtype))
+    return JITC_DL_F8E3M4 + static_cast<int>(dtype) - static_cast<int>(DType::kF8E3M4);
   return IsComplex(dtype) ? JITC_DL_COMPLEX : JITC_DL_FLOAT;
 }
 
 std::optional<DType> DTypeOf(const jitc_dl_tensor& tensor) {
-  for (int i = 0; i <= static_cast<int>(DType::kC128) && tensor.dtype_lanes == 1; ++i) {
+  for (int i = 0; i < kDTypeCount && tensor.dtype_lanes == 1; ++i) {
     const auto dtype = static_cast<DType>(i);
-    if (CodeOf(dtype) == tensor.dtype_code && 8 * SizeOf(dtype) == tensor.dtype_bits) return dtype;
+    if (!IsSubByte(dtype) && CodeOf(dtype) == tensor.dtype_code &&
+        8 * SizeOf(dtype) == tensor.dtype_bits)
+      return dtype;
   }
   return std::nullopt;
 }
@@ -51,6 +57,8 @@ bool IsOn(const Device& device, const jitc_dl_tensor& tensor) {
 absl::StatusOr<TensorType> TypeOn(const Device& device, const jitc_dl_tensor* tensor) {
   if (tensor == nullptr) return InvalidArgument("is null");
   const std::optional<DType> dtype = DTypeOf(*tensor);
+  if (!dtype && tensor->dtype_bits < 8)
+    return InvalidArgument("has elements of fewer than 8 bits; pass its bytes, and bitcast them");
   if (!dtype) return InvalidArgument("has an element type that jitc lacks");
   if (tensor->ndim < 0 || tensor->ndim > kMaxRank || (tensor->ndim > 0 && !tensor->shape)) {
     return InvalidArgument("has no valid shape");
@@ -114,12 +122,22 @@ struct SharedTensor {
 
 template <typename Managed>
 absl::StatusOr<Managed*> Share(const jitc_buffer* buffer, jitc_dtype dtype, const int64_t* dims,
-                               size_t rank, const Managed& header) {
+                               size_t rank, Managed header) {
   JITC_REQUIRE(buffer);
   JITC_ASSIGN_OR_RETURN(const TensorType type, ToTensorType(dtype, dims, rank));
   if (!type.is_static() || type.byte_size() > buffer->size) {
     return InvalidArgument("a {} does not fit in a buffer of {} bytes", ToString(type),
                            buffer->size);
+  }
+  if (IsSubByte(type.dtype)) {
+    if constexpr (std::is_same_v<Managed, jitc_dl_managed_tensor>) {
+      constexpr uint64_t kIsPadded = 4;
+      header.minor_version = 1;
+      header.flags = kIsPadded;
+    } else {
+      return InvalidArgument("before DLPack 1.1, a tensor cannot give each {} a byte",
+                             Name(type.dtype));
+    }
   }
   auto* shared =
       new SharedTensor<Managed>{header, type.dims, RowMajorStrides(type.dims), buffer->memory};
@@ -131,7 +149,8 @@ absl::StatusOr<Managed*> Share(const jitc_buffer* buffer, jitc_dtype dtype, cons
       .device_id = buffer->device->ordinal(),
       .ndim = type.rank(),
       .dtype_code = CodeOf(type.dtype),
-      .dtype_bits = static_cast<uint8_t>(8 * SizeOf(type.dtype)),
+      .dtype_bits = static_cast<uint8_t>(IsSubByte(type.dtype) ? BitWidth(type.dtype)
+                                                               : 8 * SizeOf(type.dtype)),
       .dtype_lanes = 1,
       .shape = shared->shape.data(),
       .strides = shared->strides.data()};

@@ -203,8 +203,9 @@ static bool is_right(const batch* in, const answer* out) {
   for (int64_t i = 0; i < in->rows; ++i) {
     if (!in->has_x[i] || in->x[i] <= 2) continue;
     const double value = hypot(in->x[i], in->y[i]) / 2;
-    if (kept == out->rows || out->is_valid[kept] != in->has_y[i] || out->values[kept++] != value)
+    if (kept == out->rows || out->is_valid[kept] != in->has_y[i] || out->values[kept] != value)
       return false;
+    ++kept;
     if (in->has_y[i]) sums[in->key[i]] += value;
   }
   for (int group = 0; group < kGroups; ++group) {

@@ -17,23 +17,38 @@ jitc_dtype PartType(jitc_dtype dtype) {
 
 // Null unless `dtype` is a float.
 const llvm::fltSemantics* FloatFormat(jitc_dtype dtype) {
-  switch (dtype) {
-    case JITC_F16:
-      return &llvm::APFloat::IEEEhalf();
-    case JITC_BF16:
-      return &llvm::APFloat::BFloat();
-    case JITC_F32:
-      return &llvm::APFloat::IEEEsingle();
-    case JITC_F64:
-      return &llvm::APFloat::IEEEdouble();
-    default:
-      return nullptr;
+  using llvm::APFloat;
+  constexpr std::pair<jitc_dtype, APFloat::Semantics> kFormats[] = {
+      {JITC_F16, APFloat::S_IEEEhalf},
+      {JITC_BF16, APFloat::S_BFloat},
+      {JITC_F32, APFloat::S_IEEEsingle},
+      {JITC_F64, APFloat::S_IEEEdouble},
+      {JITC_F8E3M4, APFloat::S_Float8E3M4},
+      {JITC_F8E4M3, APFloat::S_Float8E4M3},
+      {JITC_F8E4M3B11FNUZ, APFloat::S_Float8E4M3B11FNUZ},
+      {JITC_F8E4M3FN, APFloat::S_Float8E4M3FN},
+      {JITC_F8E4M3FNUZ, APFloat::S_Float8E4M3FNUZ},
+      {JITC_F8E5M2, APFloat::S_Float8E5M2},
+      {JITC_F8E5M2FNUZ, APFloat::S_Float8E5M2FNUZ},
+      {JITC_F8E8M0FNU, APFloat::S_Float8E8M0FNU},
+      {JITC_F4E2M1FN, APFloat::S_Float4E2M1FN},
+  };
+  for (const auto& [known, semantics] : kFormats) {
+    if (known == dtype) return &APFloat::EnumToSemantics(semantics);
   }
+  return nullptr;
+}
+
+unsigned BitWidth(jitc_dtype dtype) {
+  if (dtype == JITC_I2 || dtype == JITC_U2) return 2;
+  const bool has_four = dtype == JITC_I4 || dtype == JITC_U4 || dtype == JITC_F4E2M1FN;
+  return has_four ? 4 : 8 * jitc_dtype_size(dtype);
 }
 
 uint64_t RandomBits(jitc_dtype dtype, std::minstd_rand& random) {
   const llvm::fltSemantics* format = FloatFormat(dtype);
   if (format == nullptr) return random() % (dtype == JITC_BOOL ? 2 : 100);
+  if (dtype == JITC_F8E8M0FNU) return 119 + random() % 8;  // It has only the powers of two.
   llvm::APFloat number(std::uniform_real_distribution(-1.0, 1.0)(random));
   bool inexact = false;
   number.convert(*format, llvm::APFloat::rmTowardZero, &inexact);
@@ -44,14 +59,14 @@ std::string FormatReal(jitc_dtype dtype, const char* element) {
   const size_t size = jitc_dtype_size(dtype);
   uint64_t raw = 0;
   std::memcpy(&raw, element, size);
-  const llvm::APInt bits(8 * size, raw);
+  const llvm::APInt bits(BitWidth(dtype), raw);
   if (const llvm::fltSemantics* format = FloatFormat(dtype)) {
     const llvm::APFloat number(*format, bits);
     return dtype == JITC_F64 ? fmt::to_string(number.convertToDouble())
                              : fmt::to_string(number.convertToFloat());
   }
   if (dtype == JITC_BOOL) return fmt::to_string(raw != 0);
-  const bool is_signed = dtype >= JITC_I8 && dtype <= JITC_I64;
+  const bool is_signed = jitc_dtype_name(dtype)[0] == 'i';
   return is_signed ? fmt::to_string(bits.getSExtValue()) : fmt::to_string(raw);
 }
 

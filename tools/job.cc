@@ -126,7 +126,8 @@ Job::Job(const Flags& flags)
       graph(Parse()) {
   if (!flags.inputs.empty() || flags.command == Command::kRun) {
     for (const std::string& path : InputPaths(flags, graph.get()))
-      inputs.emplace_back(ReadFile(path));
+      inputs.emplace_back(ReadFile(path),
+                          jitc_type_dtype(jitc_graph_parameter_type(graph.get(), inputs.size())));
   }
   context = MakeContext(flags);
   options = MakeOptions(flags, inputs);

@@ -29,6 +29,8 @@ constexpr std::pair<jitc_dtype, llvm::StringLiteral> kElementTypes[] = {
     {JITC_BF16, "V2"}, {JITC_F32, "f4"}, {JITC_F64, "f8"}, {JITC_C64, "c8"}, {JITC_C128, "c16"},
 };
 
+constexpr llvm::StringLiteral kNarrow = "V1";
+
 // What the one group in `pattern` matches in the value of `key`, in a Python dict literal.
 std::optional<llvm::StringRef> FindValue(llvm::StringRef dict, std::string_view key,
                                          std::string_view pattern) {
@@ -55,7 +57,8 @@ void CopyFromFortranOrder(const ArrayType& type, const char* from, char* to) {
 
 }  // namespace
 
-NpyFile::NpyFile(std::unique_ptr<llvm::MemoryBuffer> file) : file_(std::move(file)) {
+NpyFile::NpyFile(std::unique_ptr<llvm::MemoryBuffer> file, jitc_dtype expected)
+    : file_(std::move(file)), expected_(expected) {
   ParseHeader(SplitOffHeader());
   if (elements_.size() != type_.byte_size()) {
     Refuse(fmt::format("it has {} bytes of data, but its header describes {}", elements_.size(),
@@ -102,9 +105,12 @@ void NpyFile::ParseHeader(llvm::StringRef header) {
 
 void NpyFile::ParseElementType(llvm::StringRef description) {
   big_endian_ = description.starts_with(">");
+  const llvm::StringRef given = description.ltrim("<>|=");
   for (const auto& [dtype, code] : kElementTypes) {
-    if (description.ltrim("<>|=") == code) type_.dtype = dtype;
+    if (given == code) type_.dtype = dtype;
   }
+  if (given == kNarrow && expected_ > JITC_C128) type_.dtype = expected_;
+  if (given == "f1") type_.dtype = JITC_F8E5M2;
   if (type_.dtype == 0)
     Refuse(fmt::format("its element type, '{}', is unsupported", description.str()));
 }
@@ -135,9 +141,9 @@ void NpyFile::CopyTo(char* data) const {
 }
 
 void WriteNpy(const ArrayType& type, const char* data, llvm::raw_ostream& out) {
-  const llvm::StringRef code = llvm::find_if(kElementTypes, [&](const auto& row) {
-                                 return row.first == type.dtype;
-                               })->second;
+  const auto* row =
+      llvm::find_if(kElementTypes, [&](const auto& pair) { return pair.first == type.dtype; });
+  const llvm::StringRef code = row != std::end(kElementTypes) ? row->second : kNarrow;
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                    type.element_size() == 1 ? '|' : '<', code.str(),
                                    fmt::join(type.dims, ", "), type.dims.size() == 1 ? "," : "");

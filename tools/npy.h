@@ -1,4 +1,4 @@
-// NumPy's .npy format. bf16 is a two-byte void, as ml_dtypes writes it.
+// NumPy's .npy format. bf16 and the narrow types are voids, as ml_dtypes writes them.
 #pragma once
 
 #include <memory>
@@ -15,7 +15,8 @@ namespace jitc::tool {
 // A file of any version, byte order and element order.
 class NpyFile {
  public:
-  explicit NpyFile(std::unique_ptr<llvm::MemoryBuffer> file);
+  // A file does not say which narrow type it holds, so that is taken to be `expected`.
+  NpyFile(std::unique_ptr<llvm::MemoryBuffer> file, jitc_dtype expected);
 
   const ArrayType& type() const { return type_; }
   // Writes the elements in row-major order and this machine's byte order.
@@ -30,6 +31,7 @@ class NpyFile {
 
   std::unique_ptr<llvm::MemoryBuffer> file_;
   llvm::StringRef elements_;
+  jitc_dtype expected_;
   ArrayType type_;
   bool fortran_order_ = false;
   bool big_endian_ = false;

@@ -20,7 +20,16 @@ enum {
   JITC_DL_FLOAT = 2,
   JITC_DL_BFLOAT = 4,
   JITC_DL_COMPLEX = 5,
-  JITC_DL_BOOL = 6
+  JITC_DL_BOOL = 6,
+  JITC_DL_F8E3M4 = 7,
+  JITC_DL_F8E4M3 = 8,
+  JITC_DL_F8E4M3B11FNUZ = 9,
+  JITC_DL_F8E4M3FN = 10,
+  JITC_DL_F8E4M3FNUZ = 11,
+  JITC_DL_F8E5M2 = 12,
+  JITC_DL_F8E5M2FNUZ = 13,
+  JITC_DL_F8E8M0FNU = 14,
+  JITC_DL_F4E2M1FN = 17
 };
 
 typedef struct jitc_dl_tensor {
@@ -51,7 +60,8 @@ typedef struct jitc_dl_unversioned_tensor {
   void (*deleter)(struct jitc_dl_unversioned_tensor* self);
 } jitc_dl_unversioned_tensor;
 
-/// The tensor's element type, or 0 if jitc has none like it.
+/// The tensor's element type, or 0 if jitc has none like it. DLPack packs elements of fewer than 8
+/// bits, and jitc does not, so pass those as bytes and bitcast them in the graph.
 JITC_API jitc_dtype jitc_dl_tensor_dtype(const jitc_dl_tensor* tensor);
 
 /// Describes a tensor, with any strides, for jitc_function_run(). It must be on `device`. The view
@@ -70,7 +80,7 @@ JITC_API jitc_error* jitc_executable_launch_dlpack(const jitc_executable* execut
 
 /// Shares the buffer's memory as an array of this type, which must fit in it. The memory lasts
 /// until the buffer has been released and the tensor's deleter has been called, once, on any
-/// thread. Queued work is not waited for.
+/// thread. Queued work is not waited for. Elements of fewer than 8 bits are flagged as padded.
 JITC_API jitc_error* jitc_buffer_to_dlpack(const jitc_buffer* buffer, jitc_dtype dtype,
                                            const int64_t* dims, size_t rank,
                                            jitc_dl_managed_tensor** out_tensor);

@@ -20,7 +20,23 @@ enum {
   JITC_F32 = 12,
   JITC_F64 = 13,
   JITC_C64 = 14,  ///< Two f32: the real part, then the imaginary.
-  JITC_C128 = 15
+  JITC_C128 = 15,
+  // The narrow types, which are for storage: ops on them work in f32 or in 8 bits, and round once.
+  // An element of fewer than 8 bits is the low bits of a byte. The others are ignored, and written
+  // as 0.
+  JITC_F8E3M4 = 16,
+  JITC_F8E4M3 = 17,
+  JITC_F8E4M3B11FNUZ = 18,
+  JITC_F8E4M3FN = 19,
+  JITC_F8E4M3FNUZ = 20,
+  JITC_F8E5M2 = 21,
+  JITC_F8E5M2FNUZ = 22,
+  JITC_F8E8M0FNU = 23,
+  JITC_F4E2M1FN = 24,
+  JITC_I4 = 25,
+  JITC_U4 = 26,
+  JITC_I2 = 27,
+  JITC_U2 = 28
 };
 
 /// As StableHLO spells it: "i1", "ui8", "complex<f32>". NULL if `dtype` is none of the above.

@@ -23,10 +23,26 @@ constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
 
 absl::StatusOr<DType> DTypeCalled(std::string_view name) {
   using enum DType;
-  constexpr std::pair<std::string_view, DType> kNames[] = {
-      {"BOOL", kBool}, {"I8", kI8},   {"I16", kI16}, {"I32", kI32}, {"I64", kI64},
-      {"U8", kU8},     {"U16", kU16}, {"U32", kU32}, {"U64", kU64}, {"F16", kF16},
-      {"BF16", kBF16}, {"F32", kF32}, {"F64", kF64}, {"C64", kC64}};
+  constexpr std::pair<std::string_view, DType> kNames[] = {{"BOOL", kBool},
+                                                           {"I8", kI8},
+                                                           {"I16", kI16},
+                                                           {"I32", kI32},
+                                                           {"I64", kI64},
+                                                           {"U8", kU8},
+                                                           {"U16", kU16},
+                                                           {"U32", kU32},
+                                                           {"U64", kU64},
+                                                           {"F16", kF16},
+                                                           {"BF16", kBF16},
+                                                           {"F32", kF32},
+                                                           {"F64", kF64},
+                                                           {"C64", kC64},
+                                                           {"F4", kF4E2M1FN},
+                                                           {"F8_E4M3", kF8E4M3FN},
+                                                           {"F8_E4M3FNUZ", kF8E4M3FNUZ},
+                                                           {"F8_E5M2", kF8E5M2},
+                                                           {"F8_E5M2FNUZ", kF8E5M2FNUZ},
+                                                           {"F8_E8M0", kF8E8M0FNU}};
   for (const auto& [known, dtype] : kNames) {
     if (known == name) return dtype;
   }
@@ -67,11 +83,13 @@ absl::Status AddEntry(const std::string& name, const llvm::json::Value& entry,
     return absl::OkStatus();
   }
   const TensorType type = {*dtype, {dims.begin(), dims.end()}};
-  if (!CheckType(type).ok() || type.byte_size() != offsets[1] - offsets[0]) {
+  if (!CheckType(type).ok() || Literal::PackedSize(type) != offsets[1] - offsets[0]) {
     return InvalidArgument("'{}' has {} bytes, which is not the size of a {}", name,
                            offsets[1] - offsets[0], ToString(type));
   }
-  weights.emplace(name, Literal::Refer(type, data.substr(offsets[0]).data(), file));
+  const char* first = data.substr(offsets[0]).data();
+  weights.emplace(name, IsSubByte(type.dtype) ? Literal::Unpack(type, first)
+                                              : Literal::Refer(type, first, file));
   return absl::OkStatus();
 }
 

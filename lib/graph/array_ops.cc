@@ -11,6 +11,7 @@
 
 #include "graph/dims.h"
 #include "graph/extents.h"
+#include "graph/narrow_ops.h"
 
 namespace jitc {
 namespace {
@@ -109,11 +110,16 @@ Value Identity(Builder& b, Op op, DType dtype) {
   return b.Splat({dtype}, op == Op::kMultiply ? 1 : 0);
 }
 
+Value ConvertIfNeeded(Builder& b, Value x, DType dtype) {
+  return x.dtype() == dtype ? x : b.Convert(x, dtype);
+}
+
 Value ReduceWith(Builder& b, std::string_view name, Op op, Value x, DimSpan axes, bool keep_dims) {
   const Dims dimensions = NormalizeAxes(b, name, x, axes);
-  const Value reduced = b.Reduce({x}, {Identity(b, op, x.dtype())}, dimensions,
-                                 OrFail(b, BinaryCombiner(op, x.dtype())))[0];
-  return RestoreAxes(b, reduced, dimensions, keep_dims);
+  const Value wide = WidenNarrow(b, x);  // Its own type may lack the identity.
+  const Value reduced = b.Reduce({wide}, {Identity(b, op, wide.dtype())}, dimensions,
+                                 OrFail(b, BinaryCombiner(op, wide.dtype())))[0];
+  return RestoreAxes(b, ConvertIfNeeded(b, reduced, x.dtype()), dimensions, keep_dims);
 }
 
 Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType index_type) {
@@ -130,6 +136,7 @@ Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType
     return b.Fail(InvalidArgument("{}({}): the axis must have elements, and indices that fit in {}",
                                   name, ToString(x.type()), Name(index_type)));
   }
+  x = WidenNarrow(b, x);
   const Direction better = op == Op::kMaximum ? Direction::kGt : Direction::kLt;
   const Value indices = IotaOf(b, index_type, ExtentsOf(b, x), axes[0]);
   const Values best =
@@ -138,17 +145,13 @@ Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType
   return RestoreAxes(b, best[1], axes, keep_dims);
 }
 
-Value ConvertIfNeeded(Builder& b, Value x, DType dtype) {
-  return x.dtype() == dtype ? x : b.Convert(x, dtype);
-}
-
 // `x` in the type that it is computed in.
 Value Widen(Builder& b, std::string_view op, Value x, bool accepts_complex = false) {
   if (!IsFloat(accepts_complex ? RealType(x.dtype()) : x.dtype())) {
     return b.Fail(InvalidArgument("{}({}): the element type cannot be {}", op, ToString(x.type()),
                                   Name(x.dtype())));
   }
-  return IsHalf(x.dtype()) ? b.Convert(x, DType::kF32) : x;
+  return IsHalf(x.dtype()) ? b.Convert(x, DType::kF32) : WidenNarrow(b, x);
 }
 
 }  // namespace
@@ -249,9 +252,11 @@ Value ArgMin(Builder& b, Value x, int64_t axis, bool keep_dims, DType index_type
 Value CumSum(Builder& b, Value x, int64_t axis, bool reverse) {
   const Dims axes = NormalizeAxes(b, "cumsum", x, {axis});
   if (!b.ok()) return {};
-  return b.Apply(Op::kScan, {x, Identity(b, Op::kAdd, x.dtype())},
-                 {{Attr::kDimension, axes[0]}, {Attr::kReverse, reverse}},
-                 {OrFail(b, BinaryCombiner(Op::kAdd, x.dtype()))});
+  const Value wide = WidenNarrow(b, x);
+  const Value sums = b.Apply(Op::kScan, {wide, Identity(b, Op::kAdd, wide.dtype())},
+                             {{Attr::kDimension, axes[0]}, {Attr::kReverse, reverse}},
+                             {OrFail(b, BinaryCombiner(Op::kAdd, wide.dtype()))});
+  return ConvertIfNeeded(b, sums, x.dtype());
 }
 
 Value Softmax(Builder& b, Value x, int64_t axis) {

@@ -7,6 +7,7 @@
 #include "absl/hash/hash.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/narrow_ops.h"
 #include "graph/shape_rules/shape_rules.h"
 #include "support/memory_reserve.h"
 
@@ -111,6 +112,11 @@ Values Builder::Add(Op op, ValueSpan operands, Attributes attrs, std::vector<Gra
   if (!types.ok()) {
     Fail(types.status());
     return NullResults(operands, regions);
+  }
+  if (absl::c_any_of(operands, [](Value x) { return IsNarrow(x.dtype()); }) ||
+      absl::c_any_of(*types, [](const TensorType& type) { return IsNarrow(type.dtype); })) {
+    if (std::optional<Values> results = AddWidened(*this, op, operands, attrs, regions, *types))
+      return *std::move(results);
   }
   Node& node = Append(op, operands, *std::move(types));
   node.attrs = std::move(attrs);

@@ -7,8 +7,8 @@ namespace {
 
 absl::Status YieldListedTypes(ShapeRuleContext& c) {
   for (DimSpan rest = c.attrs.Ints(Attr::kResultTypes); !rest.empty();) {
-    JITC_REQUIRE(rest.size() >= 2 && rest[0] >= 0 && rest[0] <= static_cast<int>(DType::kC128) &&
-                     rest[1] >= 0 && rest[1] <= std::ssize(rest) - 2,
+    JITC_REQUIRE(rest.size() >= 2 && rest[0] >= 0 && rest[0] < kDTypeCount && rest[1] >= 0 &&
+                     rest[1] <= std::ssize(rest) - 2,
                  "result_types is not a list of types");
     const DimSpan dims = rest.subspan(2, rest[1]);
     c.results.push_back({static_cast<DType>(rest[0]), Dims(dims.begin(), dims.end())});

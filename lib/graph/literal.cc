@@ -13,22 +13,16 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/xxhash.h"
 
+#include "graph/float_format.h"
+
 namespace jitc {
 namespace {
 
 using llvm::APFloat;
 
 const llvm::fltSemantics& SemanticsOf(DType dtype) {
-  switch (RealType(dtype)) {
-    case DType::kF16:
-      return APFloat::IEEEhalf();
-    case DType::kBF16:
-      return APFloat::BFloat();
-    case DType::kF32:
-      return APFloat::IEEEsingle();
-    default:
-      return APFloat::IEEEdouble();
-  }
+  if (IsHalf(dtype)) return dtype == DType::kF16 ? APFloat::IEEEhalf() : APFloat::BFloat();
+  return RealType(dtype) == DType::kF32 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
 }
 
 // For a complex type, `bits` is the real part.
@@ -84,6 +78,9 @@ Literal::Literal(TensorType type, Bytes bytes) : type_(std::move(type)) {
   if (type_.dtype == DType::kBool) {
     for (std::byte& byte : bytes) byte = std::byte{byte != std::byte{0}};
   }
+  if (IsSubByte(type_.dtype)) {
+    for (std::byte& byte : bytes) byte &= std::byte{0xff} >> (8 - BitWidth(type_.dtype));
+  }
   if (std::ranges::count(type_.dims, 0) > 0) {
     bytes = Bytes(size);
   } else if (RepeatsOneElement(bytes, size)) {
@@ -100,11 +97,24 @@ Literal Literal::Copy(TensorType type, const void* elements) {
   return {std::move(type), std::move(bytes)};
 }
 
+Literal Literal::Unpack(TensorType type, const void* packed) {
+  if (!IsSubByte(type.dtype)) return Copy(std::move(type), packed);
+  Bytes bytes(type.element_count());
+  for (size_t i = 0, bit = 0; i < bytes.size(); ++i, bit += BitWidth(type.dtype))
+    bytes[i] = static_cast<const std::byte*>(packed)[bit / 8] >> (bit % 8);
+  return {std::move(type), std::move(bytes)};
+}
+
+int64_t Literal::PackedSize(const TensorType& type) {
+  return IsSubByte(type.dtype) ? (type.element_count() * BitWidth(type.dtype) + 7) / 8
+                               : type.byte_size();
+}
+
 Literal Literal::Refer(TensorType type, const void* elements, std::shared_ptr<const void> mapping) {
   const absl::Span bytes(static_cast<const std::byte*>(elements), type.byte_size());
   auto blob = std::make_shared<const Blob>(bytes, std::move(mapping));
   const int size = SizeOf(type.dtype);
-  if (!blob->is_large() || blob->alignment() < size || type.dtype == DType::kBool ||
+  if (!blob->is_large() || blob->alignment() < size || BitWidth(type.dtype) < 8 ||
       RepeatsOneElement(bytes, size)) {
     return Copy(std::move(type), elements);
   }
@@ -121,10 +131,11 @@ Literal Literal::SplatFloat(TensorType type, double value) {
   bool ignored = false;
   if (IsInteger(dtype)) {
     // Saturates, and turns NaN into 0.
-    llvm::APSInt integer(8 * SizeOf(dtype), IsUnsigned(dtype));
+    llvm::APSInt integer(BitWidth(dtype), IsUnsigned(dtype));
     number.convertToInteger(integer, APFloat::rmTowardZero, &ignored);
     return SplatBits(std::move(type), integer.getZExtValue());
   }
+  if (IsNarrow(dtype)) return SplatBits(std::move(type), EncodeFloat(dtype, value));
   number.convert(SemanticsOf(dtype), APFloat::rmNearestTiesToEven, &ignored);
   return SplatBits(std::move(type), number.bitcastToAPInt().getZExtValue());
 }
@@ -132,6 +143,7 @@ Literal Literal::SplatFloat(TensorType type, double value) {
 Literal Literal::SplatInt(TensorType type, int64_t value) {
   if (type.dtype == DType::kBool) return SplatBits(std::move(type), value != 0);
   if (IsInteger(type.dtype)) return SplatBits(std::move(type), value);
+  if (IsNarrow(type.dtype)) return SplatFloat(std::move(type), static_cast<double>(value));
   APFloat number(SemanticsOf(type.dtype));
   number.convertFromAPInt(llvm::APInt(64, value, /*isSigned=*/true), /*IsSigned=*/true,
                           APFloat::rmNearestTiesToEven);
@@ -147,15 +159,12 @@ uint64_t Literal::BitsAt(int64_t index) const {
 int64_t Literal::IntAt(int64_t index) const {
   if (IsFloat(RealType(type_.dtype))) return SplatFloat({DType::kI64}, FloatAt(index)).IntAt(0);
   const uint64_t bits = BitsAt(index);
-  return IsSigned(type_.dtype) ? llvm::SignExtend64(bits, 8 * SizeOf(type_.dtype)) : bits;
+  return IsSigned(type_.dtype) ? llvm::SignExtend64(bits, BitWidth(type_.dtype)) : bits;
 }
 
 double Literal::FloatAt(int64_t index) const {
   const uint64_t bits = BitsAt(index);
   switch (RealType(type_.dtype)) {
-    case DType::kF16:
-    case DType::kBF16:
-      return APFloat(SemanticsOf(type_.dtype), llvm::APInt(16, bits)).convertToDouble();
     case DType::kF32:
       return std::bit_cast<float>(static_cast<uint32_t>(bits));
     case DType::kF64:
@@ -163,20 +172,21 @@ double Literal::FloatAt(int64_t index) const {
     case DType::kU64:
       return static_cast<double>(bits);
     default:
-      return static_cast<double>(IntAt(index));
+      return IsFloat(type_.dtype) ? DecodeFloat(type_.dtype, bits)
+                                  : static_cast<double>(IntAt(index));
   }
 }
 
 void Literal::CopyTo(void* destination) const { blob_->RepeatInto(destination, type_.byte_size()); }
 
 Literal Literal::WithType(TensorType type) const {
-  const bool becomes_bool = type.dtype == DType::kBool && type_.dtype != DType::kBool;
+  const bool loses_bits = BitWidth(type.dtype) < BitWidth(type_.dtype);
   if (SizeOf(type.dtype) != SizeOf(type_.dtype)) {
     Bytes bytes(type_.byte_size());
     CopyTo(bytes.data());
     return {std::move(type), std::move(bytes)};
   }
-  if (becomes_bool || type.element_count() == 0)
+  if (loses_bits || type.element_count() == 0)
     return {std::move(type), Bytes(bytes().begin(), bytes().end())};
   Literal retyped = *this;
   retyped.type_ = std::move(type);

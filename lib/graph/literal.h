@@ -13,7 +13,7 @@
 namespace jitc {
 
 // An immutable array of static type, dense and row-major. Copies share their bytes.
-// Bools are stored as 0 or 1. A splat stores its one element once, whatever its shape.
+// Bools are 0 or 1, and unused bits 0. A splat stores its one element once, whatever its shape.
 // Every array of equal elements is kept as a splat, and an empty one as a splat of zero.
 class Literal {
  public:
@@ -22,6 +22,9 @@ class Literal {
   // `bytes` holds every element or, for a splat, exactly one.
   Literal(TensorType type, Bytes bytes);
   static Literal Copy(TensorType type, const void* elements);
+  // As files hold them: elements of fewer than 8 bits share bytes, the first in the low bits.
+  static Literal Unpack(TensorType type, const void* packed);
+  static int64_t PackedSize(const TensorType& type);
   // Refers to `elements`, which `mapping` keeps in memory, unless they cannot be used as they are.
   static Literal Refer(TensorType type, const void* elements, std::shared_ptr<const void> mapping);
 

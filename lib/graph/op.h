@@ -125,7 +125,11 @@ enum OpTrait : uint32_t {
 
 // A set of element types, one bit per DType.
 using DTypeSet = uint32_t;
-constexpr bool Contains(DTypeSet set, DType dtype) { return set >> static_cast<int>(dtype) & 1; }
+// A narrow type goes wherever the next larger one of its kind does.
+constexpr bool Contains(DTypeSet set, DType dtype) {
+  if (IsNarrow(dtype)) dtype = IsFloat(dtype) ? DType::kF16 : IntegerType(1, IsSigned(dtype));
+  return set >> static_cast<int>(dtype) & 1;
+}
 
 inline constexpr int kVariadic = -1;
 

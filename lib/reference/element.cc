@@ -1,16 +1,9 @@
 #include "reference/element.h"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace jitc::reference {
 namespace {
-
-constexpr int MinExponent(DType dtype) { return 2 - (1 << (ExponentBits(dtype) - 1)); }
-constexpr uint64_t InfinityBits(DType dtype) {
-  return ((uint64_t{1} << ExponentBits(dtype)) - 1) << MantissaBits(dtype);
-}
 
 Element IntegerToFloat(DType from, DType to, Element x) {
   const bool negative = IsSigned(from) && SignExtend(from, x) < 0;
@@ -54,35 +47,6 @@ Element FromWide(DType dtype, Wide value) {
 }
 
 }  // namespace
-
-double HalfToDouble(DType dtype, uint64_t bits) {
-  const int mantissa_bits = MantissaBits(dtype);
-  const uint64_t magnitude = bits & ~SignBit(dtype);
-  double value = std::numeric_limits<double>::quiet_NaN();
-  if (magnitude == InfinityBits(dtype)) {
-    value = std::numeric_limits<double>::infinity();
-  } else if (magnitude < InfinityBits(dtype)) {
-    // Subnormals share the lowest binade's spacing.
-    const int binade = std::max(static_cast<int>(magnitude >> mantissa_bits) - 1, 0);
-    const uint64_t steps = magnitude - (static_cast<uint64_t>(binade) << mantissa_bits);
-    value = std::ldexp(static_cast<double>(steps), MinExponent(dtype) + binade - mantissa_bits);
-  }
-  return std::copysign(value, (bits & SignBit(dtype)) != 0 ? -1.0 : 1.0);
-}
-
-uint64_t DoubleToHalf(DType dtype, double value) {
-  const int mantissa_bits = MantissaBits(dtype);
-  const uint64_t sign = std::signbit(value) ? SignBit(dtype) : 0;
-  if (std::isnan(value)) return sign | InfinityBits(dtype) | uint64_t{1} << (mantissa_bits - 1);
-  if (std::isinf(value)) return sign | InfinityBits(dtype);
-  if (value == 0) return sign;
-  const int exponent = std::max(std::ilogb(value), MinExponent(dtype));
-  const double steps = std::nearbyint(std::ldexp(std::abs(value), mantissa_bits - exponent));
-  const uint64_t binade = exponent - MinExponent(dtype);
-  // Rounding up carries into the exponent by itself.
-  const uint64_t magnitude = (binade << mantissa_bits) + static_cast<uint64_t>(steps);
-  return sign | std::min(magnitude, InfinityBits(dtype));
-}
 
 WideComplex ToComplex(DType dtype, Element x) {
   const DType part = RealType(dtype);

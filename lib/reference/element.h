@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "artifact/types.h"
+#include "graph/float_format.h"
 
 namespace jitc::reference {
 
@@ -19,14 +20,7 @@ struct Element {
   uint64_t imag_bits = 0;  // Of a complex number; `bits` is then its real part.
 };
 
-constexpr int BitWidth(DType dtype) { return dtype == DType::kBool ? 1 : 8 * SizeOf(dtype); }
 constexpr uint64_t SignBit(DType dtype) { return uint64_t{1} << (BitWidth(dtype) - 1); }
-
-// The stored bits of a float's significand, and of its exponent.
-constexpr int MantissaBits(DType dtype) {
-  return dtype == DType::kF64 ? 52 : dtype == DType::kF32 ? 23 : dtype == DType::kF16 ? 10 : 7;
-}
-constexpr int ExponentBits(DType dtype) { return BitWidth(dtype) - 1 - MantissaBits(dtype); }
 
 // Keeps the low bits that fit.
 inline Element FromInt(DType dtype, uint64_t value) {
@@ -40,21 +34,18 @@ inline int64_t SignExtend(DType dtype, Element x) {
   return static_cast<int64_t>(x.bits << unused) >> unused;
 }
 
-double HalfToDouble(DType dtype, uint64_t bits);
-uint64_t DoubleToHalf(DType dtype, double value);
-
 // Exact, for every float type.
 inline double ToDouble(DType dtype, Element x) {
   if (dtype == DType::kF32) return std::bit_cast<float>(static_cast<uint32_t>(x.bits));
   if (dtype == DType::kF64) return std::bit_cast<double>(x.bits);
-  return HalfToDouble(dtype, x.bits);
+  return DecodeFloat(dtype, x.bits);
 }
 
 // Rounds once, to nearest even, to a float type.
 inline Element FromDouble(DType dtype, double value) {
   if (dtype == DType::kF32) return {std::bit_cast<uint32_t>(static_cast<float>(value))};
   if (dtype == DType::kF64) return {std::bit_cast<uint64_t>(value)};
-  return {DoubleToHalf(dtype, value)};
+  return {EncodeFloat(dtype, value)};
 }
 
 // These take float types too, which have no imaginary part.

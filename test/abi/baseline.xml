@@ -291,13 +291,31 @@
       <enumerator name='VALUE_OF_JITC_DL_CUDA' value='2'/>
       <enumerator name='VALUE_OF_JITC_DL_CUDA_HOST' value='3'/>
       <enumerator name='VALUE_OF_JITC_DL_CUDA_MANAGED' value='13'/>
+      <enumerator name='VALUE_OF_JITC_DL_F4E2M1FN' value='17'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E3M4' value='7'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E4M3' value='8'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E4M3B11FNUZ' value='9'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E4M3FN' value='10'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E4M3FNUZ' value='11'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E5M2' value='12'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E5M2FNUZ' value='13'/>
+      <enumerator name='VALUE_OF_JITC_DL_F8E8M0FNU' value='14'/>
       <enumerator name='VALUE_OF_JITC_DL_FLOAT' value='2'/>
       <enumerator name='VALUE_OF_JITC_DL_INT' value='0'/>
       <enumerator name='VALUE_OF_JITC_DL_UINT' value='1'/>
       <enumerator name='VALUE_OF_JITC_EQ' value='0'/>
       <enumerator name='VALUE_OF_JITC_F16' value='10'/>
       <enumerator name='VALUE_OF_JITC_F32' value='12'/>
+      <enumerator name='VALUE_OF_JITC_F4E2M1FN' value='24'/>
       <enumerator name='VALUE_OF_JITC_F64' value='13'/>
+      <enumerator name='VALUE_OF_JITC_F8E3M4' value='16'/>
+      <enumerator name='VALUE_OF_JITC_F8E4M3' value='17'/>
+      <enumerator name='VALUE_OF_JITC_F8E4M3B11FNUZ' value='18'/>
+      <enumerator name='VALUE_OF_JITC_F8E4M3FN' value='19'/>
+      <enumerator name='VALUE_OF_JITC_F8E4M3FNUZ' value='20'/>
+      <enumerator name='VALUE_OF_JITC_F8E5M2' value='21'/>
+      <enumerator name='VALUE_OF_JITC_F8E5M2FNUZ' value='22'/>
+      <enumerator name='VALUE_OF_JITC_F8E8M0FNU' value='23'/>
       <enumerator name='VALUE_OF_JITC_FFT' value='0'/>
       <enumerator name='VALUE_OF_JITC_FORMAT_BYTECODE' value='2'/>
       <enumerator name='VALUE_OF_JITC_FORMAT_DOT' value='4'/>
@@ -306,7 +324,9 @@
       <enumerator name='VALUE_OF_JITC_GE' value='2'/>
       <enumerator name='VALUE_OF_JITC_GT' value='3'/>
       <enumerator name='VALUE_OF_JITC_I16' value='3'/>
+      <enumerator name='VALUE_OF_JITC_I2' value='27'/>
       <enumerator name='VALUE_OF_JITC_I32' value='4'/>
+      <enumerator name='VALUE_OF_JITC_I4' value='25'/>
       <enumerator name='VALUE_OF_JITC_I64' value='5'/>
       <enumerator name='VALUE_OF_JITC_I8' value='2'/>
       <enumerator name='VALUE_OF_JITC_IFFT' value='1'/>
@@ -408,7 +428,9 @@
       <enumerator name='VALUE_OF_JITC_STAT_MISSES' value='2'/>
       <enumerator name='VALUE_OF_JITC_TRANSPOSE' value='1'/>
       <enumerator name='VALUE_OF_JITC_U16' value='7'/>
+      <enumerator name='VALUE_OF_JITC_U2' value='28'/>
       <enumerator name='VALUE_OF_JITC_U32' value='8'/>
+      <enumerator name='VALUE_OF_JITC_U4' value='26'/>
       <enumerator name='VALUE_OF_JITC_U64' value='9'/>
       <enumerator name='VALUE_OF_JITC_U8' value='6'/>
       <enumerator name='VALUE_OF_JITC_UNAVAILABLE' value='4'/>

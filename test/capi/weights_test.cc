@@ -100,7 +100,7 @@ TEST_CASE_METHOD(Layer, "a weight that is missing or misshapen is named") {
   const auto [header, cause] = GENERATE(table<std::string, std::string>({
       {Header("F32", "2304"), "the weight 'dense.0' is a tensor<2304xf32>, but the parameter"},
       {Header("I32"), "the weight 'dense.0' is a tensor<48x48xi32>"},
-      {Header("F8_E4M3"), "the weight 'dense.0': the element type F8_E4M3 is not supported"},
+      {Header("F6_E2M3"), "the weight 'dense.0': the element type F6_E2M3 is not supported"},
   }));
   Map(header);
   CHECK_THROWS_WITH(Bind({}), Contains(cause));

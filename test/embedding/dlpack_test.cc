@@ -113,9 +113,13 @@ TEST_CASE("an event refuses the stream of another device") {
 
 TEST_CASE("every element type has one DLPack form") {
   const Buffer buffer(Device(Context(), "cpu"), 16);
-  for (jitc_dtype dtype = JITC_BOOL; dtype <= JITC_C128; ++dtype) {
+  for (jitc_dtype dtype = JITC_BOOL; dtype <= JITC_F8E8M0FNU; ++dtype) {
     CHECK(DTypeOf(buffer.ToDlpack(dtype, {})->tensor) == dtype);
   }
+  CHECK(buffer.ToDlpack(JITC_F8E4M3FN, {})->tensor.dtype_code == 10);
+  const auto padded = buffer.ToDlpack(JITC_I4, {});
+  CHECK((padded->flags == 4 && padded->tensor.dtype_bits == 4));
+  CHECK(jitc_dl_tensor_dtype(&padded->tensor) == 0);
 }
 
 }  // namespace

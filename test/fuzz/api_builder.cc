@@ -176,7 +176,7 @@ constexpr auto& kBuilderCalls = kAdders<
     jitc_op_softmax, jitc_op_layer_norm, AddCustomCall>;
 
 void AddValidParameter(Choices& choices, GraphInProgress& graph) {
-  const jitc_dtype dtype = choices.Flag() ? JITC_BOOL + choices.Below(JITC_C128) : JITC_F32;
+  const jitc_dtype dtype = choices.Flag() ? JITC_BOOL + choices.Below(JITC_U2) : JITC_F32;
   std::vector<int64_t> dims(choices.Below(4));
   for (int64_t& dim : dims) dim = static_cast<int64_t>(choices.Below(6)) - 1;
   graph.values.push_back(
@@ -228,7 +228,7 @@ void AddToGraph(Choices& choices, Graphs& graphs, GraphInProgress& graph) {
 }
 
 void MakeCombiner(Choices& choices, GraphInProgress& graph) {
-  const jitc_dtype dtype = JITC_BOOL + choices.Below(JITC_C128);
+  const jitc_dtype dtype = JITC_BOOL + choices.Below(JITC_U2);
   jitc_value* a = jitc_graph_add_parameter(graph.handle, "a", dtype, nullptr, 0);
   jitc_value* b = jitc_graph_add_parameter(graph.handle, "b", dtype, nullptr, 0);
   jitc_value* result = choices.Flag()

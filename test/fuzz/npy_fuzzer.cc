@@ -10,7 +10,8 @@ namespace {
 
 tool::NpyFile Open(std::string_view bytes) {
   return tool::NpyFile(
-      llvm::MemoryBuffer::getMemBuffer(bytes, "input.npy", /*RequiresNullTerminator=*/false));
+      llvm::MemoryBuffer::getMemBuffer(bytes, "input.npy", /*RequiresNullTerminator=*/false),
+      JITC_I4);
 }
 
 std::vector<char> ElementsOf(const tool::NpyFile& file) {

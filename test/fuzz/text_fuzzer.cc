@@ -60,7 +60,7 @@ class Mutator {
   }
 
   void ChangeDType() {
-    const auto any = [&] { return Name(static_cast<DType>(Below(1 + size_t(DType::kC128)))); };
+    const auto any = [&] { return Name(static_cast<DType>(Below(kDTypeCount))); };
     const std::string_view from = Below(2) == 0 ? any() : Below(2) == 0 ? "f32" : "i32";
     absl::StrReplaceAll({{from, any()}}, &text_);
   }

@@ -57,7 +57,7 @@ TEST_CASE("values of other graphs and null values are refused", "[builder]") {
 TEST_CASE("attributes are checked against the op table", "[builder]") {
   CHECK_THAT(Infer(Op::kAbs, {F32()}, {{Attr::kK, 1}}), Contains("has no attribute k"));
   CHECK_THAT(Infer(Op::kReverse, {F32({2})}, {{Attr::kDimensions, 0}}), Contains("must be a list"));
-  CHECK_THAT(Infer(Op::kConvert, {F32()}, {{Attr::kDType, 99}}), Contains("from 0 to 14"));
+  CHECK_THAT(Infer(Op::kConvert, {F32()}, {{Attr::kDType, 99}}), Contains("from 0 to 27"));
   CHECK_THAT(Infer(Op::kCompare, {F32(), F32()}), Contains("direction is missing"));
   CHECK_THAT(Infer(Op::kSine, {I32()}), Contains("cannot be i32"));
 }

@@ -210,6 +210,10 @@ Bounds BoundElementwise(const Node& node, const std::vector<Bounds>& operands,
   if (node.op == Op::kBitcastConvert && (SizeOf(from) != SizeOf(to) || IsComplex(to))) {
     return all_exact ? Bounds::Computed(value) : Bounds::Unknown(value);
   }
+  if (IsNarrow(from) || IsNarrow(to)) {  // Spans take for granted that floats are IEEE's.
+    if (!all_exact) return Bounds::Unknown(value);
+    return IsNarrow(to) ? Bounds::Exactly(value) : Bounds::Computed(value);
+  }
   if (IsComplex(from) || IsComplex(to)) return BoundComplex(node, operands, value);
   if (all_exact && !IsFloat(to)) return Bounds::Exactly(value);
   return BoundReals(node, operands, value);

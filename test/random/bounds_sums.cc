@@ -13,7 +13,6 @@ namespace jitc::random {
 namespace {
 
 using enum Attr;
-using reference::ExponentBits;
 
 // Half the first power of two that overflows.
 double SafelyFinite(DType dtype) { return std::ldexp(1.0, (1 << (ExponentBits(dtype) - 1)) - 1); }

@@ -15,12 +15,19 @@ struct WeightedStep {
   bool has_regions = false;
 };
 
-constexpr WeightedStep kSteps[] = {
-    {30, Arithmetic},  {26, AnyElementwise},  {1, Map},       {1, RandomBits},   {50, Move},
-    {8, Gather},       {7, Scatter},          {12, Reduce},   {8, Normalize},    {5, Scan},
-    {5, Pool},         {1, SelectAndScatter}, {4, Sort},      {2, TopK},         {9, Dot},
-    {5, Convolve},     {1, Attend},           {1, Transform}, {1, Solve},        {6, Loop, true},
-    {3, Branch, true}, {2, Call, true},       {4, Rework},    {2, FoldLongRows}, {3, RelyOnRange}};
+constexpr WeightedStep kSteps[] = {{30, Arithmetic},  {26, AnyElementwise},
+                                   {1, Map},          {1, RandomBits},
+                                   {50, Move},        {8, Gather},
+                                   {7, Scatter},      {12, Reduce},
+                                   {8, Normalize},    {5, Scan},
+                                   {5, Pool},         {1, SelectAndScatter},
+                                   {4, Sort},         {2, TopK},
+                                   {9, Dot},          {5, Convolve},
+                                   {1, Attend},       {1, Transform},
+                                   {1, Solve},        {6, Loop, true},
+                                   {3, Branch, true}, {2, Call, true},
+                                   {4, Rework},       {2, FoldLongRows},
+                                   {3, RelyOnRange},  {2, ThroughNarrowType}};
 
 int WeightIn(const Scope& s, size_t step) {
   constexpr int kMaxDepth = 3;

@@ -42,7 +42,7 @@ TEST_CASE("every op and element type is generated", "[generator]") {
     INFO(Name(static_cast<Op>(op)));
     CHECK(ops.contains(static_cast<Op>(op)) != Info(static_cast<Op>(op)).Has(kInternal));
   }
-  CHECK(dtypes.size() == DTypesWhere().size());
+  CHECK(dtypes.size() == kDTypeCount);
 }
 
 TEST_CASE("a random graph reads back as it was written", "[generator]") {

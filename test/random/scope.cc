@@ -51,7 +51,7 @@ Value Scope::Pick() { return dice.OneIn(3) ? dice.From(pool_) : pool_.back(); }
 DType Scope::AnyDType(DTypeSet allowed) {
   while (true) {
     const DType dtype = dice.OneIn(3) ? dice.OneOf({DType::kF32, DType::kF32, DType::kI32})
-                                      : static_cast<DType>(dice.Below(kDTypeCount));
+                                      : static_cast<DType>(dice.Below(kWideTypeCount));
     if (style.narrow_types && SizeOf(dtype) > 2 && !dice.OneIn(8)) continue;
     if (Contains(allowed, dtype)) return dtype;
   }

@@ -10,7 +10,8 @@
 
 namespace jitc::random {
 
-inline constexpr int kDTypeCount = static_cast<int>(DType::kC128) + 1;
+// The narrow types only occur within the step that is for them.
+inline constexpr int kWideTypeCount = static_cast<int>(DType::kC128) + 1;
 
 // What one graph and all its regions have in common.
 struct Style {

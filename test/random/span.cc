@@ -15,9 +15,7 @@ uint64_t FloatWithKey(DType dtype, uint64_t key) {
   return (key & SignBit(dtype)) != 0 ? key ^ SignBit(dtype) : FromInt(dtype, ~key).bits;
 }
 
-uint64_t Infinity(DType dtype) {
-  return SignBit(dtype) - (uint64_t{1} << reference::MantissaBits(dtype));
-}
+uint64_t Infinity(DType dtype) { return SignBit(dtype) - (uint64_t{1} << MantissaBits(dtype)); }
 
 bool IsNan(DType dtype, uint64_t bits) {
   return IsFloat(dtype) && (bits & ~SignBit(dtype)) > Infinity(dtype);

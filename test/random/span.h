@@ -10,7 +10,7 @@ namespace jitc::random {
 
 // The distance from 1 to the next float.
 inline double Epsilon(DType dtype) {
-  return 1 / static_cast<double>(uint64_t{1} << reference::MantissaBits(dtype));
+  return 1 / static_cast<double>(uint64_t{1} << MantissaBits(dtype));
 }
 
 // The bits of the least and the greatest value, with -0 below +0. Ends that are NaN mean:

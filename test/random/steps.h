@@ -13,6 +13,7 @@ Value Arithmetic(Scope& s, Value x);
 Value AnyElementwise(Scope& s, Value x);
 Value Map(Scope& s, Value x);
 Value RandomBits(Scope& s, Value x);
+Value ThroughNarrowType(Scope& s, Value x);
 
 // steps_movement.cc
 Value Move(Scope& s, Value x);

@@ -124,4 +124,15 @@ Value RandomBits(Scope& s, Value x) {
   return results[1];
 }
 
+Value ThroughNarrowType(Scope& s, Value x) {
+  const auto dtype = static_cast<DType>(s.dice.Between(kWideTypeCount, kDTypeCount - 1));
+  Value narrow = s.Convert(s.Sharp(x), dtype);
+  if (s.dice.OneIn(2)) {
+    const Op op = s.dice.OneOf({Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kMaximum});
+    narrow = s.Apply(op, {narrow, s.Leaf(narrow.type())});
+  }
+  if (x.rank() > 0 && s.dice.OneIn(2)) narrow = s.Reverse(narrow, {s.dice.Below(x.rank())});
+  return s.Convert(narrow, s.AnyDType());
+}
+
 }  // namespace jitc::random

@@ -13,7 +13,6 @@ namespace jitc {
 namespace {
 
 using reference::Array;
-using reference::BitWidth;
 using reference::Element;
 using reference::SignBit;
 
@@ -57,7 +56,7 @@ class Sampler {
 
 std::vector<uint64_t> SpecialFloatBits(DType dtype) {
   const auto bits_of = [&](double value) { return reference::FromDouble(dtype, value).bits; };
-  const uint64_t smallest_normal = uint64_t{1} << reference::MantissaBits(dtype);
+  const uint64_t smallest_normal = uint64_t{1} << MantissaBits(dtype);
   const uint64_t infinity = bits_of(INFINITY);
   std::vector<uint64_t> all;
   for (const uint64_t bits : {uint64_t{0}, uint64_t{1}, smallest_normal - 1, smallest_normal,

@@ -64,17 +64,18 @@ constexpr char kWorkspaceSize[] = R"(
 size_t {}_workspace_size(size_t thread_count);
 )";
 
-// C has no portable type for half-precision or complex numbers.
+// C has no portable type for narrow, half-precision or complex numbers.
 std::string CType(DType dtype) {
   const DType real = RealType(dtype);
   if (real == DType::kBool) return "bool";
-  if (IsFloat(real) && !IsHalf(real)) return SizeOf(real) == sizeof(float) ? "float" : "double";
-  return fmt::format("{}int{}_t", IsSigned(real) ? "" : "u", 8 * SizeOf(real));
+  if (IsFloat(real) && SizeOf(real) >= 4) return SizeOf(real) == sizeof(float) ? "float" : "double";
+  return fmt::format("{}int{}_t", IsSigned(real) && !IsNarrow(real) ? "" : "u", 8 * SizeOf(real));
 }
 
 // As an expression in C, whose first scalars are called `names`.
 std::string Formula(const Amount& amount, const std::vector<std::string>& names) {
   std::vector<std::string> parts;
+  parts.reserve(amount.terms.size() + 1);
   for (const auto [scalar, factor] : amount.terms) {
     parts.push_back(factor == 1 ? names[scalar] : fmt::format("{} * {}", factor, names[scalar]));
   }
@@ -107,7 +108,7 @@ std::string Describe(const TensorType& type, const std::vector<std::string>& dim
   std::string text = absl::c_all_of(dims, is_number)
                          ? ToString(type)
                          : fmt::format("{}[{}]", Name(type.dtype), absl::StrJoin(dims, ", "));
-  if (IsHalf(type.dtype)) text += ", as its bits";
+  if (IsHalf(type.dtype) || IsNarrow(type.dtype)) text += ", as its bits";
   if (IsComplex(type.dtype)) text += ", as pairs of a real and an imaginary part";
   if (type.byte_size() == 0) return text + ", so it may be NULL";
   if (alignment > SizeOf(RealType(type.dtype)))

@@ -26,9 +26,10 @@ TensorType CheckedType(DType dtype, const Dims& dims) {
 }
 
 Literal FromBytes(const TensorType& type, std::string_view bytes) {
-  Require(bytes.size() == type.byte_size(), "a {} has {} bytes, but the file has {} for it",
-          ToString(type), type.byte_size(), bytes.size());
-  return Literal::Copy(type, bytes.data());
+  Require(bytes.size() == Literal::PackedSize(type),
+          "a {} has {} bytes, but the file has {} for it", ToString(type),
+          Literal::PackedSize(type), bytes.size());
+  return Literal::Unpack(type, bytes.data());
 }
 
 // Each element's bits are the low ones of a number.
@@ -70,7 +71,7 @@ Literal FromFile(const TensorType& type, std::map<std::string_view, std::string_
     return value;
   };
   const uint64_t offset = number("offset", 0);
-  const uint64_t length = number("length", type.byte_size());
+  const uint64_t length = number("length", Literal::PackedSize(type));
   const fs::path path = FindExternalFile(location, *model_path);
   std::error_code error;
   const uint64_t size = fs::file_size(path, error);
@@ -128,16 +129,16 @@ DType DTypeOf(int64_t element_type) {
                                    {"complex64", kC64},
                                    {"complex128", kC128},
                                    {"bfloat16", kBF16},
-                                   {"float8e4m3fn"},
-                                   {"float8e4m3fnuz"},
-                                   {"float8e5m2"},
-                                   {"float8e5m2fnuz"},
-                                   {"uint4"},
-                                   {"int4"},
-                                   {"float4e2m1"},
-                                   {"float8e8m0"},
-                                   {"uint2"},
-                                   {"int2"},
+                                   {"float8e4m3fn", kF8E4M3FN},
+                                   {"float8e4m3fnuz", kF8E4M3FNUZ},
+                                   {"float8e5m2", kF8E5M2},
+                                   {"float8e5m2fnuz", kF8E5M2FNUZ},
+                                   {"uint4", kU4},
+                                   {"int4", kI4},
+                                   {"float4e2m1", kF4E2M1FN},
+                                   {"float8e8m0", kF8E8M0FNU},
+                                   {"uint2", kU2},
+                                   {"int2", kI2},
                                    {"float6e2m3"},
                                    {"float6e3m2"}};
   Require(element_type >= 0 && element_type < std::ssize(kTypes), "there is no element type {}",

@@ -140,6 +140,8 @@ class Translator {
     for (const FunctionProto& function : model_.functions)
       FindUnknownOps(function.nodes, function.opsets, unknown);
     std::vector<std::string> list;
+    list.reserve(unknown.size());
+
     for (const auto& [name, uses] : unknown) {
       list.push_back(uses.count > 1 ? fmt::format("{} and {} more", uses.first, uses.count - 1)
                                     : uses.first);
@@ -230,7 +232,8 @@ class Translator {
         std::visit([&](auto function) { return Tensors{function(call)}; }, row.translate);
     call.CheckAllWasRead();
     for (Tensor& x : outputs) {
-      if (row.precision == kWide && IsHalf(given) && x.dtype() == DType::kF32)
+      if (row.precision == kWide && IsFloat(given) && SizeOf(given) <= 2 &&
+          x.dtype() == DType::kF32)
         x = Narrowed(x, given);
     }
     return outputs;

@@ -146,14 +146,14 @@ Tensor Convert(Tensor x, DType dtype) {
 }
 
 Tensor Widened(Tensor x) {
-  if (!IsHalf(x.dtype())) return x;
+  if (!IsFloat(x.dtype()) || SizeOf(x.dtype()) > 2) return x;
   const Tensors* unrounded = x.editor().Recall(Editor::Fact::kUnrounded, x.value());
   return unrounded != nullptr ? unrounded->front() : Convert(x, DType::kF32);
 }
 
 Tensor Narrowed(Tensor x, DType half) {
   const Tensor rounded = Convert(x, half);
-  x.editor().Note(Editor::Fact::kUnrounded, rounded.value(), {x});
+  if (IsHalf(half)) x.editor().Note(Editor::Fact::kUnrounded, rounded.value(), {x});
   return rounded;
 }
 

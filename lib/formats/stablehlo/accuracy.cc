@@ -1,26 +1,26 @@
 #include "formats/stablehlo/accuracy.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 
+#include "graph/float_format.h"
+
 namespace jitc::stablehlo {
 namespace {
 
-double Epsilon(DType real) {
-  if (IsHalf(real)) return real == DType::kF16 ? 0x1p-10 : 0x1p-7;
-  return real == DType::kF32 ? 0x1p-23 : 0x1p-52;
-}
+double Epsilon(DType real) { return std::ldexp(1.0, -MantissaBits(real)); }
 
 // In ULP, as docs/numerics.md gives them.
 double ErrorBound(std::string_view function, DType dtype) {
   if (dtype == DType::kC128) return 7;
   if (dtype == DType::kC64) return 1;
   if (function == "sqrt") return 0.5;
-  return IsHalf(dtype) ? 1 : 3;
+  return SizeOf(dtype) <= 2 ? 1 : 3;
 }
 
 // No finite result is larger, so an absolute tolerance can stand in for a relative one.
@@ -103,7 +103,7 @@ absl::StatusOr<Algorithm> ReadAlgorithm(AttrDictionary source) {
   const auto fits = [&](Precision factor) {
     return factor.storage == sum.storage || SizeOf(factor.storage) < SizeOf(sum.storage);
   };
-  if (sum.is_tf32 || !fits(algorithm.lhs) || !fits(algorithm.rhs)) {
+  if (sum.is_tf32 || IsNarrow(sum.storage) || !fits(algorithm.lhs) || !fits(algorithm.rhs)) {
     return Unimplemented("a product's algorithm with accumulation_type = {} is not supported here",
                          *FindAs<std::string_view>(source, "accumulation_type"));
   }

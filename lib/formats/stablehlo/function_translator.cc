@@ -1,6 +1,7 @@
 #include "formats/stablehlo/function_translator.h"
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
 #include <string>
 #include <utility>
@@ -127,6 +128,17 @@ absl::StatusOr<ValueIds> TakeResultShapes(MlirOp& op) {
   ValueIds shapes(op.operands.begin() + first, op.operands.end());
   op.operands.resize(first);
   return shapes;
+}
+
+// Whether an op on quantised types works on the numbers that they stand for. Otherwise it moves the
+// stored integers, or leaves them to its regions.
+bool ComputesWithNumbers(const MlirOp& source, const KnownOp& known) {
+  if (!source.regions.empty() || CalleeOf(source)) return false;
+  if (source.name.ends_with("constant") || source.name.ends_with("bitcast_convert")) return false;
+  if (known.kind != KnownOp::kGraphOp)
+    return known.kind == KnownOp::kExpanded || known.kind == KnownOp::kSameNumbers;
+  if (known.op == Op::kDynamicConv || known.op == Op::kDynamicIota) return true;
+  return (Info(known.op).traits & (kDataMovement | kDynamicShape | kControlFlow)) == 0;
 }
 
 // The outer values that an op's regions use, other than constants. They become its last operands.
@@ -459,10 +471,69 @@ class FunctionTranslator {
         return AddHostCall(b, source, TensorsOf(source.operands), declared);
       case KnownOp::kNothing:
         return Values();
+      case KnownOp::kSameNumbers:
       case KnownOp::kSameTensors:
         break;
     }
     return TensorsOf(source.operands);
+  }
+
+  absl::StatusOr<Values> QuantizedResults(Builder& b, MlirOp& source, const KnownOp& known,
+                                          TensorTypes declared) {
+    const auto types = TypesOf(source.first_result, source.result_count);
+    if (!ComputesWithNumbers(source, known)) {
+      JITC_RETURN_IF_ERROR(CheckKeepsQuantization(source, known, types));
+      JITC_ASSIGN_OR_RETURN(Values stored, Results(b, source, known, declared));
+      // A constant's integers have no sign of their own.
+      if (known.op == Op::kConstant && b.ok() && !declared.empty() &&
+          stored[0].dtype() != declared[0]->dtype)
+        stored[0] = b.Bitcast(stored[0], declared[0]->dtype);
+      return stored;
+    }
+    if (declared.size() != types.size())
+      return InvalidArgument("{} cannot give a tuple", source.name);
+    std::deque<TensorType> expressed;
+    for (size_t i = 0; i < types.size(); ++i) {
+      if (const Quantization* q = types[i]->quantization)
+        declared[i] = &expressed.emplace_back(TensorType{q->expressed, declared[i]->dims});
+    }
+    // For this op alone, its operands stand for their numbers.
+    absl::flat_hash_map<ValueId, Value> stored;
+    for (const ValueId id : source.operands) {
+      const Quantization* q = function_.value_types[id]->quantization;
+      if (q != nullptr && stored.emplace(id, TensorsOf(id)[0]).second)
+        TensorsOf(id)[0] = Dequantize(b, stored[id], *q);
+    }
+    JITC_RETURN_IF_ERROR(b.status());
+    JITC_ASSIGN_OR_RETURN(Values results, Results(b, source, known, declared));
+    for (const auto& [id, value] : stored) TensorsOf(id)[0] = value;
+    if (b.ok()) JITC_RETURN_IF_ERROR(CheckDeclared(source.name, results, declared));
+    for (size_t i = 0; i < types.size() && b.ok(); ++i) {
+      if (const Quantization* q = types[i]->quantization)
+        results[i] = Quantize(b, results[i], *q, types[i]->tensor.dtype);
+    }
+    return results;
+  }
+
+  // Stored integers that are moved or combined must keep their meaning.
+  absl::Status CheckKeepsQuantization(const MlirOp& source, const KnownOp& known,
+                                      absl::Span<const MlirType* const> results) const {
+    const OpInfo& info = Info(known.op);
+    const bool moves =
+        info.Has(kDataMovement) || (info.region_count == 1 && !info.Has(kControlFlow));
+    const size_t count = known.op == Op::kConcatenate || known.op == Op::kPad
+                             ? source.operands.size()
+                             : results.size();
+    for (size_t i = 0; moves && !results.empty() && i < std::min(count, source.operands.size());
+         ++i) {
+      const Quantization* from = function_.value_types[source.operands[i]]->quantization;
+      const Quantization* to = results[std::min(i, results.size() - 1)]->quantization;
+      if (from == to ||
+          (from != nullptr && to != nullptr && (*from == *to || (from->axis && to->axis))))
+        continue;
+      return Unimplemented("{} cannot change a quantisation; use uniform_quantize", source.name);
+    }
+    return absl::OkStatus();
   }
 
   absl::Status Operation(Builder& b, MlirOp& source) {
@@ -470,7 +541,14 @@ class FunctionTranslator {
     JITC_ASSIGN_OR_RETURN(const TensorTypes declared,
                           Flatten(TypesOf(source.first_result, source.result_count)));
     b.set_location(module_.Locate(source.position));
-    const absl::StatusOr<Values> results = Results(b, source, known, declared);
+    const auto is_quantized = [&](ValueId id) {
+      return function_.value_types[id]->quantization != nullptr;
+    };
+    const absl::StatusOr<Values> results =
+        absl::c_any_of(source.operands, is_quantized) ||
+                (source.result_count > 0 && is_quantized(source.first_result))
+            ? QuantizedResults(b, source, known, declared)
+            : Results(b, source, known, declared);
     if (!results.ok() || !b.ok()) return results.ok() ? b.status() : results.status();
     JITC_RETURN_IF_ERROR(CheckDeclared(source.name, *results, declared));
     absl::c_copy(*results, tensors_.begin() + first_tensor_[source.first_result]);

@@ -35,11 +35,14 @@ constexpr size_t kMaxDigits = 19;
 // One element of JAX's type with this code, as a module holds it.
 std::optional<TensorType> ElementOf(uint8_t code) {
   using enum DType;
-  constexpr DType kByCode[] = {kBool, kI8,  kI16, kI32, kI64, kU8,   kU16, kU32,
-                               kU64,  kF16, kF32, kF64, kC64, kC128, kBF16};
-  enum : uint8_t { kFloat0 = 22, kThreeFryKey = 27, kRbgKey = 28, kUnsafeRbgKey = 29 };
+  // Code 22 is float0, the gradient of an integer.
+  constexpr DType kByCode[] = {kBool,     kI8,         kI16,     kI32,        kI64,  kU8,
+                               kU16,      kU32,        kU64,     kF16,        kF32,  kF64,
+                               kC64,      kC128,       kBF16,    kI4,         kU4,   kF8E4M3B11FNUZ,
+                               kF8E4M3FN, kF8E4M3FNUZ, kF8E5M2,  kF8E5M2FNUZ, kBool, kF8E4M3,
+                               kF8E3M4,   kF8E8M0FNU,  kF4E2M1FN};
+  enum : uint8_t { kThreeFryKey = 27, kRbgKey = 28, kUnsafeRbgKey = 29 };
   if (code < std::size(kByCode)) return TensorType{kByCode[code]};
-  if (code == kFloat0) return TensorType{kBool};
   if (code == kThreeFryKey) return TensorType{kU32, {2}};
   if (code == kRbgKey || code == kUnsafeRbgKey) return TensorType{kU32, {4}};
   return std::nullopt;

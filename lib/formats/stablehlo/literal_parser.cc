@@ -9,6 +9,8 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/float_format.h"
+
 namespace jitc::stablehlo {
 namespace {
 
@@ -37,11 +39,12 @@ std::optional<uint64_t> DecimalFloatBits(std::string_view number, DType dtype) {
   } else if (dtype == DType::kF64) {
     if (auto value = FromChars<double>(number)) return std::bit_cast<uint64_t>(*value);
   }
-  llvm::APFloat value(SemanticsOf(dtype));
+  llvm::APFloat value(SemanticsOf(dtype));  // MLIR too reads a narrow float as a double.
   if (!llvm::expectedToOptional(
           value.convertFromString(number, llvm::APFloat::rmNearestTiesToEven))) {
     return std::nullopt;
   }
+  if (IsNarrow(dtype)) return EncodeFloat(dtype, value.convertToDouble());
   return value.bitcastToAPInt().getZExtValue();
 }
 
@@ -118,7 +121,7 @@ std::optional<uint64_t> NumberBits(std::string_view number, DType dtype) {
   if (IsFloat(dtype) && !hex) return DecimalFloatBits(number, dtype);
 
   const auto magnitude = FromChars<uint64_t>(digits.substr(hex ? 2 : 0), hex ? 16 : 10);
-  const uint64_t all_ones = dtype == DType::kBool ? 1 : llvm::maxUIntN(8 * SizeOf(dtype));
+  const uint64_t all_ones = llvm::maxUIntN(BitWidth(dtype));
   // MLIR's `i8` has no sign of its own, so it takes both -128 and 255.
   const uint64_t most_negative = IsUnsigned(dtype) ? 0 : all_ones / 2 + 1;
   if (!magnitude || *magnitude > (negative ? most_negative : all_ones)) return std::nullopt;

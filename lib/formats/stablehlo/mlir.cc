@@ -44,7 +44,8 @@ Bytes UnpackBools(const Bytes& bits, int64_t count) {
 }  // namespace
 
 std::string ToString(const MlirType& type) {
-  if (type.kind == MlirType::kTensor) return ToString(type.tensor);
+  if (type.kind == MlirType::kTensor)
+    return (type.quantization != nullptr ? "quantised " : "") + ToString(type.tensor);
   if (type.kind == MlirType::kUnsupported) return std::string(type.spelling);
   const auto append = [](std::string* out, const MlirType* element) { *out += ToString(*element); };
   return "tuple<" + absl::StrJoin(type.elements, ", ", append) + ">";
@@ -142,6 +143,17 @@ absl::StatusOr<const MlirType*> MlirModule::Bounded(const TensorType& type, cons
   const MlirType*& interned = bounded_tensors_[{type, bounds}];
   if (interned == nullptr)
     interned = &types_.emplace_back(MlirType{.tensor = type, .bounds = bounds});
+  return interned;
+}
+
+absl::StatusOr<const MlirType*> MlirModule::Quantized(const MlirType& stored,
+                                                      Quantization quantization) {
+  JITC_RETURN_IF_ERROR(CheckQuantization(quantization, stored.tensor));
+  auto& [key, interned] = *quantized_tensors_.try_emplace({&stored, std::move(quantization)}).first;
+  if (interned == nullptr) {
+    interned = &types_.emplace_back(
+        MlirType{.tensor = stored.tensor, .bounds = stored.bounds, .quantization = &key.second});
+  }
   return interned;
 }
 

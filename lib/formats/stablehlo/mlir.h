@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,7 @@
 #include "absl/types/span.h"
 
 #include "artifact/types.h"
+#include "formats/stablehlo/quantization.h"
 #include "graph/literal.h"
 #include "support/status.h"
 
@@ -38,6 +40,7 @@ struct MlirType {
   Kind kind = kTensor;
   TensorType tensor;
   Dims bounds;  // For each dimension, the most that it may be, or kUnknownDim. Or else empty.
+  const Quantization* quantization = nullptr;  // If so, `tensor` has the stored integers.
   MlirTypes elements;
   // Of a type that jitc lacks. That is an error only once a value of it is needed.
   std::string_view spelling;
@@ -157,6 +160,7 @@ class MlirModule {
 
   const MlirType* Tensor(const TensorType& type);
   absl::StatusOr<const MlirType*> Bounded(const TensorType& type, const Dims& bounds);
+  absl::StatusOr<const MlirType*> Quantized(const MlirType& stored, Quantization quantization);
   // A tuple with an unsupported element is that element.
   const MlirType* Tuple(const MlirTypes& elements);
   const MlirType* Unsupported(std::string_view spelling);
@@ -176,6 +180,7 @@ class MlirModule {
   std::deque<MlirType> types_;
   absl::flat_hash_map<TensorType, const MlirType*> tensors_;
   absl::flat_hash_map<std::pair<TensorType, Dims>, const MlirType*> bounded_tensors_;
+  std::map<std::pair<const MlirType*, Quantization>, const MlirType*> quantized_tensors_;
   absl::flat_hash_map<MlirTypes, const MlirType*> tuples_;
   absl::flat_hash_map<std::string_view, const MlirType*> unsupported_;
   std::deque<std::string> strings_;

@@ -72,6 +72,8 @@ constexpr std::pair<std::string_view, KnownOp::Kind> kOtherKinds[] = {
     {"stablehlo.composite", kComposite},
     {"stablehlo.custom_call", kHostCall},
     {"stablehlo.get_tuple_element", kGetTupleElement},
+    {"stablehlo.uniform_dequantize", kSameNumbers},
+    {"stablehlo.uniform_quantize", kSameNumbers},
 };
 
 constexpr std::pair<std::string_view, Op> kCustomCallOps[] = {
@@ -99,7 +101,6 @@ constexpr Refusal kRefusals[] = {
      "mhlo.add_dependency mhlo.trace mhlo.xla.rng_get_and_update_state stablehlo.after_all "
      "stablehlo.create_token stablehlo.infeed stablehlo.outfeed stablehlo.recv stablehlo.send"},
 
-    {"jitc has no quantised types", "stablehlo.uniform_dequantize stablehlo.uniform_quantize"},
     {"it is private to XLA's own passes",
      "chlo._asin_acos_kernel mhlo.async_update mhlo.bitcast mhlo.minimum_broadcast_shapes "
      "mhlo.stochastic_convert"},

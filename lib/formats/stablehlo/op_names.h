@@ -18,6 +18,7 @@ struct KnownOp {
     kGraphOp,
     kExpanded,
     kSameTensors,  // Making a tuple, or a hint about placement that means nothing on one device.
+    kSameNumbers,  // Only their quantisation changes.
     kNothing,      // A hint that has no result.
     kGetTupleElement,
     kComposite,

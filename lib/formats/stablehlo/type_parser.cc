@@ -1,6 +1,11 @@
 #include "formats/stablehlo/type_parser.h"
 
+#include <bit>
+#include <string>
 #include <utility>
+
+#include "formats/stablehlo/literal_parser.h"
+#include "passes/analysis/integer_range.h"
 
 namespace jitc::stablehlo {
 
@@ -56,6 +61,43 @@ std::optional<DType> TypeParser::ElementType() {
   return DTypeNamed(name);
 }
 
+// <i8:f32, 0.5:3> | <u8<1:255>:f32:0, {0.5:3, 0.25}>
+std::optional<DType> TypeParser::QuantizedType(Quantization& q) {
+  const auto integer = [&] {
+    return scanner_.Consume("-") ? -scanner_.Digits() : scanner_.Digits();
+  };
+  const auto parameters = [&] {
+    const uint64_t bits = NumberBits(scanner_.Number(), DType::kF64).value_or(0);
+    q.scales.push_back(std::bit_cast<double>(bits));
+    q.zero_points.push_back(scanner_.Consume(":") ? integer() : 0);
+  };
+  scanner_.Expect("<");
+  std::string name(scanner_.Identifier());
+  if (name.starts_with('u') && !name.starts_with("ui")) name.insert(1, "i");
+  const std::optional<DType> storage = DTypeNamed(name.substr(name.starts_with("si") ? 1 : 0));
+  if (scanner_.Consume("<")) {
+    q.min = integer();
+    scanner_.Expect(":");
+    q.max = integer();
+    scanner_.Expect(">");
+  } else if (storage && SizeOf(*storage) <= 4) {
+    q.min = static_cast<int64_t>(RangeOf(*storage).min);
+    q.max = static_cast<int64_t>(RangeOf(*storage).max);
+  }
+  scanner_.Expect(":");
+  q.expressed = DTypeNamed(scanner_.Identifier()).value_or(DType::kBool);
+  if (scanner_.Consume(":")) q.axis = scanner_.Digits();
+  scanner_.Expect(",");
+  if (q.axis) {
+    scanner_.Expect("{");
+    scanner_.ListUntil("}", parameters);
+  } else {
+    parameters();
+  }
+  scanner_.Expect(">");
+  return storage;
+}
+
 Dims TypeParser::Shape() {
   const size_t start = scanner_.offset();
   Dims dims;
@@ -91,7 +133,10 @@ const MlirType* TypeParser::TensorBody() {
   scanner_.Expect("<");
   bool supported = !scanner_.Consume("*x");
   const Dims dims = Shape();
-  const std::optional<DType> dtype = ElementType();
+  std::optional<Quantization> quantization;
+  const std::optional<DType> dtype = scanner_.ConsumeKeyword("!quant.uniform")
+                                         ? QuantizedType(quantization.emplace())
+                                         : ElementType();
   std::optional<Dims> bounds;
   if (scanner_.Consume(",")) {
     // Other encodings change what a tensor is.
@@ -103,10 +148,11 @@ const MlirType* TypeParser::TensorBody() {
   }
   scanner_.Expect(">");
   if (!dtype || !supported || !scanner_.ok()) return nullptr;
-  if (!bounds) return module_.Tensor({*dtype, dims});
-  const absl::StatusOr<const MlirType*> bounded = module_.Bounded({*dtype, dims}, *bounds);
-  if (!bounded.ok()) scanner_.FailAt(start, bounded.status());
-  return bounded.value_or(nullptr);
+  absl::StatusOr<const MlirType*> type =
+      bounds ? module_.Bounded({*dtype, dims}, *bounds) : module_.Tensor({*dtype, dims});
+  if (type.ok() && quantization) type = module_.Quantized(**type, *std::move(quantization));
+  if (!type.ok()) scanner_.FailAt(start, type.status());
+  return type.value_or(nullptr);
 }
 
 const MlirType* TypeParser::TupleBody() {

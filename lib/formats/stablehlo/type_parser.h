@@ -31,6 +31,7 @@ class TypeParser {
  private:
   const MlirType* UnseenType();
   const MlirType* TensorBody();  // Null for a tensor that jitc lacks.
+  std::optional<DType> QuantizedType(Quantization& quantization);  // Gives the storage type.
   Dims Bounds();
   Dims Shape();
   const MlirType* TupleBody();

@@ -60,11 +60,11 @@ absl::Status InferBitcastConvert(ShapeRuleContext& c) {
     return Unimplemented("casting to or from single bits is not supported");
   }
   TensorType result{to, c.type(0).dims};
-  if (SizeOf(from) > SizeOf(to)) {
-    result.dims.push_back(SizeOf(from) / SizeOf(to));
+  if (BitWidth(from) > BitWidth(to)) {
+    result.dims.push_back(BitWidth(from) / BitWidth(to));
     JITC_RETURN_IF_ERROR(CheckType(result));
-  } else if (SizeOf(from) < SizeOf(to)) {
-    const int parts = SizeOf(to) / SizeOf(from);
+  } else if (BitWidth(from) < BitWidth(to)) {
+    const int parts = BitWidth(to) / BitWidth(from);
     JITC_REQUIRE(result.rank() > 0 && Compatible(result.dims.back(), parts),
                  "a cast to {} needs a last dimension of {}", Name(to), parts);
     result.dims.pop_back();

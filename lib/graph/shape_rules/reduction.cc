@@ -9,7 +9,7 @@ namespace {
 bool IsPromotable(DType from, DType to) {
   const bool same_kind = from == to || (IsInteger(from) && IsInteger(to)) ||
                          (IsFloat(from) && IsFloat(to)) || (IsComplex(from) && IsComplex(to));
-  return same_kind && SizeOf(from) <= SizeOf(to);
+  return same_kind && BitWidth(from) <= BitWidth(to);
 }
 
 }  // namespace

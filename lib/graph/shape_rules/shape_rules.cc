@@ -31,7 +31,7 @@ std::optional<int64_t> LastEnumerator(Attr key) {
     case Attr::kDirection:
       return static_cast<int64_t>(Direction::kLt);
     case Attr::kDType:
-      return static_cast<int64_t>(DType::kC128);
+      return kDTypeCount - 1;
     case Attr::kFftType:
       return static_cast<int64_t>(FftType::kIrfft);
     case Attr::kTranspose:
@@ -141,7 +141,7 @@ absl::StatusOr<Types> InferResultTypes(Op op, ValueSpan operands, Attributes& at
 }
 
 absl::Status CheckType(const TensorType& type) {
-  JITC_REQUIRE(type.dtype <= DType::kC128, "{} is not an element type",
+  JITC_REQUIRE(static_cast<int>(type.dtype) < kDTypeCount, "{} is not an element type",
                static_cast<int>(type.dtype));
   if (type.rank() > kMaxRank) {
     return ResourceExhausted("rank {} is past the limit of {} dimensions", type.rank(), kMaxRank);

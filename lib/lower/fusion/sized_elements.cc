@@ -9,7 +9,8 @@ int64_t RunLengthOf(const Node& view) {
   const Shape sizes = SizesOf(view);
   const int rank = view.rank();
   int64_t length = 1;
-  for (int axis = rank; axis-- > 0 && sizes[axis].is_constant() && sizes[rank + axis] == length;) {
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    if (!sizes[axis].is_constant() || sizes[rank + axis] != length) break;
     length *= sizes[axis].constant();
   }
   return length;

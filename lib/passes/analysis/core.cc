@@ -43,6 +43,7 @@ absl::Status CheckNode(const Node& node) {
   if (!IsCoreOp(node)) return Unsupported(node, " in this form");
   for (const TensorType& type : node.types) {
     if (!type.is_static()) return Unsupported(node, " with unknown dimensions");
+    if (IsNarrow(type.dtype)) return Unsupported(node, " on narrow types");
     if (IsComplex(type.dtype)) return Unsupported(node, " on complex numbers");
   }
   if (node.op == Op::kCustomCall) return absl::OkStatus();

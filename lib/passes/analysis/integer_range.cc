@@ -79,7 +79,7 @@ WideInt WideIntAt(const Literal& literal, int64_t index) {
 }
 
 IntegerRange RangeOf(DType dtype) {
-  const WideInt count = WideInt{1} << (dtype == DType::kBool ? 1 : 8 * SizeOf(dtype));
+  const WideInt count = WideInt{1} << BitWidth(dtype);
   const WideInt min = IsSigned(dtype) ? -count / 2 : 0;
   return {min, min + count - 1};
 }

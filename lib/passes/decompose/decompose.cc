@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/decompose/narrow_types.h"
 #include "passes/decompose/rules.h"
 #include "passes/decompose/scalar_regions.h"
 #include "passes/decompose/split_complex.h"
@@ -167,7 +168,8 @@ absl::StatusOr<GraphPtr> ExpandOps(const GraphPtr& graph) {
 absl::StatusOr<GraphPtr> Decompose(const GraphPtr& graph) {
   // First, so that expansions can be written once for real and complex numbers.
   JITC_ASSIGN_OR_RETURN(const GraphPtr expanded, decompose::ExpandOps(graph));
-  return decompose::SplitComplex(expanded);
+  JITC_ASSIGN_OR_RETURN(const GraphPtr widened, decompose::RemoveNarrowTypes(expanded));
+  return decompose::SplitComplex(widened);
 }
 
 }  // namespace jitc

@@ -151,7 +151,7 @@ Size PaddedBuilder::Derive(Kind kind, const Size& left, const Size& right) {
 }
 
 Size PaddedBuilder::Selected(const Size& condition, const Size& on_true, const Size& on_false) {
-  const Size size = on_false + Product(condition, on_true - on_false);
+  Size size = on_false + Product(condition, on_true - on_false);
   if (!size.depends_on_data() || size == on_true || size == on_false) return size;
   std::optional<Size> bound;
   if (HasBound(on_true) && HasBound(on_false)) bound = Maximum(BoundOf(on_true), BoundOf(on_false));

@@ -194,7 +194,7 @@ Values PaddedForm::RandomBits() {
   const Size count = p_.Product(shape);
   Attributes attrs = node_.attrs;
   attrs.Set({Attr::kShape, IsFixed(shape) ? CapacityOf(shape) : Dims{count.max()}});
-  const Values drawn = b_.Add(Op::kRngBitGenerator, {x_[0]}, std::move(attrs));
+  Values drawn = b_.Add(Op::kRngBitGenerator, {x_[0]}, std::move(attrs));
   if (IsFixed(shape)) return drawn;
 
   const int64_t per_block = (is_philox ? 2 : 1) * (is_wide ? 1 : 2);

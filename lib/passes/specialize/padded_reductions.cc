@@ -146,6 +146,7 @@ std::vector<PaddedForm::Window> PaddedForm::Windows(const Shape& sizes, Value pa
   Shape pairs = padding ? sizes_.Of(padding) : Shape();
   pairs.resize(2 * sizes.size());
   std::vector<Window> windows;
+  windows.reserve(sizes.size());
   for (size_t i = 0; i < sizes.size(); ++i) {
     windows.push_back({sizes[i], strides[i], base_dilations[i], dilations[i],
                        padding ? pairs[2 * i] : Ints(Attr::kPaddingLow)[i],

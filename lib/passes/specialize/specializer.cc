@@ -67,6 +67,7 @@ Values Specializer::Visit(const Node& node, ValueSpan operands) {
     return ControlFlow(node, operands);
   }
   std::vector<GraphPtr> regions;
+  regions.reserve(node.regions.size());
   for (const GraphPtr& region : node.regions) regions.push_back(ScalarRegion(region));
   if (!b_.ok()) return {};
   p_.set_subject(node.op == Op::kShapeAssertion ? "a shape assertion failed" : Name(node.op));

@@ -142,8 +142,8 @@ TEST_CASE("an algorithm rounds both parts of complex factors", "[accuracy]") {
 }
 
 TEST_CASE("a product that cannot be computed as it asks is refused", "[accuracy]") {
-  CHECK_THAT(Refusal(Dot("f32", Algorithm("f8E5M2", "f32"))),
-             Contains("UNIMPLEMENTED") && Contains("lhs_precision_type = f8E5M2"));
+  CHECK_THAT(Refusal(Dot("f32", Algorithm("f6E2M3FN", "f32"))),
+             Contains("UNIMPLEMENTED") && Contains("lhs_precision_type = f6E2M3FN"));
   CHECK_THAT(Refusal(Dot("f32", Algorithm("f32", "bf16"))), Contains("accumulation_type = bf16"));
   CHECK_THAT(Refusal(Dot("f32", Algorithm("f32", "f32", 0))), Contains("to be positive"));
   CHECK_THAT(Refusal(Dot("f32", ", precision = [LOW, LOW]")), Contains("HIGH or HIGHEST"));

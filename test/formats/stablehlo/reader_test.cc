@@ -144,8 +144,8 @@ TEST_CASE("a mistake is reported where it is", "[reader]") {
 
 TEST_CASE("what jitc lacks is refused by name", "[reader]") {
   for (const std::string type :
-       {"tensor<2xf8E4M3FN>", "tensor<2xi4>", "tensor<2x!quant.uniform<i8:f32, 0.5:-3>>",
-        "!stablehlo.token", "tensor<*xf32>", "tensor<2xcomplex<f16>>"}) {
+       {"tensor<2xf6E2M3FN>", "tensor<2xi3>", "tensor<2x!quant.any<i8:f32>>", "!stablehlo.token",
+        "tensor<*xf32>", "tensor<2xcomplex<f16>>"}) {
     CHECK(Refusal(Main("%r: " + type, "", type)) ==
           "1:17: UNIMPLEMENTED: the type " + type + " is not supported");
   }

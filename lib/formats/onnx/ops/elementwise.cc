@@ -1,5 +1,6 @@
 // Arithmetic, logic and conversions.
 #include "formats/onnx/ops/prelude.h"
+#include "formats/onnx/ops/quantization.h"
 
 namespace jitc::onnx {
 namespace {
@@ -56,14 +57,13 @@ Tensor IsInf(Call& c) {
          ((x == -kInfinity) & c.Flag("detect_negative", true));
 }
 
-Tensor CastTo(Call& c, DType dtype) {
-  c.Ignore({"saturate", "round_mode"});  // They are for 8-bit floats.
-  return Convert(c[0], dtype);
-}
+Tensor CastTo(Call& c, DType dtype) { return Cast(c, c[0], dtype); }
 
 Tensor BitCast(Call& c) {
   const DType dtype = c.Type("to");
-  Require(SizeOf(dtype) == SizeOf(c[0].dtype()), "the types must have one width");
+  Require(IntegerLike(dtype, true) == IntegerLike(c[0].dtype(), true) &&
+              SizeOf(dtype) == SizeOf(c[0].dtype()),
+          "the types must have one width");
   if (dtype == DType::kBool || c[0].dtype() == DType::kBool) return Convert(c[0], dtype);
   return {c.editor(),
           c.editor().Add(Op::kBitcastConvert, {c[0].value()}, {{Attr::kDType, dtype}})[0]};

@@ -7,6 +7,7 @@
 
 #include "formats/onnx/ops/prelude.h"
 #include "formats/onnx/ops/windows.h"
+#include "graph/float_format.h"
 
 namespace jitc::onnx {
 namespace {
@@ -27,13 +28,15 @@ Tensor Quantized(Tensor scaled, Tensor zero) {
 }
 
 Tensor QuantizeLinear(Call& c) {
-  c.Ignore({"saturate"});  // It is for 8-bit floats.
+  c.Ignore({"saturate"});  // It is only for 8-bit floats.
+
   const Tensor x = c[0];
   const DType dtype = c.Type("output_dtype", kU8);
-  const DType precision = c.Type("precision", IsFloat(c[1].dtype()) ? c[1].dtype() : kF32);
+  const DType precision = c.Type("precision", IsHalf(c[1].dtype()) ? c[1].dtype() : kF32);
   const Tensor zero = c.Optional(2) ? SpreadOver(c, c[2], x) : Full(c.editor(), dtype, {}, 0);
-  return Quantized(Widened(Convert(x, precision) / Convert(SpreadOver(c, c[1], x), precision)),
-                   zero);
+  const Tensor scaled = Widened(Convert(x, precision) / Convert(SpreadOver(c, c[1], x), precision));
+  if (!IsFloat(zero.dtype())) return Quantized(scaled, zero);
+  return Cast(c, c.Optional(2) ? scaled + Convert(zero, scaled.dtype()) : scaled, zero.dtype());
 }
 
 Tensor DequantizeLinear(Call& c) {
@@ -60,7 +63,7 @@ std::optional<Tensor> ByRow(const std::optional<Tensor>& parameter) {
 
 // The same numbers, as codes of the 8-bit type `dtype` and their zero point, both in i32.
 std::pair<Tensor, Tensor> Recoded(Tensor codes, const std::optional<Tensor>& given, DType dtype) {
-  Require(IsInteger(codes.dtype()) && SizeOf(codes.dtype()) == 1,
+  Require(IsInteger(codes.dtype()) && BitWidth(codes.dtype()) == 8,
           "the factors must be 8-bit integers");
   const Tensor zero = Full(codes.editor(), kI32, given ? given->shape() : Shape(),
                            given ? Convert(*given, kI32) : 0);
@@ -221,9 +224,38 @@ constexpr OpRow kOps[] = {
 }  // namespace
 
 Tensor Centred(Tensor codes, const std::optional<Tensor>& zero) {
-  Require(IsInteger(codes.dtype()), "quantised values must be integers");
-  const DType wide = SizeOf(codes.dtype()) == 1 ? kI16 : kI32;
+  Require(IsInteger(codes.dtype()) || IsNarrow(codes.dtype()),
+          "quantised values must be integers or narrow floats");
+  const DType wide = IsFloat(codes.dtype()) ? kF32 : SizeOf(codes.dtype()) == 1 ? kI16 : kI32;
   return zero ? Convert(codes, wide) - Convert(*zero, wide) : Convert(codes, wide);
+}
+
+Tensor Cast(Call& c, Tensor x, DType dtype) {
+  c.Ignore({"saturate", "round_mode"});
+  if (!IsNarrow(dtype) || x.dtype() == dtype) return Convert(x, dtype);
+  if (IsInteger(dtype)) {
+    if (!IsFloat(x.dtype())) return Convert(x, dtype);
+    // ONNX leaves a float that is out of range undefined. Its reference gives 0.
+    const Tensor whole = Convert(x, kI32);
+    return Convert(Select(Convert(Convert(whole, dtype), kI32) == whole, whole, 0), dtype);
+  }
+  const FloatFormat format = FormatOf(dtype);
+  const bool saturates = c.Flag("saturate", true);
+  const double most = DecodeFloat(dtype, format.largest());
+  x = Convert(x, x.dtype() == kF64 || dtype == kF8E8M0FNU ? kF64 : kF32);
+  if (dtype == kF8E8M0FNU) {
+    const double least = DecodeFloat(dtype, 0);
+    x = saturates ? Clamp(x, least, most) : Select((x < least) | (x > most), 0, x);
+    const Tensor nearest = Convert(Convert(x, dtype), kF64);
+    const std::string_view mode = c.Choice("round_mode", {"up", "down", "nearest"});
+    if (mode == "up") x = Select(nearest < x, nearest * 2, nearest);
+    if (mode == "down") x = Select(nearest > x, nearest / 2, nearest);
+  } else if (saturates) {
+    const bool keeps_infinity = c.opset() < 24 && format.specials == FloatFormat::kMinus0IsNan;
+    x = keeps_infinity ? Select(Abs(x) == kInfinity, x, Clamp(x, -most, most))
+                       : Clamp(x, -most, most);
+  }
+  return Convert(x, dtype);
 }
 
 OpRows QuantizationOps() { return kOps; }

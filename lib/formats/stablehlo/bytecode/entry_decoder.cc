@@ -1,6 +1,7 @@
 #include "formats/stablehlo/bytecode/entry_decoder.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -177,7 +178,7 @@ MlirAttr EntryDecoder::Number(Cursor& in) {
   if (!dtype || IsComplex(*dtype)) return {};
   const int64_t bits = SizeOf(*dtype) == 1 ? in.Byte() : in.Signed();
   if (IsFloat(*dtype)) return {Literal::Copy({*dtype, {}}, &bits)};
-  return {IsSigned(*dtype) ? llvm::SignExtend64(bits, 8 * SizeOf(*dtype)) : bits};
+  return {IsSigned(*dtype) ? llvm::SignExtend64(bits, BitWidth(*dtype)) : bits};
 }
 
 MlirAttr EntryDecoder::Elements(Cursor& in) {
@@ -259,6 +260,10 @@ EntryDecoder::DecodedType EntryDecoder::DecodeVhloType(Cursor& in) {
       return Tensor(in);
     case VhloType::kEncodedTensor:
       return EncodedTensor(in);
+    case VhloType::kQuantized:
+      return Quantized(in, /*has_axis=*/false);
+    case VhloType::kQuantizedByAxis:
+      return Quantized(in, /*has_axis=*/true);
     case VhloType::kTuple:
     case VhloType::kFuture:  // On one device, what it promises is there already.
       return Tuple(in);
@@ -276,7 +281,30 @@ EntryDecoder::DecodedType EntryDecoder::Complex(Cursor& in) {
   return Named(module_.Keep(fmt::format("complex<{}>", part ? Name(*part) : "?")));
 }
 
-EntryDecoder::DecodedType EntryDecoder::Tensor(Cursor& in) {
+EntryDecoder::DecodedType EntryDecoder::Quantized(Cursor& in, bool has_axis) {
+  const bool is_signed = (in.Unsigned() & 1) != 0;
+  std::optional<DType> storage = AnyType(in, in.Unsigned()).element;
+  if (storage && IsInteger(*storage)) storage = IntegerLike(*storage, is_signed);
+  Quantization q = {.expressed = AnyType(in, in.Unsigned()).element.value_or(DType::kBool)};
+  const auto range = [&] {
+    q.min = in.Signed();
+    q.max = in.Signed();
+  };
+  if (has_axis) {
+    q.axis = in.Unsigned();
+    range();
+  }
+  q.scales.resize(has_axis ? in.Count() : 1);
+  for (double& scale : q.scales) scale = std::bit_cast<double>(in.Signed());
+  q.zero_points.resize(has_axis ? in.Count() : 1);
+  for (int64_t& zero_point : q.zero_points) zero_point = in.Signed();
+  if (!has_axis) range();
+  return {.type = module_.Unsupported("!quant.uniform"),
+          .element = storage,
+          .quantization = std::make_shared<const Quantization>(std::move(q))};
+}
+
+EntryDecoder::DecodedType EntryDecoder::Tensor(Cursor& in, const Dims* bounds) {
   Dims dims;
   for (size_t left = in.Count(); left > 0 && in.ok(); --left) {
     const int64_t extent = in.Signed();
@@ -285,8 +313,15 @@ EntryDecoder::DecodedType EntryDecoder::Tensor(Cursor& in) {
     in.Fail(CheckShapeLimits(dims));
   }
   const DecodedType& element = AnyType(in, in.Unsigned());
-  if (element.element) return {module_.Tensor({*element.element, dims})};
-  return element.type->kind == MlirType::kUnsupported ? DecodedType{element.type} : unknown_type_;
+  if (!element.element)
+    return element.type->kind == MlirType::kUnsupported ? DecodedType{element.type} : unknown_type_;
+  const TensorType plain = {*element.element, dims};
+  absl::StatusOr<const MlirType*> type =
+      bounds != nullptr ? module_.Bounded(plain, *bounds) : module_.Tensor(plain);
+  if (type.ok() && element.quantization != nullptr)
+    type = module_.Quantized(**type, *element.quantization);
+  in.Fail(type.status());
+  return {type.value_or(unknown_type_.type)};
 }
 
 // Encodings other than bounds change what a tensor is.
@@ -300,11 +335,7 @@ EntryDecoder::DecodedType EntryDecoder::EncodedTensor(Cursor& in) {
     bound = encoding.Signed();
     if (bound == kDynamicExtent) bound = kUnknownDim;
   }
-  const DecodedType plain = Tensor(in);
-  if (plain.type->kind != MlirType::kTensor) return plain;
-  const absl::StatusOr<const MlirType*> bounded = module_.Bounded(plain.type->tensor, bounds);
-  in.Fail(bounded.status());
-  return {bounded.value_or(plain.type)};
+  return Tensor(in, &bounds);
 }
 
 EntryDecoder::DecodedType EntryDecoder::Tuple(Cursor& in) {

@@ -40,6 +40,7 @@ class EntryDecoder {
     const MlirType* type;
     std::optional<DType> element;
     std::optional<FunctionType> function;
+    std::shared_ptr<const Quantization> quantization;  // Of an element.
   };
 
   template <typename T>
@@ -63,7 +64,8 @@ class EntryDecoder {
   DecodedType DecodeVhloType(Cursor& in);
   DecodedType Named(std::string_view name);
   DecodedType Complex(Cursor& in);
-  DecodedType Tensor(Cursor& in);
+  DecodedType Quantized(Cursor& in, bool has_axis);
+  DecodedType Tensor(Cursor& in, const Dims* bounds = nullptr);
   DecodedType EncodedTensor(Cursor& in);
   DecodedType Tuple(Cursor& in);
   MlirTypes TypeList(Cursor& in);

@@ -98,6 +98,9 @@ enum class VhloType : uint8_t {
   kTensor = 20,
   kEncodedTensor = 21,
   kTuple = 23,
+  kQuantized = 24,
+  kQuantizedByAxis = 30,
+
   kFuture = 42,
 };
 

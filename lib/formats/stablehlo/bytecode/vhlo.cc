@@ -127,8 +127,8 @@ constexpr std::string_view kAtVersion2[] = {"dynamic_conv", "dynamic_gather", "g
 constexpr std::string_view kSimpleTypes[] = {
     /* 0 */ "i1", "", "bf16", "f16", "f32", "f64", "f8E4M3FN", "f8E5M2", "", "index",
     /* 10 */ "i4", "i8", "i16", "i32", "i64", "ui4", "ui8", "ui16", "ui32", "ui64",
-    /* 20 */ "", "", "!stablehlo.token", "", "!quant.uniform", "tensor<*>", "",
-    /* 27 */ "f8E4M3FNUZ", "f8E5M2FNUZ", "f8E4M3B11FNUZ", "!quant.uniform", "i2", "ui2", "none",
+    /* 20 */ "", "", "!stablehlo.token", "", "", "tensor<*>", "",
+    /* 27 */ "f8E4M3FNUZ", "f8E5M2FNUZ", "f8E4M3B11FNUZ", "", "i2", "ui2", "none",
     /* 34 */ "tf32", "f8E4M3", "f8E3M4", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E8M0FNU", "memref",
     /* 42 */ "", "f8E5M3FNU",
 };

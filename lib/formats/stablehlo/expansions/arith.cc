@@ -15,7 +15,7 @@ enum Sign : bool { kUnsigned, kSigned };
 // Floats stay as they are. As a signed number, true is -1.
 Value ReadAs(Builder& b, Sign sign, Value x) {
   if (IsFloat(x.dtype())) return x;
-  const Value number = ConvertIfNeeded(b, x, IntegerType(SizeOf(x.dtype()), sign == kSigned));
+  const Value number = ConvertIfNeeded(b, x, IntegerLike(x.dtype(), sign == kSigned));
   return sign == kSigned && x.dtype() == DType::kBool ? b.Apply(Op::kNegate, {number}) : number;
 }
 
@@ -54,7 +54,7 @@ Values ExpandCast(Builder& b, const ExpansionSource& source) {
   }
   const DType to = source.result.dtype;
   Value x = ReadAs(b, kSign, source.operands[0]);
-  if (IsFloat(x.dtype()) && !IsFloat(to)) x = b.Convert(x, IntegerType(SizeOf(to), kSign));
+  if (IsFloat(x.dtype()) && !IsFloat(to)) x = b.Convert(x, IntegerLike(to, kSign));
   return {Truncate(b, x, to)};
 }
 

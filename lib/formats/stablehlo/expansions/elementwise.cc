@@ -10,21 +10,20 @@ namespace {
 
 // Each run of bools along the last dimension becomes a number, least significant bit first.
 Value PackBools(Builder& b, Value bools, DType dtype) {
-  const int size = SizeOf(dtype);
-  if (bools.rank() == 0 || bools.dims().back() != 8 * size) {
+  const int width = BitWidth(dtype);
+  if (bools.rank() == 0 || bools.dims().back() != width) {
     return b.Fail(InvalidArgument("bitcast_convert of {} to {} needs a last dimension of {}",
-                                  ToString(bools.type()), Name(dtype), 8 * size));
+                                  ToString(bools.type()), Name(dtype), width));
   }
-  const Value bits = b.Convert(bools, IntegerType(size, /*is_signed=*/false));
-  const Value positions = b.Iota({bits.dtype(), {8 * size}}, 0);
+  const Value bits = b.Convert(bools, IntegerLike(dtype, /*is_signed=*/false));
+  const Value positions = b.Iota({bits.dtype(), {width}}, 0);
   return b.Bitcast(ReduceSum(b, Elementwise(b, Op::kShiftLeft, {bits, positions}), {-1}), dtype);
 }
 
 Value UnpackBools(Builder& b, Value x) {
-  const int size = SizeOf(x.dtype());
   Dims shape = x.dims();
-  shape.push_back(8 * size);
-  const Value word = b.Bitcast(x, IntegerType(size, /*is_signed=*/false));
+  shape.push_back(BitWidth(x.dtype()));
+  const Value word = b.Bitcast(x, IntegerLike(x.dtype(), /*is_signed=*/false));
   const Value words = b.BroadcastInDim(word, shape, Sequence(0, x.rank()));
   const Value shifted = b.Apply(Op::kShiftRightLogical, {words, b.Iota(words.type(), x.rank())});
   return b.Convert(b.Apply(Op::kAnd, {shifted, FullLike(b, shifted, 1)}), DType::kBool);
@@ -106,7 +105,7 @@ Values ExpandMulhi(Builder& b, const ExpansionSource& source) {
   if (SizeOf(dtype) < 8) {
     const DType wide = IntegerType(2 * SizeOf(dtype), IsSigned(dtype));
     const Value product = b.Apply(Op::kMultiply, {b.Convert(x, wide), b.Convert(y, wide)});
-    const Value bits = FullLike(b, product, 8 * SizeOf(dtype));
+    const Value bits = FullLike(b, product, BitWidth(dtype));
     return {b.Convert(b.Apply(Op::kShiftRightLogical, {product, bits}), dtype)};
   }
   if (IsUnsigned(dtype)) return {HighWord(b, x, y)};

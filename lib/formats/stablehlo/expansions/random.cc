@@ -58,7 +58,7 @@ Values ExpandRng(Builder& b, const ExpansionSource& source) {
     return source.Needs(b, "two scalars of its result's element type");
   }
   const auto apply = [&](Op op, Value x, Value y) { return Elementwise(b, op, {x, y}); };
-  const DType wide = !IsFloat(dtype) ? DType::kU64 : IsHalf(dtype) ? DType::kF32 : dtype;
+  const DType wide = !IsFloat(dtype) ? DType::kU64 : SizeOf(dtype) < 4 ? DType::kF32 : dtype;
   const Value first = b.Convert(source.operands[0], wide);
   const Value second = b.Convert(source.operands[1], wide);
   if (!IsFloat(dtype)) {
