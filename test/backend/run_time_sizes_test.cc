@@ -180,6 +180,24 @@ TEST_CASE("work that is cut into uneven pieces stays within a view", "[sizes]") 
   CheckCalls(graph, inputs, Exact(graph, inputs), {}, {{23, -1}, {5}});
 }
 
+TEST_CASE("a size that passes through floats may vary, and is rounded as they round", "[sizes]") {
+  const Op rounding = GENERATE(Op::kCeil, Op::kFloor, Op::kConvert);
+  const DType dtype = GENERATE(DType::kF32, DType::kBF16);
+  const GraphPtr graph = MakeGraph({U8({kAny})}, [&](Builder& b, const Values& x) {
+    const Value size = b.Convert(b.DimensionSize(x[0], 0), dtype);
+    const Value three = b.Splat({dtype, {1}}, 3);
+    Value third = b.Apply(Op::kDivide, {b.Apply(Op::kAdd, {size, three}), three});
+    if (rounding != Op::kConvert) third = b.Apply(rounding, {third});
+    const Extent count = {.computed = b.Convert(third, DType::kI64)};
+    return Values{IotaOf(b, DType::kI32, {count}, 0)};
+  });
+  CHECK(Specialize(graph, {U8({kAny})}, {.dims = {{17, 80}}}).ok());
+  for (const int64_t length : {18, 19, 20, 125, 259, 1001}) {  // The last two are not bf16s.
+    const Literals inputs = {Whole(U8({length}), 1, 0, 9)};
+    CheckCalls(graph, inputs, Exact(graph, inputs));
+  }
+}
+
 TEST_CASE("a group-by with a few keys gives each its own rows", "[sizes]") {
   const Op op = GENERATE(Op::kAdd, Op::kMaximum);
   const DType dtype = GENERATE(DType::kI32, DType::kF64);

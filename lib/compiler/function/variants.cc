@@ -252,6 +252,10 @@ absl::StatusOr<Variants::Variant> Variants::Plan(const CallInputs& inputs, const
     return Variant{.shapes = std::move(specialized->shapes)};
   }
   const bool works = specialized.ok() && MakeSignature(*specialized, options).ok();
+  if (!specialized.ok()) {
+    context_.log()(LogLevel::kInfo, fmt::format("'{}' needs exact sizes: {}", graph_->name(),
+                                                std::string(specialized.status().message())));
+  }
   const bool is_huge = works && HasHugeArray(*specialized->graph);
   Grains finer = grains;
   int32_t scalar = 0;

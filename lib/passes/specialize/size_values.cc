@@ -1,10 +1,12 @@
 #include "passes/specialize/size_values.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "absl/algorithm/container.h"
 
+#include "graph/float_format.h"
 #include "passes/analysis/integer_range.h"
 #include "passes/decompose/scalar_regions.h"
 #include "reference/interpreter.h"
@@ -14,6 +16,7 @@ namespace jitc {
 namespace {
 
 constexpr int kMaxDepth = 200;
+constexpr int kMaxFloatOperands = 64;
 constexpr int64_t kMaxCount = 4 * kMaxRank;
 
 bool HoldsSizes(const TensorType& type) {
@@ -31,6 +34,26 @@ Range Narrowed(IntegerRange range) {
     return static_cast<int64_t>(std::clamp<WideInt>(end, -kSizeLimit, kSizeLimit));
   };
   return {within(range.min), within(range.max)};
+}
+
+// The numbers for which arithmetic in `dtype` is that of integers.
+Range ExactRangeOf(DType dtype) {
+  if (!IsFloat(dtype)) return Narrowed(RangeOf(dtype));
+  const int64_t most = int64_t{1} << MantissaBits(dtype);
+  return {-most, most};
+}
+
+// The division of floats whose quotient `node` makes whole, if any.
+const Node* RoundedDivision(const Node& node) {
+  const bool rounds = node.op == Op::kCeil || node.op == Op::kFloor ||
+                      (node.op == Op::kConvert && IsInteger(node.type().dtype));
+  return rounds && IsFloat(node.operand(0).dtype()) ? node.operand(0).DefinedBy(Op::kDivide)
+                                                    : nullptr;
+}
+
+ValueSpan WholeOperands(const Node& node) {
+  const Node* division = RoundedDivision(node);
+  return (division != nullptr ? *division : node).operands;
 }
 
 }  // namespace
@@ -79,6 +102,26 @@ SizeValues::Origin SizeValues::OriginOf(Value value) {
   return origins_[value.node->id];
 }
 
+// Exporters often take a size through floats, as in ceil(float(n) / 2). `budget` bounds the search.
+bool SizeValues::HasWholeOperands(const Node& node, int& budget) {
+  constexpr Op kOps[] = {Op::kAbs,     Op::kAdd,     Op::kCeil,     Op::kConvert, Op::kFloor,
+                         Op::kMaximum, Op::kMinimum, Op::kMultiply, Op::kNegate,  Op::kSubtract};
+  if (!OnlyMoves(node.op) && !absl::c_linear_search(kOps, node.op)) return false;
+  return absl::c_all_of(WholeOperands(node), [&](Value x) {
+    --budget;
+    if (budget < 0 || IsNarrow(x.dtype()) || x.type().element_count() > kMaxCount) return false;
+    if (!IsFloat(x.dtype())) return HoldsSizes(x.type());
+    const std::optional<Literal> literal = p_.literals().Evaluate(x);
+    for (int64_t i = 0; literal && i < x.type().element_count(); ++i) {
+      const double number = literal->FloatAt(i);
+      if (number != std::floor(number) ||
+          std::abs(number) > static_cast<double>(ExactRangeOf(x.dtype()).max))
+        return false;
+    }
+    return literal || HasWholeOperands(*x.node, budget);
+  });
+}
+
 Shape SizeValues::Evaluate(Value value, int depth) {
   if (const auto found = known_.find(value); found != known_.end()) return found->second;
   Shape sizes = b_.ok() ? Compute(value, depth) : Shape();
@@ -91,7 +134,8 @@ Shape SizeValues::Compute(Value value, int depth) {
   if (const std::optional<Literal> literal = p_.literals().Evaluate(value)) {
     Shape sizes;
     for (int64_t i = 0; i < value.type().element_count(); ++i) {
-      const WideInt number = WideIntAt(*literal, i);
+      const WideInt number =
+          IsFloat(value.dtype()) ? std::llround(literal->FloatAt(i)) : WideIntAt(*literal, i);
       sizes.push_back(Narrowed({number, number}).min);
     }
     return sizes;
@@ -100,12 +144,15 @@ Shape SizeValues::Compute(Value value, int depth) {
   if (node.op == Op::kSize) return SizesOf(node);
   const bool has_varying_operand =
       absl::c_any_of(node.operands, [&](Value operand) { return p_.Varies(operand); });
-  if (depth == kMaxDepth || has_varying_operand || !IsSizeArithmetic(node)) return Opaque(value);
+  int budget = kMaxFloatOperands;
+  const bool is_readable = IsSizeArithmetic(node) ||
+                           (OriginOf(value) == Origin::kScalars && HasWholeOperands(node, budget));
+  if (depth == kMaxDepth || has_varying_operand || !is_readable) return Opaque(value);
   if (OnlyMoves(node.op)) return Moved(node, depth);
 
   std::vector<Shape> operands;
-  for (const Value operand : node.operands) operands.push_back(Evaluate(operand, depth + 1));
-  const Range representable = Narrowed(RangeOf(value.dtype()));
+  for (const Value operand : WholeOperands(node)) operands.push_back(Evaluate(operand, depth + 1));
+  const Range representable = ExactRangeOf(value.dtype());
   Shape sizes;
   for (int64_t i = 0; i < value.type().element_count() && b_.ok(); ++i) {
     Shape x;
@@ -180,6 +227,11 @@ Size SizeValues::Compare(Direction direction, const Size& a, const Size& b) {
 }
 
 Size SizeValues::Apply(const Node& node, absl::Span<const Size> x) {
+  if (RoundedDivision(node) != nullptr) {
+    p_.RequireAtMost(0, x[0], "a size that is divided as a float is negative");
+    p_.RequireAtMost(1, x[1], "a size is divided by a float that is not positive");
+    return p_.Quotient(node.op == Op::kCeil ? x[0] + x[1] - 1 : x[0], x[1]);
+  }
   switch (node.op) {
     case Op::kAbs:
       return p_.Maximum(x[0], x[0] * -1);
@@ -188,6 +240,9 @@ Size SizeValues::Apply(const Node& node, absl::Span<const Size> x) {
     case Op::kAnd:
     case Op::kMinimum:
       return p_.Minimum(x[0], x[1]);
+    case Op::kCeil:
+    case Op::kFloor:
+      return x[0];
     case Op::kClamp:
       return p_.Minimum(p_.Maximum(x[1], x[0]), x[2]);
     case Op::kCompare:

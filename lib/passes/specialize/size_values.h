@@ -31,6 +31,7 @@ class SizeValues {
   enum class Origin : uint8_t { kConstants, kArithmetic, kScalars, kData };
 
   Origin OriginOf(Value value);
+  bool HasWholeOperands(const Node& node, int& budget);
   Shape Evaluate(Value value, int depth);
   Shape Compute(Value value, int depth);
   Shape Moved(const Node& node, int depth);
