@@ -11,6 +11,18 @@ endforeach()
 
 set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "^0.707\n0.447\n$")
 
+file(GLOB sources generate/*.c)
+add_executable(example_generate ${sources})
+target_link_libraries(example_generate PRIVATE jitc jitc_flags m)
+target_compile_options(example_generate PRIVATE -O2 -pedantic)
+foreach(bits 16 8 4)
+  add_test(NAME example_generate_${bits} COMMAND example_generate
+    ${CMAKE_CURRENT_SOURCE_DIR}/generate/toy.safetensors ${bits} 12 "3 1 4 1 5" "2 32 4 2 32 24")
+  # As generate/make_toy.py prints.
+  set_tests_properties(example_generate_${bits} PROPERTIES
+    PASS_REGULAR_EXPRESSION "(^|\n)11 11 22 3 3 3 2 7 7 7 7 12\n")
+endforeach()
+
 # The simulator stands in for libcuda. LD_LIBRARY_PATH can name the real driver's folder instead.
 target_link_libraries(example_cuda_stream PRIVATE cudasim)
 add_test(NAME example_filter_blur COMMAND example_filter blurred.pgm 33 7 0.25 0.25 0.25 0.25)

@@ -7,17 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "jitc/jitc.h"
+#include "check.h"
 
 enum { kMaxTokens = 512, kMaxInputs = 3 };
 
 static void fail(const char* message) {
   fprintf(stderr, "embed: %s\n", message);
   exit(1);
-}
-
-static void check(jitc_error* error) {
-  if (error != NULL) fail(jitc_error_message(error));
 }
 
 // Adds to the encoder a mean over the tokens, scaled to length 1, so that all of it is compiled.
@@ -76,11 +72,8 @@ int main(int argc, char** argv) {
   check(jitc_graph_load(argv[1], &encoder));
   jitc_graph* graph = sentence_embedder(encoder);
 
-  jitc_context* context;
-  jitc_device* device;
+  jitc_device* device = open_cpu();
   jitc_function* embedder;
-  check(jitc_context_create(NULL, &context));
-  check(jitc_device_open(context, "cpu", &device));
   check(jitc_function_create(graph, device, NULL, &embedder));
 
   int64_t width;
@@ -96,7 +89,7 @@ int main(int argc, char** argv) {
   free(first);
   jitc_function_release(embedder);
   jitc_device_release(device);
-  jitc_context_release(context);
+
   jitc_graph_release(graph);
   jitc_graph_release(encoder);
 }
