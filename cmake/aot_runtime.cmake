@@ -23,9 +23,10 @@ function(jitc_add_aot_runtime name)
 endfunction()
 
 set(cpu_parts jitc_aot_cpu,jitc_aot_workspace_size jitc_rare_math jitc_run_contraction
-  jitc_sort_keys jitc_tiles_128)
+  jitc_run_attention jitc_softmax_128 jitc_sort_keys jitc_tiles_128)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set(wide_tiles jitc_tiles_avx2 jitc_tiles_avx512 jitc_tiles_avx512_narrow)
+  set(wide_tiles jitc_tiles_avx2 jitc_tiles_avx512 jitc_tiles_avx512_narrow jitc_softmax_avx2
+    jitc_softmax_avx512)
 endif()
 set(own $<TARGET_FILE:jitc_runtime> $<TARGET_FILE:jitc_artifact> $<TARGET_FILE:jitc_support>)
 jitc_find_cxx_library(cxx_library)

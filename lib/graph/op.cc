@@ -304,6 +304,11 @@ constexpr OpInfo kOpTable[] = {
     {.op = Op::kPack, .name = "pack", .dialect = "jitc", .arity = 2, .traits = kInternal,
      .dtypes = kAnyDType, .attributes = kList<kDimension>, .infer = InferLikeOperand},
 
+    {.op = Op::kAttention, .name = "attention", .dialect = "jitc", .arity = 2, .traits = kInternal,
+     .dtypes = kAnyDType,
+     .attributes = kList<kDType, kLhsBatching, kRhsBatching, kLhsContracting, kRhsContracting>,
+     .infer = InferDotGeneral},
+
     // Shapes computed from other shapes.
     {.op = Op::kGetDimensionSize, .name = "get_dimension_size", .arity = 1, .traits = kDynamicShape,
      .dtypes = kAnyDType, .attributes = kList<kDimension>, .infer = InferGetDimensionSize},

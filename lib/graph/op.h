@@ -98,6 +98,10 @@ enum class Op : uint8_t {
   kReadView, kWriteView,
   kPack,  // As kCompress, but it keeps the operand's shape, and has no sizes.
 
+  // As kDotGeneral, of the softmax of operand 0 along its one contracting dimension. Only lowering
+  // makes it: see passes/attention.h.
+  kAttention,
+
   // Shapes computed from other shapes; specialising removes all of these but assertions about data.
   // Each has the attributes of its static form, less those given as operands, and `shape`: the result as far as known.
   kGetDimensionSize,  // dimension

@@ -41,6 +41,10 @@ void MapExprs(Contraction& contraction, ExprMap map) {
   for (DimList* dims : {&contraction.batch, &contraction.m, &contraction.n, &contraction.k}) {
     Map(*dims, map);
   }
+  if (std::optional<Attention>& attention = contraction.attention) {
+    for (const Expr** expr : {&attention->query, &attention->key, &attention->product})
+      Map(*expr, map);
+  }
 }
 
 void MapExprs(Scatter& scatter, ExprMap map) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -104,6 +105,15 @@ struct Loop {
   std::vector<Sweep> sweeps;
 };
 
+// With this, a contraction's lhs is a score, and the softmax of the scores along k takes its place.
+// A score may use `product`, the sum over `depth` of query * key. If none does, all three are null.
+struct Attention {
+  DimList depth;
+  const Expr* query = nullptr;    // It does not depend on n or k.
+  const Expr* key = nullptr;      // Nor this on m or n.
+  const Expr* product = nullptr;  // A symbol.
+};
+
 // For each point of batch, m and n: `result` is the sum over k of lhs * rhs, and then the stores
 // are made. lhs does not depend on n, nor rhs on m. Both have the type of `result`.
 struct Contraction {
@@ -118,6 +128,7 @@ struct Contraction {
   // If more than 1, each step along k stands for so many narrow integers. The rhs holds them side
   // by side, and the lhs is the first of them in memory.
   int group_size = 1;
+  std::optional<Attention> attention;
 };
 
 // For each point where `guard` holds: targets[offset] = combiner(targets[offset], updates).
@@ -176,7 +187,7 @@ std::vector<const Expr*> Roots(T holder) {
 // Both conditions. Null stands for true.
 const Expr* Both(ExprPool& pool, const Expr* a, const Expr* b);
 
-// The same computation as a loop with one reducing sweep.
+// The same computation as a loop with one reducing sweep. Not for attention.
 Loop AsLoop(const Contraction& contraction, ExprPool& pool);
 
 // Whether an access at `offset`, if it has no guard, is certain to lie inside `buffer`.

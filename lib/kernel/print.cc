@@ -164,7 +164,12 @@ class Printer {
     Line("contraction batch ({}) m ({}) n ({}) k ({})", List(c.batch), List(c.m), List(c.n),
          List(c.k));
     ++depth_;
-    Line("{} = sum of products of {}{}{}{}", Use(c.result), List(ExprList{c.lhs, c.rhs}),
+    if (const std::optional<Attention>& a = c.attention; a && a->product != nullptr) {
+      Line("{} = sum over ({}) of products of {}", Use(a->product), List(a->depth),
+           List(ExprList{a->query, a->key}));
+    }
+    Line("{} = sum of products of {}{}{}{}{}", Use(c.result), c.attention ? "the softmax of " : "",
+         List(ExprList{c.lhs, c.rhs}),
          c.group_size > 1 ? fmt::format(" in groups of {}", c.group_size) : "",
          c.is_rhs_packed ? " packed" : "", c.is_full_precision ? " in full precision" : "");
     Print(c.stores);

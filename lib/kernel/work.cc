@@ -68,11 +68,15 @@ class Tally {
   std::string Add(const Contraction& product) {
     const DimList outer = Joined(Joined(product.batch, product.m), product.n);
     const DimList all = Joined(outer, product.k);
+    if (const std::optional<Attention>& a = product.attention; a && a->product != nullptr) {
+      AddExprs({a->query, a->key}, Joined(all, a->depth));
+      work_.flops += 2 * Points(Joined(all, a->depth), ~SlotsOf(product.n));
+    }
     AddExprs({product.lhs, product.rhs}, all);
     AddExprs(Roots(Sweep{.stores = product.stores}), outer, SlotsOf(outer));
     AddStores(product.stores, Points(outer));
     if (IsFloat(product.result->dtype)) work_.flops += 2 * Points(all);
-    return fmt::format("contraction {}m={} n={} k={}",
+    return fmt::format("{} {}m={} n={} k={}", product.attention ? "attention" : "contraction",
                        product.batch.empty() ? "" : "batch=" + Extents(product.batch) + " ",
                        Extents(product.m), Extents(product.n), Extents(product.k));
   }

@@ -36,6 +36,7 @@ struct LoweringPolicy {
   // The size of the pieces to cut a scan into, if any. Null if the target splits scans itself.
   std::function<std::optional<int64_t>(int64_t rows, int64_t length)> plan_scan_split;
   bool reads_constants_in_place = false;  // Otherwise it has an aligned copy of each.
+  bool prepares_constants = false;        // It runs a loop that reads only constants just once.
   int64_t max_local_bytes = 0;            // For all the row-local temporaries of a kernel.
   // What one more kernel costs at run time, in additions of one element.
   double launch_cost = 0;

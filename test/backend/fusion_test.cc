@@ -191,10 +191,15 @@ TEST_CASE("a kernel that frees memory runs before others take more", "[fusion]")
   CheckResults(types, body);
 }
 
-TEST_CASE("attention never stores its whole score matrix", "[fusion]") {
-  const Dims shape = GENERATE(Dims{16, 512, 32}, Dims{4096, 32}, Dims{3, 2048, 16});
-  const int64_t scores = Product(shape) / shape.back() * shape[shape.size() - 2] * 4;
-  CHECK(Count({F32(shape), F32(shape), F32(shape)}, Attention).workspace <= scores / 4);
+TEST_CASE("attention is one kernel with no temporary", "[fusion]") {
+  const TensorType type = F32(GENERATE(Dims{4, 130, 32}, Dims{300, 8}));
+  CheckIsOneKernel({type, type, type}, Attention);
+}
+
+TEST_CASE("other chains of products never store their whole middle", "[fusion]") {
+  const TensorType type = F64(GENERATE(Dims{16, 512, 32}, Dims{4096, 32}, Dims{3, 2048, 16}));
+  const int64_t scores = type.byte_size() / type.dims.back() * type.dims[type.rank() - 2];
+  CHECK(Count({type, type, type}, Attention).workspace <= scores / 4);
 }
 
 TEST_CASE("attention in strips is right", "[fusion]") {

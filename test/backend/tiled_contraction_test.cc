@@ -1,6 +1,7 @@
 // Products large enough for the CPU to tile, with sizes that reach each of its routes.
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "test/backend/devices.h"
@@ -43,13 +44,34 @@ TEST_CASE("tiled products of every type", "[contraction]") {
 
 TEST_CASE("tiled products of unsigned and signed bytes", "[contraction]") {
   const bool is_constant = GENERATE(false, true);
+  const DType dtype = GENERATE(kU8, kI8);
   Trial t;
   for (const auto [m, n, k] :
        {std::tuple(19, 37, 68), {7, 200, 1040}, {130, 64, 66}, {5, 9, 8192}}) {
     const Literal weights = RandomLiteral({kI8, {k, n}}, 1, {.special_values = true});
     const Value rhs = is_constant ? t.Constant(weights) : t.Input(weights);
-    t.Expect(Dot(t, t.Special({kU8, {m, k}}), rhs, kI32));
-    t.Expect(Dot(t, t.Special({kU8, {k, m}}), rhs, kI32, 0));
+    t.Expect(Dot(t, t.Special({dtype, {m, k}}), rhs, kI32));
+    t.Expect(Dot(t, t.Special({dtype, {k, m}}), rhs, kI32, 0));
+  }
+  t.Check();
+}
+
+TEST_CASE("tiled products of bf16 keep subnormal factors and sums", "[contraction]") {
+  // Whole numbers times these powers of two, whose sums are exact.
+  const auto [left, right] =
+      GENERATE(table<int, int>({{0, 0}, {-56, -56}, {-130, 100}, {100, -130}, {-70, -70}}));
+  CAPTURE(left, right);
+  Trial t;
+  const auto matrix = [&](const Dims& dims, int power) {
+    const Literal whole = RandomLiteral(F64(dims), dims[0], {.low = -3, .high = 3, .whole = true});
+    std::vector<double> numbers(Product(dims));
+    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = std::ldexp(whole.FloatAt(i), power);
+    return Floats(BF16(dims), numbers);
+  };
+  for (const auto [m, n, k] : {std::tuple(19, 37, 70), {7, 200, 1040}, {40, 9, 64}}) {
+    const Value x = t.Input(matrix({m, k}, left));
+    t.Expect(Dot(t, x, t.Input(matrix({k, n}, right)), kF32), kEitherZero);
+    t.Expect(Dot(t, x, t.Constant(matrix({n, k}, right)), kF32, 1, 1), kEitherZero);
   }
   t.Check();
 }

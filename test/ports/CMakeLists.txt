@@ -50,10 +50,13 @@ endfunction()
 # These reach each routine that kernels call.
 set(routines
   "tiled products of every type"
+  "tiled products of unsigned*"
+  "attention of every shape"
   "rows of every length are sorted stably"
   "top-k takes the first*"
   "elementary functions hold*")
 set(forms ${routines}
+  "tiled products of bf16*"
   "every op on every real type"
   "conversions between all types"
   "lengths around the vector width"
@@ -67,6 +70,8 @@ set(forms ${routines}
   "scatter assigns*"
   "loops carry their state")
 jitc_add_port_test(aarch64 cpu:aarch64 "${forms}" ports_test)
+jitc_add_port_test(aarch64_dot_product cpu:aarch64 "tiled products of unsigned*"
+  ${CMAKE_COMMAND} -E env QEMU_CPU=neoverse-n1 $<TARGET_FILE:ports_test>)
 jitc_add_port_test(avx512_width cpu:x86-64-v4 "${forms}" ports_test)
 # The library's own instructions are emulated too, so any that is newer than SSE4.2 faults.
 jitc_add_port_test(nehalem cpu "${routines}"

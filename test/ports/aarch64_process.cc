@@ -47,18 +47,19 @@ Process::Process() {
   Require(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0, "cannot make a socket");
   socket_ = ends[0];
   fcntl(socket_, F_SETFD, FD_CLOEXEC);
-  // The oldest processor of the architecture, which has no optional instructions to speak of.
-  llvm::sys::ExecuteNoWait(JITC_QEMU_AARCH64,
-                           {JITC_QEMU_AARCH64, "-cpu", "cortex-a53", JITC_AARCH64_RUNNER,
-                            std::to_string(memory), std::to_string(ends[1])},
-                           std::nullopt);
+  // By default the oldest processor, which has no optional instructions to speak of.
+  setenv("QEMU_CPU", "cortex-a53", /*replace=*/0);
+  llvm::sys::ExecuteNoWait(
+      JITC_QEMU_AARCH64,
+      {JITC_QEMU_AARCH64, JITC_AARCH64_RUNNER, std::to_string(memory), std::to_string(ends[1])},
+      std::nullopt);
   close(ends[1]);
   close(memory);
 
   run_kernel_ = Receive();
   mprotect_ = Receive();
   for (const auto& [name, host_address] : cpu::RuntimeSymbols()) {
-    const bool is_for_x86 = name.starts_with("jitc_tiles_avx");
+    const bool is_for_x86 = name.find("_avx") != name.npos;
     if (!is_for_x86) symbols_[name] = Receive();
   }
 }

@@ -12,7 +12,7 @@ namespace jitc::aarch64 {
 
 inline constexpr uint64_t kCodeStart = uint64_t{1} << 37;
 inline constexpr uint64_t kDataStart = kCodeStart + (uint64_t{1} << 30);
-inline constexpr uint64_t kDataLimit = kDataStart + (uint64_t{2} << 30);
+inline constexpr uint64_t kDataLimit = kDataStart + (uint64_t{8} << 30);
 
 struct Call {
   uint64_t function;

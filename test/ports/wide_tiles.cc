@@ -1,6 +1,7 @@
 // AVX-512's micro-kernels in instructions that any host has. The linker takes them instead of the
 // library's.
 
+#include "runtime/cpu/contraction/softmax_template.h"
 #include "runtime/cpu/contraction/tile.h"
 
 // The template pins each sum to a register, and no register here is that wide.
@@ -29,7 +30,11 @@ TileFunction FindTileAvx512(Multiplication multiplication, int rows, int vectors
 }
 
 TileFunction FindNarrowTileAvx512(Multiplication multiplication, int rows, int vectors) {
-  return FindNarrowTile<Wide>(multiplication, rows, vectors);
+  using enum Multiplication;
+  return FindNarrowTile<Wide, kI16Pairs, kUnsignedQuads, kSignedQuads, kExactBf16Pairs>(
+      multiplication, rows, vectors);
 }
+
+SoftmaxRoutines FindSoftmaxAvx512() { return RunningSoftmax<Wide>::Routines(); }
 
 }  // namespace jitc::cpu

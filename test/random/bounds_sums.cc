@@ -1,6 +1,8 @@
 // Bounds for sums of floats, which may be added in any order.
 #include <algorithm>
 #include <bit>
+#include <cfloat>
+#include <optional>
 
 #include "graph/builder.h"
 #include "reference/array.h"
@@ -43,6 +45,20 @@ double TermCount(const Node& node) {
     default:
       return 1 + Product(node.attrs.Ints(kSizes));
   }
+}
+
+// If `factor` is a softmax, the precision that it has been rounded to. A product may compute it as
+// it runs, which skips that rounding, subnormal weights and masked terms.
+std::optional<double> RoundingOfSoftmax(Value factor) {
+  double rounding = 0;
+  for (; IsFloat(factor.dtype()); factor = factor.node->operand(0)) {
+    rounding = std::max(rounding, Epsilon(factor.dtype()));
+    if (factor.DefinedBy(Op::kExponential)) return rounding;
+    if (!factor.DefinedBy(Op::kConvert) && !factor.DefinedBy(Op::kTranspose) &&
+        !factor.DefinedBy(Op::kReshape) && !factor.DefinedBy(Op::kDivide))
+      break;
+  }
+  return std::nullopt;
 }
 
 // Of the finite elements of some arrays.
@@ -126,6 +142,20 @@ Bounds BoundSum(const Node& node, const std::vector<Bounds>& operands, const Lit
   const bool is_complex_product = IsContraction(node) && IsComplex(node.type().dtype);
   const double terms = TermCount(node) * (is_complex_product ? 2 : 1);
 
+  double slack = 0, underflow = 0;
+  for (int side = 0; node.op == Op::kDotGeneral && side < 2; ++side) {
+    const std::optional<double> rounding = RoundingOfSoftmax(node.operand(side));
+    if (!rounding) continue;
+    const auto is_wild = [](const Span& x) {
+      return !(std::abs(x.least()) < 1e30 && std::abs(x.greatest()) < 1e30);
+    };
+    if (operands[0].Any(is_wild) || operands[1].Any(is_wild)) return Bounds::Unknown(value);
+    Survey values;
+    values.Add(operands[1 - side]);
+    slack = 8 * *rounding;
+    underflow = 2 * FLT_MIN * terms * values.largest;
+  }
+
   Survey all, factor;
   for (size_t i = 0; i < operands.size(); ++i) {
     if (IsSummed(node, i)) (IsContraction(node) && i == 1 ? factor : all).Add(operands[i]);
@@ -137,7 +167,7 @@ Bounds BoundSum(const Node& node, const std::vector<Bounds>& operands, const Lit
   const bool cannot_overflow = !all.in_doubt && all.largest * terms < SafelyFinite(accumulator);
   // No partial sum of so large a total has more digits than the accumulator.
   const auto is_exact = [&](double total) {
-    return cannot_overflow && all.grain >= Tiniest(accumulator) &&
+    return slack == 0 && cannot_overflow && all.grain >= Tiniest(accumulator) &&
            total * Epsilon(accumulator) <= all.grain;
   };
   const auto exactly = [&](uint64_t bits) {
@@ -160,7 +190,8 @@ Bounds BoundSum(const Node& node, const std::vector<Bounds>& operands, const Lit
     if (is_exact(total) || (cannot_overflow && is_swamped)) return exactly(bits);
     if (!(total < SafelyFinite(accumulator))) return Span::Anything(dtype);
     const double rounding = (terms + 4) * (Epsilon(accumulator) * total + Tiniest(accumulator));
-    return Span::Around(dtype, bits, total - cores.FloatAt(i) + rounding);
+    return Span::Around(dtype, bits,
+                        total - cores.FloatAt(i) + rounding + slack * total + underflow);
   });
 }
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
 #include "graph/array_ops.h"
 #include "graph/dims.h"
@@ -43,6 +45,16 @@ Value WellConditioned(Scope& s, const TensorType& type) {
   const Value on_diagonal = s.Compare(Direction::kEq, s.Iota(I32(type.dims), type.rank() - 2),
                                       s.Iota(I32(type.dims), type.rank() - 1));
   return s.Select(on_diagonal, s.Splat(type, 1.5), noise);
+}
+
+Value MaskedAtRandom(Scope& s, Value scores) {
+  const TensorType positions = {DType::kI32, scores.dims()};
+  const Value counts =
+      s.Compare(s.dice.OneOf({Direction::kLe, Direction::kGt}), s.Iota(positions, 2),
+                s.dice.OneIn(2) ? s.Iota(positions, 1) : s.Pattern(positions));
+  const Value filler = s.Splat(scores.type(), s.dice.OneOf<double>({-INFINITY, -FLT_MAX, -1e9}));
+  if (s.dice.OneIn(2)) return s.Select(counts, scores, filler);
+  return s.Apply(Op::kAdd, {scores, s.Select(counts, s.Splat(scores.type(), 0), filler)});
 }
 
 }  // namespace
@@ -112,15 +124,26 @@ Value Convolve(Scope& s, Value x) {
                  {FitOrOperand(s, x, {x.dtype(), input}), s.Operand({x.dtype(), kernel})}, attrs);
 }
 
-// Product, row reduction, product. With the most room, its middle is cut into strips.
+// Product, row reduction, product. A softmax fuses them, and with the most room the middle of any
+// other is cut into strips.
 Value Attend(Scope& s, Value x) {
-  const DType dtype = s.dice.OneOf({DType::kF32, DType::kF64, DType::kI32});
+  const bool is_softmax = !s.dice.OneIn(3);
+  const DType dtype =
+      is_softmax ? DType::kF32 : s.dice.OneOf({DType::kF32, DType::kF64, DType::kI32});
   const int64_t room = s.style.room >= 1 << 15 ? 1 << 20 : s.style.room;
   const int64_t heads = s.AnySize(4);
-  const Dims lengths = s.AnyShape(2, std::max<int64_t>(room / std::max<int64_t>(heads, 1), 4));
-  const int64_t width = s.AnySize(std::min({lengths[0], lengths[1], int64_t{12}}));
+  Dims lengths = s.AnyShape(2, std::max<int64_t>(room / std::max<int64_t>(heads, 1), 4));
+  int64_t width = s.AnySize(std::min({lengths[0], lengths[1], int64_t{12}}));
+  if (is_softmax) {
+    lengths = {std::min<int64_t>(lengths[0], 250), std::min<int64_t>(lengths[1], 1200) + 15};
+    width = s.AnySize(20) + 7;
+  }
   const Value queries = FitOrOperand(s, x, {dtype, {heads, lengths[0], width}});
-  const Value scores = Matmul(s, queries, s.Operand({dtype, {heads, width, lengths[1]}}));
+  Value scores = Matmul(s, queries, s.Operand({dtype, {heads, width, lengths[1]}}));
+  if (is_softmax) {
+    if (s.dice.OneIn(2)) scores = MaskedAtRandom(s, scores);
+    return Matmul(s, Softmax(s, scores, 2), s.Operand({dtype, {heads, lengths[1], width}}));
+  }
   const Value weights =
       Elementwise(s, Op::kSubtract, {scores, ReduceMax(s, scores, {2}, /*keep_dims=*/true)});
   return Matmul(s, weights, s.Operand({dtype, {heads, lengths[1], width}}));

@@ -134,8 +134,9 @@ void ForEachTask(const Frame& frame, llvm::Value* task_count,
 
 absl::StatusOr<KernelNeeds> EmitKernel(Kernel kernel, const Frame& frame) {
   Renumber(kernel);  // Into a pool of its own: other threads may be reading the original.
-  if (std::holds_alternative<Contraction>(kernel.form)) {
-    return EmitContractionKernel(std::move(kernel), frame);
+  if (const auto* c = std::get_if<Contraction>(&kernel.form)) {
+    const auto emit = c->attention ? EmitAttentionKernel : EmitContractionKernel;
+    return emit(std::move(kernel), frame);
   }
   kernel = WithinLimits(std::move(kernel));
   if (std::holds_alternative<Sort>(kernel.form)) return EmitSortKernel(std::move(kernel), frame);

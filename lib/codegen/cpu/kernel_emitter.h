@@ -60,6 +60,7 @@ void ForEachTask(const Frame& frame, llvm::Value* task_count,
 
 // Takes a kernel that ContractionPhases has prepared.
 KernelNeeds EmitContractionKernel(Kernel kernel, const Frame& frame);
+KernelNeeds EmitAttentionKernel(Kernel kernel, const Frame& frame);
 KernelNeeds EmitSortKernel(Kernel kernel, const Frame& frame);
 // These take a kernel of primitives.
 KernelNeeds EmitLoopKernel(Kernel kernel, const Frame& frame);

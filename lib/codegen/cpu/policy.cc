@@ -12,6 +12,7 @@
 #include "codegen/cpu/sort/phases.h"
 #include "kernel/transforms/limits.h"
 #include "lower/phases.h"
+#include "passes/attention.h"
 #include "passes/small_scatters.h"
 #include "passes/strip_mine.h"
 #include "runtime/cpu/hardware.h"
@@ -90,6 +91,7 @@ LoweringPolicy PolicyFor(const Target& target) {
           .plan_split = plan_split,
           .plan_scan_split = ScanPieceSize,
           .reads_constants_in_place = true,
+          .prepares_constants = true,
           .max_local_bytes = 1 << 20,
           .launch_cost = 400};
 }
@@ -101,12 +103,14 @@ absl::StatusOr<Program> LowerFor(const Target& target, const GraphPtr& graph,
   constexpr int64_t kStripBytes = 2 * kCoreCacheBytes;  // Stays in the cores' own caches.
   JITC_ASSIGN_OR_RETURN(const GraphPtr reduced,
                         ReduceSmallScatters(graph, 2 * target.features.vector_bytes));
-  JITC_ASSIGN_OR_RETURN(const GraphPtr mined, StripMineChains(reduced, kStripBytes));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr attending, FindAttention(reduced));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr mined, StripMineChains(attending, kStripBytes));
   Program program = Lower(mined, signature, PolicyFor(target));
   ExpandIntoPhases(program, [&](const Kernel& kernel) {
     if (std::holds_alternative<Scatter>(kernel.form)) return ScatterPhases(kernel, target);
     if (std::holds_alternative<Sort>(kernel.form)) return SortPhases(kernel);
-    if (!std::holds_alternative<Contraction>(kernel.form)) return std::vector<Kernel>();
+    const auto* c = std::get_if<Contraction>(&kernel.form);
+    if (c == nullptr || c->attention) return std::vector<Kernel>();
     return ContractionPhases(kernel, target);
   });
   PrepareConstants(program, target);

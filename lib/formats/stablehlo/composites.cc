@@ -114,6 +114,10 @@ absl::StatusOr<GraphPtr> DecompositionOf(const Node& node) {
   Values x;
   for (Value operand : node.operands) x.push_back(b.Parameter(operand.type()));
   switch (node.op) {
+    case Op::kAttention:
+      return b.Finish({b.Apply(Op::kDotGeneral,
+                               {Softmax(b, x[0], node.attrs.Ints(Attr::kLhsContracting)[0]), x[1]},
+                               node.attrs)});
     case Op::kCompress:
       return b.Finish({SortedAndCut(b, x[0], x[1], node.attrs.Int(Attr::kDimension))});
     case Op::kErfcInv:

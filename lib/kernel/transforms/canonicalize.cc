@@ -35,7 +35,9 @@ struct Nest {
 std::vector<Nest> FlexibleNests(Kernel& kernel) {
   const auto whole = [&kernel](ExprMap map) { MapExprs(kernel, map); };
   if (auto* c = std::get_if<Contraction>(&kernel.form)) {
-    return {{c->batch, whole}, {c->m, whole}, {c->n, whole}, {c->k, whole}};
+    std::vector<Nest> nests = {{c->batch, whole}, {c->m, whole}, {c->n, whole}, {c->k, whole}};
+    if (c->attention) nests.push_back({c->attention->depth, whole});
+    return nests;
   }
   if (auto* scatter = std::get_if<Scatter>(&kernel.form)) {
     return {{scatter->parallel, whole}, {scatter->serial, whole}};

@@ -1,6 +1,7 @@
 #include "kernel/transforms/limits.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -260,7 +261,9 @@ void FindLimits(Kernel& kernel) {
   } else if (auto* c = std::get_if<Contraction>(&kernel.form)) {
     for (DimList* dims : {&c->batch, &c->m, &c->n}) limit(*dims, StoreLiveness(pool, c->stores));
     const Expr* zero = pool.Bits(c->lhs->dtype, 0);
-    limit(c->k, Either(pool, MaskOf(pool, c->lhs, zero), MaskOf(pool, c->rhs, zero)));
+    limit(c->k, c->attention
+                    ? MaskOf(pool, c->lhs, pool.Float(c->lhs->dtype, -INFINITY))
+                    : Either(pool, MaskOf(pool, c->lhs, zero), MaskOf(pool, c->rhs, zero)));
   } else if (auto* scatter = std::get_if<Scatter>(&kernel.form)) {
     limit(scatter->parallel, SizeTestsIn(pool, scatter->guard));
     limit(scatter->serial, SizeTestsIn(pool, scatter->guard), SlotsOf(scatter->parallel));

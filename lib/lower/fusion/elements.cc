@@ -91,7 +91,7 @@ bool HasElementForm(const Node& node) {
   }
   if (node.op == Op::kDynamicUpdateSlice) return IsSelectedUpdate(node);
   if (node.op == Op::kConstant) return node.attrs.literal().is_splat();
-  if (node.info().Has(kInternal)) return node.op != Op::kPack;
+  if (node.info().Has(kInternal)) return node.op != Op::kPack && node.op != Op::kAttention;
   return node.op == Op::kIota || node.info().Has(kElementwise) || node.info().Has(kDataMovement);
 }
 

@@ -87,6 +87,9 @@ class Elements {
 // How many elements of a view lie together in memory, wherever they are.
 int64_t RunLengthOf(const Node& view);
 
+// The element of operand `side` of a dot_general or attention that goes into `index` of its result,
+// at `inner` of its ReducedExtents.
+ExprList FactorIndex(const Node& dot, int side, ExprSpan index, ExprSpan inner);
 // The type in which a dot_general or convolution sums its products.
 DType AccumulatorType(const Node& node);
 

@@ -12,6 +12,7 @@ constexpr double kNearRead = 0.25;
 constexpr double kFarRead = 1;
 constexpr double kNearWrite = 0.4;
 constexpr double kFarWrite = 2;
+constexpr double kGatheredRead = 16;  // Per element.
 
 uint64_t SourceBit(Value value) { return uint64_t{1} << (value.id() * 37 % 64); }
 
@@ -24,6 +25,15 @@ double ElementsRead(const Node& node, Value operand) {
                            static_cast<double>(node.type().element_count()));
 }
 
+// Whether neighbours in the result lie far apart in what it is made from, at no constant distance.
+bool Interleaves(const Node& node) {
+  const Node* transpose =
+      node.op == Op::kReshape ? node.operand(0).DefinedBy(Op::kTranspose) : nullptr;
+  return transpose != nullptr && node.rank() > 0 && RenamedOperand(node.operand(0)) == Value() &&
+         transpose->attrs.Ints(Attr::kDimensions).back() != transpose->rank() - 1 &&
+         transpose->dims().back() > 1 && node.dims().back() > transpose->dims().back();
+}
+
 Estimate EstimateResult(Value value, const std::vector<Estimate>& estimates) {
   const Node& node = *value.node;
   const int64_t size = value.type().element_count();
@@ -34,7 +44,15 @@ Estimate EstimateResult(Value value, const std::vector<Estimate>& estimates) {
   if (!is_fusible || estimate.users > 1) estimate.sources = SourceBit(value);
   estimate.follows_reduction = !is_fusible && node.op == Op::kReduce;
   estimate.ops = is_fusible ? OwnCost(node) * SizeOf(value.dtype()) / 4.0 : 0;
+  if (Interleaves(node)) estimate.ops += kGatheredRead;
   estimate.bytes = is_fusible ? 0 : SizeOf(value.dtype());
+  estimate.reads_constant = node.op == Op::kConstant && !is_fusible;
+  estimate.varies =
+      node.op == Op::kParameter || node.op == Op::kCustomCall || node.info().Has(kInternal);
+  for (const Value operand : node.operands) {
+    estimate.reads_constant |= estimates[operand.id()].reads_constant;
+    estimate.varies |= estimates[operand.id()].varies;
+  }
   if (!streams_operands) return estimate;
 
   for (const Value operand : node.operands) {

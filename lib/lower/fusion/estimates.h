@@ -19,6 +19,8 @@ struct Estimate {
   uint64_t sources = 0;
   // It is computed from a reduction's result, which has the same size.
   bool follows_reduction = false;
+  bool reads_constant = false;  // An array, at any distance.
+  bool varies = false;          // From launch to launch.
 };
 
 // Indexed by value id.

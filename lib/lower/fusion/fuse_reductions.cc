@@ -188,6 +188,8 @@ bool Fuser::CanShareSweep(const Node& node, const Site& site, const Demand& join
 
 std::optional<Site> Fuser::SiteForReduction(const Node& node, const Demand& joint,
                                             bool is_contraction) {
+  // In a kernel of its own it can run once, when the program is loaded.
+  if (IsPrepared(node.result(0))) return std::nullopt;
   const Dims& dims = node.dims();
   const auto pays = [&](const Site& site) {
     if (site.group->size > kMaxGroupSize) return false;
@@ -210,11 +212,7 @@ std::optional<Site> Fuser::SiteForReduction(const Node& node, const Demand& join
       });
 }
 
-void Fuser::VisitReduction(const Node& node) {
-  const bool is_product = node.op == Op::kDotGeneral || node.op == Op::kConvolution;
-  const bool is_contraction =
-      is_product && policy_.is_contraction(ShapeOfProduct(node, estimates_));
-  const Demand joint = JointDemand(node);
+Site Fuser::StartReduction(const Node& node, const Demand& joint, bool is_contraction) {
   std::optional<Site> site = SiteForReduction(node, joint, is_contraction);
   if (!site) {
     Group& group = NewGroup(node.dims());
@@ -223,25 +221,35 @@ void Fuser::VisitReduction(const Node& node) {
   Group& group = *site->group;
   group.FixRows(*group.CoveringVars(site->index, node.dims()));
   if (is_contraction) group.MarkContraction();
-  if (stages_[group.id()].task.updates.empty()) group.sources |= estimate(node.result(0)).sources;
+  if (stages_[group.id()].task.updates.empty() && !IsPrepared(node.result(0)))
+    group.sources |= estimate(node.result(0)).sources;
+  return *site;
+}
 
+void Fuser::VisitReduction(const Node& node) {
+  if (JoinAttention(node)) return;
+  const bool is_product = node.op == Op::kDotGeneral || node.op == Op::kConvolution;
+  const Demand joint = JointDemand(node);
+  const Site site = StartReduction(
+      node, joint, is_product && policy_.is_contraction(ShapeOfProduct(node, estimates_)));
+  Group& group = *site.group;
   const Dims extents = ReducedExtents(node);
-  const bool shares_sweep = CanShareSweep(node, *site, joint);
+  const bool shares_sweep = CanShareSweep(node, site, joint);
   const ExprList inner =
       shares_sweep ? *group.IndexOverEarliestSweep(extents) : group.AddSweep(extents);
   Group::SweepPlan& plan = group.plan(group.earliest_sweep());
   plan.is_contiguous &= ReducesContiguously(node);
-  if (!shares_sweep && node.op == Op::kReduce) DescribeSweep(plan, node, site->index, inner);
+  if (!shares_sweep && node.op == Op::kReduce) DescribeSweep(plan, node, site.index, inner);
 
   const Reader read{*this, group, group.earliest_sweep()};
-  Reduction reduction = Elements(group.pool(), read).ReductionOf(node, site->index, inner);
+  Reduction reduction = Elements(group.pool(), read).ReductionOf(node, site.index, inner);
   reduction.may_fuse_product |=
       IsSumOfProducts(node) && estimate(Unmasked(node.operand(0))).users == 1;
   reduction.keeps_order = !is_product && DependsOnOrder(node);
   reduction.in_order = ArgExtremeStep(group.pool(), node);
   for (int i = 0; i < node.result_count(); ++i) {
     const Expr* result = reduction.results.emplace_back(group.NewSymbol(reduction.inits[i]->dtype));
-    Keep(node.result(i), *site, group.pool().Convert(result, node.types[i].dtype));
+    Keep(node.result(i), site, group.pool().Convert(result, node.types[i].dtype));
   }
   group.size += 8 * node.result_count();
   plan.sweep.reductions.push_back(std::move(reduction));

@@ -65,6 +65,10 @@ class Fuser {
   // fusion.cc: the walk, and values that have an element form.
   Demand& demand(Value value) { return demands_[value.id()]; }
   const Estimate& estimate(Value value) const { return estimates_[value.id()]; }
+  bool IsPrepared(Value value) const {
+    return policy_.prepares_constants && estimate(value).reads_constant &&
+           !estimate(value).varies && value.DefinedBy(Op::kReduce) != nullptr;
+  }
   Group& NewGroup(DimSpan shape);
   void NeedInMemory(Value value, int task_id);
   void Visit(const Node& node);
@@ -90,9 +94,18 @@ class Fuser {
   bool RowsPay(const Site& site, int64_t row_length, bool is_contiguous) const;
   bool CanShareSweep(const Node& node, const Site& site, const Demand& joint) const;
   std::optional<Site> SiteForReduction(const Node& node, const Demand& joint, bool is_contraction);
+  Site StartReduction(const Node& node, const Demand& joint, bool is_contraction);
   void VisitReduction(const Node& node);
   void VisitScan(const Node& node);
   void VisitPack(const Node& node);
+
+  // fuse_attention.cc
+  void VisitAttention(const Node& node);
+  // Whether `value` is better computed among attention's scores than stored, however costly that
+  // is.
+  bool BelongsToScores(Value value);
+  // Makes a dot the product of some attention's queries and keys, if it can be.
+  bool JoinAttention(const Node& node);
 
   // fuse_whole_arrays.cc: ops whose results are always in memory.
   void AddUpdate(Value result, Value initial);

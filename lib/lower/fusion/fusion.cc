@@ -192,6 +192,7 @@ void Fuser::Visit(const Node& node) {
   if (!is_used) return;
   if (IsReduction(node)) return VisitReduction(node);
   if (node.op == Op::kScan) return VisitScan(node);
+  if (node.op == Op::kAttention) return VisitAttention(node);
   AnswerAllFromMemory(node);
   switch (node.op) {
     case Op::kConcatenate:
@@ -279,7 +280,13 @@ KeepReason Fuser::WhyStored(Value value) {
 
 bool Fuser::ShouldBeKept(Value value, const std::optional<Site>& site) {
   // A kernel can skip only what it sees to be masked.
-  if (value.DefinedBy(Op::kSplice) != nullptr) return false;
+  if (value.DefinedBy(Op::kSplice) != nullptr || BelongsToScores(value)) return false;
+  // Its operand is the smaller to keep, and shows a product how narrow its factors are.
+  if (value.DefinedBy(Op::kConvert) != nullptr &&
+      SizeOf(value.node->operand(0).dtype()) < SizeOf(value.dtype()) &&
+      value.node->operand(0).dtype() != DType::kBool &&
+      value.type().element_count() > max_scalarized_size_)
+    return false;
   const std::vector<Request*>& requests = demand(value).requests;
   ReuseChoice choice{.evaluations = CountEvaluations(requests, value.dims()),
                      .extra_cost = site ? 0 : policy_.launch_cost};

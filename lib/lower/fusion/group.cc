@@ -46,6 +46,18 @@ std::optional<Contraction> AsContraction(const Loop& loop) {
   return contraction;
 }
 
+// Takes attention whose parallel dimensions are all in `batch`.
+void SortIntoRowsAndColumns(Contraction& c) {
+  const auto varies = [](const Expr* expr, Dim dim) {
+    return expr != nullptr && expr->DependsOn(dim.slot);
+  };
+  for (const Dim& dim : std::exchange(c.batch, {})) {
+    const bool in_keys = varies(c.attention->key, dim);
+    const bool in_scores = in_keys || varies(c.attention->query, dim) || varies(c.lhs, dim);
+    (!in_keys && !varies(c.rhs, dim) ? c.m : in_scores ? c.batch : c.n).push_back(dim);
+  }
+}
+
 }  // namespace
 
 void Request::Answer(const Expr* expr) const { group->answers_[placeholder->number()] = expr; }
@@ -87,6 +99,17 @@ ExprList Group::AddSweep(DimSpan extents) {
   return NewDims(extents, first_inner_slot_, sweeps_.emplace_back().sweep.dims);
 }
 
+const Expr* Group::BeginAttention(int64_t keys) {
+  MarkContraction();
+  attention_ = {.attention = Attention()};
+  AddSweep({keys});
+  return AddSweep({keys})[0];
+}
+
+ExprList Group::AddDepth(DimSpan extents) {
+  return NewDims(extents, first_inner_slot_, sweeps_[kFactors].sweep.dims);
+}
+
 std::optional<ExprList> Group::IndexOverEarliestSweep(DimSpan extents) const {
   const DimList& dims = sweeps_.back().sweep.dims;
   ExprList index;
@@ -123,7 +146,7 @@ std::optional<VarSet> Group::CoveringVars(ExprSpan index, DimSpan dims) const {
 
 double Group::Evaluations(const Request& request) const {
   // A contraction packs its operands, which reads each element about once.
-  const bool is_packed = is_contraction_ && request.sweep == earliest_sweep();
+  const bool is_packed = is_contraction_ && request.sweep > kBody;
   const VarSet used = request.placeholder->vars;
   double count = is_packed ? 2 : 1;
   double skipped = 1;  // Loops that the answer ignores repeat it, unless it is hoisted from them.
@@ -212,6 +235,14 @@ FusedKernel Group::Finish() {
   Kernel kernel{.buffers = std::move(buffers_), .pool = pool_};
   if (special_form_) {
     std::visit([&](auto& form) { kernel.form = std::move(form); }, *special_form_);
+  } else if (attention_) {
+    const DimList& inner = sweeps_[kFactors].sweep.dims;
+    attention_->k = {inner.front()};
+    attention_->attention->depth = {inner.begin() + 1, inner.end()};
+    attention_->batch = parallel_;
+    const Loop stores = AssembleLoop();
+    if (!stores.sweeps.empty()) attention_->stores = stores.sweeps.back().stores;
+    kernel.form = *attention_;
   } else {
     kernel.form = AssembleLoop();
   }
@@ -223,7 +254,9 @@ FusedKernel Group::Finish() {
 
   const std::vector<int> kept = RemoveUnusedBuffers(kernel);
   Canonicalize(kernel);
-  if (is_contraction_) {
+  if (attention_) {
+    SortIntoRowsAndColumns(std::get<Contraction>(kernel.form));
+  } else if (is_contraction_) {
     if (auto contraction = AsContraction(std::get<Loop>(kernel.form))) kernel.form = *contraction;
   }
   FusedKernel fused{std::move(kernel)};

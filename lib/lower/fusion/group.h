@@ -41,6 +41,9 @@ struct Site {
 // A Loop's sweeps are numbered against their order of execution, as they are created.
 inline constexpr int kEpilogue = 0;  // A single step, after all others.
 inline constexpr int kBody = 1;      // Holds the dimensions that turn out not to count rows.
+// Attention reads its scores in one more, and the factors of its two products in another.
+inline constexpr int kScores = 2;
+inline constexpr int kFactors = 3;
 
 class Group {
  public:
@@ -91,6 +94,12 @@ class Group {
   // A group that is not a plain Loop takes in no reduction, and no store outside its epilogue.
   void SetForm(std::variant<Scatter, Sort> form) { special_form_ = std::move(form); }
   void MarkContraction() { is_contraction_ = true; }
+  // Adds the two sweeps of attention over so many keys, and returns the key's variable.
+  const Expr* BeginAttention(int64_t keys);
+  // Null unless that was called. Its dimensions and stores are left for Finish to fill in.
+  Contraction* attention() { return attention_ ? &*attention_ : nullptr; }
+  // Returns an index over the `extents` that the product of queries and keys sums over.
+  ExprList AddDepth(DimSpan extents);
   // Nor does one that is closed.
   void Close() { is_closed_ = true; }
   bool is_loop() const { return !special_form_ && !is_contraction_ && !is_closed_; }
@@ -99,8 +108,9 @@ class Group {
   FusedKernel Finish();
 
   // For fusion's heuristics.
-  int size = 0;          // Roughly, in instructions.
-  uint64_t sources = 0;  // See Estimate::sources. 0 keeps siblings out.
+  int size = 0;             // Roughly, in instructions.
+  uint64_t sources = 0;     // See Estimate::sources. 0 keeps siblings out.
+  int64_t score_count = 0;  // Of attention.
 
  private:
   friend struct Request;
@@ -117,6 +127,7 @@ class Group {
   std::vector<SweepPlan> sweeps_;
   std::optional<std::variant<Scatter, Sort>> special_form_;
   bool is_contraction_ = false;
+  std::optional<Contraction> attention_;
   bool is_closed_ = false;
 
   std::deque<Request> requests_;

@@ -25,7 +25,7 @@ Dims ReducedExtents(const Node& node) {
     const Dims& layout = node.attrs.Ints(Attr::kKernelLayout);
     for (size_t i = 2; i < layout.size(); ++i) extents.push_back(node.operand(1).dims()[layout[i]]);
     extents.push_back(node.operand(1).dims()[layout[1]]);
-  } else if (node.op == Op::kDotGeneral) {
+  } else if (node.op == Op::kDotGeneral || node.op == Op::kAttention) {
     for (int64_t d : node.attrs.Ints(Attr::kLhsContracting)) {
       extents.push_back(node.operand(0).dims()[d]);
     }
@@ -74,22 +74,24 @@ ExprList Elements::CombinedInputs(const Node& node, ExprSpan index, ExprSpan inn
   return inputs;
 }
 
-ExprList Elements::DotFactors(const Node& node, ExprSpan index, ExprSpan inner) {
-  ExprList factors;
-  size_t next_free = node.attrs.Ints(Attr::kLhsBatching).size();
-  for (const int side : {0, 1}) {
-    const Dims& batching = node.attrs.Ints(side == 0 ? Attr::kLhsBatching : Attr::kRhsBatching);
-    const Dims& contracting =
-        node.attrs.Ints(side == 0 ? Attr::kLhsContracting : Attr::kRhsContracting);
-    ExprList at(node.operand(side).rank(), nullptr);
-    for (size_t i = 0; i < batching.size(); ++i) at[batching[i]] = index[i];
-    for (size_t i = 0; i < contracting.size(); ++i) at[contracting[i]] = inner[i];
-    for (const Expr*& free : at) {
-      if (free == nullptr) free = index[next_free++];
-    }
-    factors.push_back(Read(node.operand(side), at));
+ExprList FactorIndex(const Node& dot, int side, ExprSpan index, ExprSpan inner) {
+  const Dims& batching = dot.attrs.Ints(side == 0 ? Attr::kLhsBatching : Attr::kRhsBatching);
+  const Dims& contracting =
+      dot.attrs.Ints(side == 0 ? Attr::kLhsContracting : Attr::kRhsContracting);
+  ExprList at(dot.operand(side).rank(), nullptr);
+  for (size_t i = 0; i < batching.size(); ++i) at[batching[i]] = index[i];
+  for (size_t i = 0; i < contracting.size(); ++i) at[contracting[i]] = inner[i];
+  const size_t free_count = at.size() - batching.size() - contracting.size();
+  size_t next_free = side == 0 ? batching.size() : index.size() - free_count;
+  for (const Expr*& free : at) {
+    if (free == nullptr) free = index[next_free++];
   }
-  return factors;
+  return at;
+}
+
+ExprList Elements::DotFactors(const Node& node, ExprSpan index, ExprSpan inner) {
+  return {Read(node.operand(0), FactorIndex(node, 0, index, inner)),
+          Read(node.operand(1), FactorIndex(node, 1, index, inner))};
 }
 
 ExprList Elements::ConvolutionFactors(const Node& node, ExprSpan index, ExprSpan inner) {

@@ -59,9 +59,8 @@ Shape BeforeReshape(const Node& node, const Shape& need) {
       }
     }
     const Size count = need[first_to] * inner_to;
-    before[first_from] = count.is_constant()
-                             ? llvm::divideCeilSigned(count.constant(), inner_from)
-                             : ExactQuotient(count, inner_from).value_or(from[first_from]);
+    const Size rounded_up = count + llvm::mod(-count.constant(), inner_from);
+    before[first_from] = ExactQuotient(rounded_up, inner_from).value_or(from[first_from]);
   }
 }
 
@@ -246,6 +245,7 @@ class NeedAnalysis::Walk {
           own[d] = UnderWindows(attrs, d, attrs.Ints(kSizes)[d], need[d]).value_or(own[d]);
         }
         return own;
+      case Op::kAttention:
       case Op::kDotGeneral:
         return OfFactor(node, i, need);
       case Op::kConvolution:
@@ -300,7 +300,9 @@ class NeedAnalysis::Walk {
 };
 
 bool HasSizes(const Graph& graph) {
-  return AnyNode(graph, [](const Node& node) { return node.info().Has(kInternal); });
+  return AnyNode(graph, [](const Node& node) {
+    return node.info().Has(kInternal) && node.op != Op::kAttention;
+  });
 }
 
 Shape Needs::Of(Value value) const {

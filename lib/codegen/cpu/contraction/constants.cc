@@ -134,7 +134,7 @@ class Packer {
   std::optional<int> PackableSource(const LaunchStep& launch) const {
     const Kernel& kernel = program_.kernels[launch.kernel];
     const auto* c = std::get_if<Contraction>(&kernel.form);
-    if (c == nullptr) return std::nullopt;
+    if (c == nullptr || c->attention) return std::nullopt;
     const auto varies = [&](Dim dim) {
       return dim.limit != nullptr && c->rhs->DependsOn(dim.slot);
     };

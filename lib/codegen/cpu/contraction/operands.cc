@@ -1,6 +1,8 @@
 #include "codegen/cpu/contraction/operands.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
@@ -25,6 +27,23 @@ Dims ExtentsOf(const DimList& dims) {
   Dims extents;
   for (const Dim& dim : dims) extents.push_back(dim.extent);
   return extents;
+}
+
+void Unify(Kernel& kernel, DimList& dims) {
+  ExprPool& pool = *kernel.pool;
+  const auto is_limited = [](Dim dim) { return dim.limit != nullptr; };
+  if (dims.size() < 2 || std::any_of(dims.begin() + 1, dims.end(), is_limited)) return;
+  Dim whole{dims[0].slot, PointCount(dims)};
+  if (is_limited(dims[0])) whole.limit = pool.Scale(dims[0].limit, whole.extent / dims[0].extent);
+  const ExprList index = pool.Delinearize(pool.Var(whole.slot, whole.range()), ExtentsOf(dims));
+  const DimList parts = std::exchange(dims, {whole});
+  Rewriter unify(pool, [&](Rewriter&, const Expr& expr) -> const Expr* {
+    for (size_t d = 0; expr.kind == ExprKind::kVar && d < parts.size(); ++d) {
+      if (parts[d].slot == expr.slot()) return index[d];
+    }
+    return nullptr;
+  });
+  MapExprs(kernel, [&](const Expr* expr) { return unify(expr); });
 }
 
 const Expr* Unconverted(const Expr* operand) {
@@ -85,13 +104,18 @@ std::optional<DType> GroupedType(const Contraction& c, const Target& target) {
   };
   const auto fits_half = [](DType dtype) { return dtype == kI8 || dtype == kU8 || dtype == kI16; };
   const DType left = source(c.lhs), right = source(c.rhs);
+  if (c.k.empty() || c.k.back().limit != nullptr || !c.lhs->Is(Op::kConvert)) return std::nullopt;
+  const bool is_wide = target.features.vector_bytes == 64;
+  const int64_t run = c.k.back().extent;
+  if (c.result->dtype == kF32 && left == kBF16 && right == kBF16 && c.rhs->Is(Op::kConvert) &&
+      is_wide && run % 2 == 0)
+    return kBF16;
   if (!IsInteger(c.result->dtype) || SizeOf(c.result->dtype) != 4 || !fits_half(left) ||
-      !fits_half(right) || c.k.empty() || c.k.back().limit != nullptr) {
+      !fits_half(right)) {
     return std::nullopt;
   }
-  const bool has_quads = target.features.vector_bytes == 64 && left == kU8 && right == kI8 &&
-                         c.k.back().extent % 4 == 0;
-  return has_quads ? kU8 : kI16;
+  const bool has_quads = is_wide || target.features.architecture == Architecture::kAArch64;
+  return has_quads && SizeOf(left) == 1 && right == kI8 && run % 4 == 0 ? left : kI16;
 }
 
 void GroupDepth(Kernel& kernel, const Target& target) {
@@ -112,18 +136,22 @@ void GroupDepth(Kernel& kernel, const Target& target) {
   c.group_size = 4 / SizeOf(*dtype);
   c.k.back().extent = llvm::divideCeilSigned(k.extent, c.group_size);
   const Expr* first = pool.Scale(pool.Var(k.slot, c.k.back().range()), c.group_size);
-  const auto word = [&](int64_t value) { return pool.Int(c.rhs->dtype, value); };
+  const bool is_float = IsFloat(*dtype);
+  const DType word_type = is_float ? DType::kU32 : c.rhs->dtype;
+  const Expr* part =
+      is_float ? pool.Convert(pool.Bitcast(c.rhs->operands[0], DType::kU16), word_type) : c.rhs;
+  const auto word = [&](int64_t value) { return pool.Int(word_type, value); };
   const int64_t bits = int64_t{8} * SizeOf(*dtype);
   const Expr* all = word(0);
   for (int i = 0; i < c.group_size; ++i) {
     const Expr* place = pool.Shift(first, i);
     const Expr* own = pool.Select(pool.InRange(place, k.range()),
-                                  Substitution(pool, k.slot, place)(c.rhs), word(0));
-    if (i + 1 < c.group_size) own = pool.And(own, word((1 << bits) - 1));
+                                  Substitution(pool, k.slot, place)(part), word(0));
+    if (i + 1 < c.group_size && !is_float) own = pool.And(own, word((1 << bits) - 1));
     all = i == 0 ? own
                  : pool.Apply(Op::kOr, {all, pool.Apply(Op::kShiftLeft, {own, word(i * bits)})});
   }
-  c.rhs = all;
+  c.rhs = is_float ? pool.Bitcast(all, c.rhs->dtype) : all;
   c.lhs = Substitution(pool, k.slot, first)(c.lhs);
   if (c.k.back().extent == 1 && c.k.size() > 1) c.k.pop_back();
 }
@@ -134,8 +162,11 @@ std::optional<Multiplication> MultiplicationOf(const Kernel& kernel) {
   if (std::max({c.batch.size(), c.m.size(), c.k.size()}) > Axes::kCapacity) return std::nullopt;
   const DType dtype = c.result->dtype;
   if (SizeOf(dtype) < 4 || (SizeOf(dtype) > 4 && dtype != DType::kF64)) return std::nullopt;
-  if (c.group_size > 1)
-    return c.group_size == 2 ? Multiplication::kI16Pairs : Multiplication::kByteQuads;
+  if (c.group_size == 2)
+    return IsFloat(dtype) ? Multiplication::kBf16Pairs : Multiplication::kI16Pairs;
+  if (c.group_size == 4)
+    return IsSigned(Unconverted(c.lhs)->dtype) ? Multiplication::kSignedQuads
+                                               : Multiplication::kUnsignedQuads;
   if (!IsStridedLoad(c.lhs, kernel)) return std::nullopt;
   if (IsInteger(dtype)) return Multiplication::kI32;
   return dtype == DType::kF32 ? Multiplication::kF32 : Multiplication::kF64;

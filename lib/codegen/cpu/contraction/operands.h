@@ -15,6 +15,8 @@ namespace jitc::cpu {
 DimList Joined(std::initializer_list<DimList> lists);
 ExprList VarsOf(ExprPool& pool, const DimList& dims);
 Dims ExtentsOf(const DimList& dims);
+// Replaces some of the kernel's dimensions by at most one, unless an inner one has a limit.
+void Unify(Kernel& kernel, DimList& dims);
 
 // `operand` without the conversions around it.
 const Expr* Unconverted(const Expr* operand);

@@ -18,8 +18,6 @@ using llvm::divideCeilSigned;
 
 // A packed block and the source of the next one share a small second-level cache.
 constexpr int64_t kBlockBytes = kCoreCacheBytes / 4;
-// Steps along k in a block. This also bounds the chain of additions behind one rounding error.
-constexpr int64_t kBlockDepth = 256;
 // Of the partial sums that wait for the next block. The rhs is packed again for each such share.
 constexpr int64_t kMaxSumsBytes = 1 << 20;
 // Fewer bytes are likely to be in the second-level cache already.
@@ -27,13 +25,6 @@ constexpr int64_t kMinPrefetchedBytes = kCoreCacheBytes;
 constexpr int64_t kEnoughTasks = 16;
 // Fewer rows do not repay packing a block for themselves.
 constexpr int64_t kTaskRows = 16 * kTileRows;
-
-// The size of the fewest equal parts of `total`, each a multiple of `granule`, within `limit`.
-int64_t EvenPart(int64_t total, int64_t limit, int64_t granule) {
-  const int64_t granules = divideCeilSigned(total, granule);
-  const int64_t parts = divideCeilSigned(granules, std::max<int64_t>(limit / granule, 1));
-  return divideCeilSigned(granules, parts) * granule;
-}
 
 // Whether each step along k takes the lhs to another cache line that no prefetcher will have seen.
 bool StridesFar(const Kernel& kernel) {
@@ -85,10 +76,7 @@ double EstimateCycles(const Kernel& kernel, const Target& target, int natural_la
 // vector. Past its limits a contraction's tests still hold it back.
 void FitLimits(ExprPool& pool, Contraction& c, int lanes) {
   for (Dim& dim : absl::MakeSpan(c.k).subspan(1)) dim.limit = nullptr;
-  Dim& n = c.n[0];
-  const int64_t least = LanesFor(n.extent, lanes);
-  if (4 * CountOf(n).min < least)
-    n.limit = least == n.extent ? nullptr : pool.Clamp(n.limit, {least, n.extent});
+  FillOneVector(pool, c.n[0], lanes);
 }
 
 // A single strip uses the rhs once, so it reads it as a few long streams, which the processor
@@ -103,7 +91,7 @@ void BlockForStreaming(Blocking& b) {
 void BlockForReuse(Blocking& b) {
   constexpr int64_t kMinRowBytes = 256;
   constexpr int64_t kMaxRowBytes = 2048;
-  b.block_depth = std::min(EvenPart(b.depth, kBlockDepth, kStepsPerRound), b.depth);
+  b.block_depth = std::min(EvenPart(b.depth, kMaxBlockDepth, kStepsPerRound), b.depth);
 
   // Threads that share columns each pack them, so blocks are narrowed before rows are divided.
   const int64_t row_tasks = b.batches * std::max<int64_t>(b.rows / kTaskRows, 1);
@@ -121,6 +109,18 @@ void BlockForReuse(Blocking& b) {
 }
 
 }  // namespace
+
+int64_t EvenPart(int64_t total, int64_t limit, int64_t granule) {
+  const int64_t granules = divideCeilSigned(total, granule);
+  const int64_t parts = divideCeilSigned(granules, std::max<int64_t>(limit / granule, 1));
+  return divideCeilSigned(granules, parts) * granule;
+}
+
+void FillOneVector(ExprPool& pool, Dim& dim, int lanes) {
+  const int64_t least = LanesFor(dim.extent, lanes);
+  if (4 * CountOf(dim).min < least)
+    dim.limit = least == dim.extent ? nullptr : pool.Clamp(dim.limit, {least, dim.extent});
+}
 
 bool IsWorthTiling(const ContractionShape& shape) {
   constexpr int64_t kMinSide = 4;
@@ -206,8 +206,6 @@ double CyclesOf(const Blocking& b) {
                          divideCeilSigned(b.columns, b.lanes);
   return vectors * static_cast<double>(b.depth) / 2;
 }
-
-bool IsWorthThreads(const Blocking& b) { return CyclesOf(b) >= kMinParallelCycles; }
 
 RhsAccess ChooseAccess(const Blocking& b, int64_t row_stride) {
   if (row_stride <= 0 || b.columns < b.lanes) return RhsAccess::kPacked;

@@ -8,6 +8,11 @@
 
 namespace jitc::cpu {
 
+// The size of the fewest equal parts of `total`, each a multiple of `granule`, within `limit`.
+int64_t EvenPart(int64_t total, int64_t limit, int64_t granule);
+// Keeps the dimension's limit from leaving far fewer columns than a vector has.
+void FillOneVector(ExprPool& pool, Dim& dim, int lanes);
+
 // Whether a product becomes a Contraction. The others are Loop kernels, which pack nothing.
 bool IsWorthTiling(const ContractionShape& shape);
 
@@ -27,7 +32,7 @@ Blocking ChooseBlocking(const ContractionShape& shape, const Target& target,
                         int64_t row_stride = 0);
 RhsAccess ChooseAccess(const Blocking& blocking, int64_t row_stride);
 double CyclesOf(const Blocking& blocking);
-bool IsWorthThreads(const Blocking& blocking);
+
 bool PrefetchesLhs(const Blocking& blocking);
 bool PrefetchesRhs(const Blocking& blocking);
 bool PrefetchesEpilogue(const Blocking& blocking);

@@ -147,6 +147,15 @@ int InstructionCount(ExprSpan exprs, VarSet vars) {
   return count;
 }
 
+int LaneByLaneCount(ExprSpan exprs, int vector_slot) {
+  return static_cast<int>(absl::c_count_if(exprs, [&](const Expr* expr) {
+    if (!expr->DependsOn(vector_slot)) return false;
+    if (expr->kind == ExprKind::kLoad) return !StrideOf(expr->operands[0], vector_slot);
+    return (expr->Is(Op::kDivide) || expr->Is(Op::kRemainder)) && !IsFloat(expr->dtype) &&
+           !ConstantInt(expr->operands[1]);
+  }));
+}
+
 std::optional<Dim> TransposedSweepDim(const Sweep& sweep, int vector_slot) {
   for (const Access& access : AccessesOf(sweep)) {
     if (const auto dim = AlongSweep(access, sweep, vector_slot)) return dim;

@@ -22,6 +22,8 @@ DimList InnermostCandidates(const Sweep& sweep);
 std::vector<const Expr*> ExprsOf(const Sweep& sweep);
 // How many instructions those of `exprs` that depend on `vars` become.
 int InstructionCount(ExprSpan exprs, VarSet vars = ~VarSet{0});
+// How many of them take instructions for each lane: gathers, and divisions of integers.
+int LaneByLaneCount(ExprSpan exprs, int vector_slot);
 
 // An access that is scattered over the lanes of `vector_slot` can be made in blocks that are
 // transposed in registers, if it is contiguous along another dimension. These give that dimension:

@@ -18,6 +18,7 @@ namespace {
 // Unrolling stops at about this many instructions in a loop's body: each takes time to compile.
 constexpr int kMaxUnrolledInstructions = 600;
 constexpr double kMinTaskCycles = 6'000;
+constexpr double kBriefCycles = 20'000;
 constexpr int64_t kMaxTasks = 256;
 // Past this, what a kernel writes first has left the cache by the time it ends.
 constexpr double kMinStreamingBytes = 1.5 * kSharedCacheBytes;
@@ -64,6 +65,9 @@ Vectorization ChooseVectorDims(const Kernel& kernel, int lanes, bool may_use_row
   if (!may_use_rows) return best;
   for (const Dim& dim : loop.parallel) {
     if (!HasAlikeRows(loop, dim)) continue;
+    // Such code is long, and in a brief kernel never saves the time that it takes to compile.
+    if (best.cycles < kBriefCycles && LaneByLaneCount(Reachable(Roots(loop)), dim.slot) > 0)
+      continue;
     double cycles = 0;
     for (const Sweep& sweep : loop.sweeps) cycles += SweepCycles(kernel, sweep, dim, lanes);
     // Of two that are nearly equal, the inner one has the better locality.
@@ -147,8 +151,10 @@ int Copies(const Sweep& sweep, int slot, VarSet varying, double cycles, const Ta
 }
 
 // How many columns to transpose at once: `wanted`, unless so many copies are too much code.
-Pace BlockPace(Dim dim, int wanted, ExprSpan exprs) {
-  const int instructions = InstructionCount(exprs, VarBit(dim.slot));
+Pace BlockPace(Dim dim, int vector_slot, int wanted, ExprSpan exprs) {
+  constexpr int kLaneByLaneInstructions = 40;
+  const int instructions = InstructionCount(exprs, VarBit(dim.slot)) +
+                           kLaneByLaneInstructions * LaneByLaneCount(exprs, vector_slot);
   int copies = LanesFor(dim.extent, wanted);
   while (copies > 1 && copies * instructions > kMaxUnrolledInstructions / 2) copies /= 2;
   return {.copies = copies, .is_block = true};
@@ -164,13 +170,13 @@ bool TurnRows(Loop& loop, Dim rows, int block, LoopSchedule& schedule) {
     if (!dim) continue;
     MoveLast(sweep.dims, *dim);
     turns = true;
-    schedule.sweep_paces[s] = BlockPace(*dim, std::min(block, 4), ExprsOf(sweep));
+    schedule.sweep_paces[s] = BlockPace(*dim, rows.slot, std::min(block, 4), ExprsOf(sweep));
   }
   // Sweeps over local buffers need their chains from somewhere too.
   for (size_t s = 0; turns && s < loop.sweeps.size(); ++s) {
     const Sweep& sweep = loop.sweeps[s];
     if (sweep.dims.empty() || schedule.sweep_paces[s].is_block) continue;
-    schedule.sweep_paces[s] = BlockPace(sweep.dims.back(), 2, ExprsOf(sweep));
+    schedule.sweep_paces[s] = BlockPace(sweep.dims.back(), rows.slot, 2, ExprsOf(sweep));
   }
   return turns;
 }
@@ -333,9 +339,9 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
   if (jammed && !HasAlikeRows(loop, *jammed)) jammed.reset();
   if (jammed) {
     MoveLast(loop.parallel, *jammed);
-    schedule.paces.back() = transposed
-                                ? BlockPace(*jammed, std::max(8, block), Reachable(Roots(loop)))
-                                : Pace{.copies = LanesFor(jammed->extent, 4)};
+    schedule.paces.back() = transposed ? BlockPace(*jammed, vectors.rows->slot, std::max(8, block),
+                                                   Reachable(Roots(loop)))
+                                       : Pace{.copies = LanesFor(jammed->extent, 4)};
   }
   if (vectors.rows) {
     MoveLast(loop.parallel, *vectors.rows);

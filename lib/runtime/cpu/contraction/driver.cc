@@ -6,6 +6,7 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "runtime/cpu/contraction/exponents.h"
 #include "runtime/cpu/contraction/prefetcher.h"
 
 namespace jitc::cpu {
@@ -31,10 +32,11 @@ struct ScratchLayout {
     sums = take(b.sums_stride() * std::max(kept_rows, waiting_rows));
     lhs_offsets = take(b.block_depth * int64_t{sizeof(int64_t)});
     lines = take(Prefetcher::ScratchBytes(b));
+    excess = take(b.sums_stride());
   }
 
   int64_t size = 0;
-  int64_t panels, sums, lhs_offsets, lines;
+  int64_t panels, sums, lhs_offsets, lines, excess;
 };
 
 // A block of the rhs.
@@ -160,6 +162,9 @@ class Driver {
     Panels rhs = Prepare(block, view, packed);
     Panels copy = access_ == RhsAccess::kCopiedInPassing ? packed : Panels{};
     ListLhsOffsets(block.k);
+    if (plan_.multiplication == kFlippedQuads) MeasureExcess(columns, rhs);
+    const bool is_rhs_tiny = plan_.multiplication == Multiplication::kBf16Pairs &&
+                             HasTinyBf16(rhs, strip_.depth, columns, b_);
     if (plan_.run_count > 0) prefetcher_.BeginBlock(SourceAfter(block));
 
     const std::byte* lhs = operands_.lhs + Odometer(plan_.lhs_batch, block.batch).Next();
@@ -176,7 +181,10 @@ class Driver {
         if (plan_.prefetches_lhs != 0) prefetcher_.AddLhsRows(lhs, rows, next_height);
       }
       if (depth_ == 0) std::memset(sums, 0, height * strip_.sums_stride);
+      if (plan_.multiplication == Multiplication::kBf16Pairs)
+        tiles_ = is_rhs_tiny || HasTinyBf16(strip_, height) ? &exact_tiles_ : &usual_tiles_;
       if (depth_ > 0) MultiplyStrip(height, columns, rhs, copy, sums);
+      if (plan_.multiplication == kFlippedQuads && depth_ > 0) RemoveExcess(height, sums);
       if (copy.data != nullptr) rhs = std::exchange(copy, {});
       row += height;
       sums += height * strip_.sums_stride;
@@ -186,12 +194,6 @@ class Driver {
       // Unless later rows have partial sums waiting, the same memory serves again.
       strip_.accumulates ? view.data = sums : sums = view.data;
     }
-  }
-
-  // A tile of very few rows waits on its own sums, so the last strips share what is left.
-  static int StripHeight(int64_t rows_left) {
-    if (rows_left >= 3 * kTileRows) return kTileRows;
-    return static_cast<int>(divideCeilSigned(rows_left, divideCeilSigned(rows_left, kTileRows)));
   }
 
   void MultiplyStrip(int height, int64_t columns, Panels rhs, Panels copy, std::byte* sums) {
@@ -208,7 +210,7 @@ class Driver {
       strip_.rhs.data -= back * b_.word_bytes;
       strip_.copy = advanced(copy, column);
       strip_.sums = sums + column * b_.word_bytes;
-      TileFor(height, static_cast<int>(width >> lane_shift_))(strip_);
+      tiles_->For(height, width >> lane_shift_)(strip_);
     };
     // Among plain rows, a last vector that is not full has to be moved back here.
     const int64_t missing = -columns & (b_.lanes - 1);
@@ -221,10 +223,23 @@ class Driver {
     if (moves_back) multiply(regular, 1, b_.lanes, missing);
   }
 
-  TileFunction TileFor(int rows, int vectors) {
-    TileFunction& known = tiles_[rows - 1][vectors - 1];
-    if (known != nullptr) return known;
-    return known = operands_.find_tile(plan_.multiplication, rows, vectors);
+  // What flipped quads add to each column's sums: see tile.h.
+  void MeasureExcess(int64_t columns, Panels rhs) {
+    static constexpr int64_t kZeros[kMaxBlockDepth] = {};
+    const Strip usual = std::exchange(strip_, {.rows = {reinterpret_cast<const std::byte*>(kZeros)},
+                                               .lhs_offsets = kZeros,
+                                               .depth = strip_.depth});
+    MultiplyStrip(1, columns, rhs, {}, scratch_ + layout_.excess);
+    strip_ = usual;
+  }
+
+  void RemoveExcess(int height, std::byte* sums) const {
+    const auto* __restrict excess = reinterpret_cast<const uint32_t*>(scratch_ + layout_.excess);
+    for (int r = 0; r < height; ++r) {
+      auto* __restrict row = reinterpret_cast<uint32_t*>(sums + r * strip_.sums_stride);
+      for (int64_t column = 0, count = b_.block_columns; column < count; ++column)
+        row[column] -= excess[column];
+    }
   }
 
   void ListLhsOffsets(int64_t k) {
@@ -244,7 +259,9 @@ class Driver {
   const int lane_shift_ = static_cast<int>(llvm::Log2_64(b_.lanes));
 
   Strip strip_{};
-  TileFunction tiles_[kTileRows][MaxTileVectors(32)] = {};
+  TileTable usual_tiles_{operands_.find_tile, plan_.multiplication};
+  TileTable exact_tiles_{operands_.find_tile, Multiplication::kExactBf16Pairs};
+  TileTable* tiles_ = &usual_tiles_;
   int64_t depth_ = 0;  // Of the current batch.
   int64_t listed_k_ = -1;
   Prefetcher prefetcher_{plan_, operands_, strip_, scratch_ + layout_.lines};

@@ -16,6 +16,9 @@
 
 namespace jitc::cpu {
 
+// Steps along k in a block. This also bounds the chain of additions behind one rounding error.
+inline constexpr int64_t kMaxBlockDepth = 256;
+
 // How one product is cut up. The depth counts words. Only block_depth affects results.
 struct Blocking {
   int64_t batches = 1, rows = 1, columns = 1, depth = 1;
@@ -32,6 +35,31 @@ struct Blocking {
     return block_depth * panel_columns * word_bytes + kCacheLineBytes;
   }
   int64_t sums_stride() const { return block_columns * word_bytes; }
+};
+
+// A tile of very few rows waits on its own sums, so the last strips share what is left.
+inline int StripHeight(int64_t rows_left) {
+  if (rows_left >= 3 * kTileRows) return kTileRows;
+  const int strips = (static_cast<int>(rows_left) + kTileRows - 1) / kTileRows;
+  return (static_cast<int>(rows_left) + strips - 1) / strips;
+}
+
+// Remembers the tiles that it has been asked for.
+class TileTable {
+ public:
+  TileTable(TileFinder find, Multiplication multiplication)
+      : find_(find), multiplication_(multiplication) {}
+
+  TileFunction For(int rows, int64_t vectors) {
+    TileFunction& known = known_[rows - 1][vectors - 1];
+    if (known == nullptr) known = find_(multiplication_, rows, static_cast<int>(vectors));
+    return known;
+  }
+
+ private:
+  const TileFinder find_;
+  const Multiplication multiplication_;
+  TileFunction known_[kTileRows][MaxTileVectors(32)] = {};
 };
 
 // How the tiles come by a block of the rhs.

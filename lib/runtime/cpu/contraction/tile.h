@@ -13,10 +13,23 @@ enum class Multiplication : int32_t {
   kF32,
   kF64,
   kI32,
-  kI16Pairs,   // Each word holds two neighbours along k; their products add up to an i32.
-  kByteQuads,  // Likewise four, which are unsigned in the lhs and signed in the rhs. Only for
-               // AVX-512.
+  kI16Pairs,  // Each word holds two neighbours along k; their products add up to an i32.
+  // Likewise four, which are signed in the rhs. Not for x86 below AVX-512.
+  kUnsignedQuads,
+  kSignedQuads,
+  // Two bf16, whose products add up to an f32. The first takes subnormals for 0. Only for AVX-512.
+  kBf16Pairs,
+  kExactBf16Pairs,
 };
+
+// An instruction takes the lhs of quads only as unsigned on x86, and only as signed on AArch64. For
+// the other kind a tile flips the top bits, which adds to each sum what it gives for a row of
+// zeros.
+#if defined(__x86_64__)
+inline constexpr Multiplication kFlippedQuads = Multiplication::kSignedQuads;
+#else
+inline constexpr Multiplication kFlippedQuads = Multiplication::kUnsignedQuads;
+#endif
 
 inline constexpr int kTileRows = 6;
 // A tile takes its steps along k in rounds, each of which also prefetches a few lines.
@@ -72,7 +85,7 @@ TileFunction FindTileAvx2(Multiplication multiplication, int rows,
 TileFunction FindTileAvx512(Multiplication multiplication, int rows,
                             int vectors) asm("jitc_tiles_avx512");
 
-// AVX-512's for pairs and quads. They use VNNI if the processor has it, for the same sums.
+// AVX-512's for pairs and quads. They use VNNI and BF16 if the processor has them.
 TileFunction FindNarrowTileAvx512(Multiplication multiplication, int rows,
                                   int vectors) asm("jitc_tiles_avx512_narrow");
 

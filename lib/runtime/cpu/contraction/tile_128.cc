@@ -2,8 +2,10 @@
 #include <emmintrin.h>
 #else
 #include <arm_neon.h>
+#include <sys/auxv.h>
 #endif
 
+#include "runtime/cpu/contraction/softmax_template.h"
 #include "runtime/cpu/contraction/tile_template.h"
 
 namespace jitc::cpu {
@@ -31,12 +33,31 @@ struct Baseline {
     sum += Vector(vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
   }
 };
+
+// In assembly, so that the compiler uses this instruction nowhere else.
+struct WithDotProduct : Baseline {
+  template <typename Vector>
+  static void AddQuads(Vector& sum, Vector a, Vector b) {
+    asm(".arch armv8.2-a+dotprod\nsdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b));
+  }
+};
 #endif
 
 }  // namespace
 
 TileFunction FindTile128(Multiplication multiplication, int rows, int vectors) {
+#if !defined(__x86_64__)
+  using enum Multiplication;
+  if (multiplication == kUnsignedQuads || multiplication == kSignedQuads) {
+    const auto find = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0
+                          ? FindNarrowTile<WithDotProduct, kUnsignedQuads, kSignedQuads>
+                          : FindNarrowTile<Baseline, kUnsignedQuads, kSignedQuads>;
+    return find(multiplication, rows, vectors);
+  }
+#endif
   return FindTile<Baseline>(multiplication, rows, vectors);
 }
+
+SoftmaxRoutines FindSoftmax128() { return RunningSoftmax<Baseline>::Routines(); }
 
 }  // namespace jitc::cpu

@@ -1,5 +1,6 @@
 #if defined(__x86_64__)
 
+#include "runtime/cpu/contraction/softmax_template.h"
 #include "runtime/cpu/contraction/tile_template.h"
 
 namespace jitc::cpu {
@@ -24,6 +25,8 @@ struct Avx2 {
 TileFunction FindTileAvx2(Multiplication multiplication, int rows, int vectors) {
   return FindTile<Avx2>(multiplication, rows, vectors);
 }
+
+SoftmaxRoutines FindSoftmaxAvx2() { return RunningSoftmax<Avx2>::Routines(); }
 
 }  // namespace jitc::cpu
 

@@ -1,5 +1,6 @@
 #if defined(__x86_64__)
 
+#include "runtime/cpu/contraction/softmax_template.h"
 #include "runtime/cpu/contraction/tile_template.h"
 
 namespace jitc::cpu {
@@ -15,6 +16,8 @@ struct Avx512 {
 TileFunction FindTileAvx512(Multiplication multiplication, int rows, int vectors) {
   return FindPlainTile<Avx512>(multiplication, rows, vectors);
 }
+
+SoftmaxRoutines FindSoftmaxAvx512() { return RunningSoftmax<Avx512>::Routines(); }
 
 }  // namespace jitc::cpu
 

@@ -8,7 +8,7 @@
 namespace jitc::cpu {
 namespace {
 
-struct WithoutVnni {
+struct Plain {
   static constexpr int kVectorBytes = 64;
   static constexpr int kRegisters = 32;
 
@@ -19,7 +19,11 @@ struct WithoutVnni {
 };
 
 // In assembly, so that the compiler uses these instructions nowhere else.
-struct WithVnni : WithoutVnni {
+struct Extended : Plain {
+  template <typename Vector>
+  static void AddBf16Pairs(Vector& sum, Vector a, Vector b) {
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  }
   template <typename Vector>
   static void AddPairs(Vector& sum, Vector a, Vector b) {
     asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
@@ -30,24 +34,33 @@ struct WithVnni : WithoutVnni {
   }
 };
 
+constexpr int kVnni = 1, kBf16 = 2;
+
 // Under a hypervisor, asking takes longer than a small product.
-bool HasVnni() {
+bool Has(int feature) {
   static int known = -1;
-  int has_vnni = __atomic_load_n(&known, __ATOMIC_RELAXED);
-  if (has_vnni < 0) {
-    unsigned unused = 0, features = 0;
-    __get_cpuid_count(7, 0, &unused, &unused, &features, &unused);
-    has_vnni = (features & bit_AVX512VNNI) != 0;
-    __atomic_store_n(&known, has_vnni, __ATOMIC_RELAXED);
+  int features = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (features < 0) {
+    unsigned unused = 0, first = 0, second = 0;
+    __get_cpuid_count(7, 0, &unused, &unused, &first, &unused);
+    __get_cpuid_count(7, 1, &second, &unused, &unused, &unused);
+    features =
+        ((first & bit_AVX512VNNI) != 0 ? kVnni : 0) | ((second & bit_AVX512BF16) != 0 ? kBf16 : 0);
+    __atomic_store_n(&known, features, __ATOMIC_RELAXED);
   }
-  return has_vnni != 0;
+  return (features & feature) != 0;
 }
 
 }  // namespace
 
-TileFunction FindNarrowTileAvx512(Multiplication multiplication, int rows, int vectors) {
-  return (HasVnni() ? FindNarrowTile<WithVnni> : FindNarrowTile<WithoutVnni>)(multiplication, rows,
-                                                                              vectors);
+TileFunction FindNarrowTileAvx512(Multiplication kind, int rows, int vectors) {
+  using enum Multiplication;
+  if (kind == kBf16Pairs && Has(kBf16))
+    return FindNarrowTile<Extended, kBf16Pairs>(kind, rows, vectors);
+  if (kind < kBf16Pairs && Has(kVnni))
+    return FindNarrowTile<Extended, kI16Pairs, kUnsignedQuads, kSignedQuads>(kind, rows, vectors);
+  return FindNarrowTile<Plain, kI16Pairs, kUnsignedQuads, kSignedQuads, kExactBf16Pairs>(kind, rows,
+                                                                                         vectors);
 }
 
 }  // namespace jitc::cpu

@@ -12,9 +12,9 @@
 
 namespace jitc::cpu {
 
-// `Isa` is local to its file. It has kVectorBytes and kRegisters, and perhaps AddPairs and
-// AddQuads.
-template <typename Isa, typename Word, int kGroupSize = 1>
+// `Isa` is local to its file. It has kVectorBytes and kRegisters, and perhaps AddPairs, AddQuads
+// and AddBf16Pairs.
+template <typename Isa, typename Word, Multiplication kKind = Multiplication::kF32>
 class Tiles {
  public:
   template <int kRows = kTileRows, int kVectors = MaxTileVectors(Isa::kRegisters)>
@@ -31,6 +31,9 @@ class Tiles {
  private:
   // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from a dependent alias.
   typedef Word Vector __attribute__((vector_size(Isa::kVectorBytes)));
+  // NOLINTNEXTLINE(modernize-use-using): likewise.
+  typedef float Floats __attribute__((vector_size(Isa::kVectorBytes)));
+  static constexpr bool kIsPlain = kKind <= Multiplication::kI32;
   static constexpr int64_t kPanelBytes = MaxTileVectors(Isa::kRegisters) * sizeof(Vector);
 
   template <typename T>
@@ -49,42 +52,68 @@ class Tiles {
   }
 
   [[gnu::always_inline]] static void Deliver(Vector sum, std::byte* address, bool accumulates) {
-    Write(address, accumulates ? sum + Read<Vector>(address) : sum);
+    if constexpr (kKind >= Multiplication::kBf16Pairs) {
+      Write(address, accumulates ? Vector(Floats(sum) + Read<Floats>(address)) : sum);
+    } else {
+      Write(address, accumulates ? sum + Read<Vector>(address) : sum);
+    }
   }
 
   [[gnu::always_inline]] static void AddProduct(Vector& sum, Vector a, Vector b) {
-    if constexpr (kGroupSize == 1) {
+    if constexpr (kIsPlain) {
       sum += a * b;
-    } else if constexpr (kGroupSize == 2) {
+    } else if constexpr (kKind == Multiplication::kI16Pairs) {
       Isa::AddPairs(sum, a, b);
+    } else if constexpr (kKind == Multiplication::kBf16Pairs) {
+      Isa::AddBf16Pairs(sum, a, b);
+    } else if constexpr (kKind == Multiplication::kExactBf16Pairs) {
+      sum = Vector(Floats(sum) + Floats(a) * Floats(b));
     } else if constexpr (requires { Isa::AddQuads(sum, a, b); }) {
       Isa::AddQuads(sum, a, b);
     } else {
       // NOLINTNEXTLINE(modernize-use-using): as above.
       typedef int16_t Halves __attribute__((vector_size(Isa::kVectorBytes)));
-      Isa::AddPairs(sum, a & 0x00ff00ff, Vector(Halves(b << 8) >> 8));
-      Isa::AddPairs(sum, a >> 8 & 0x00ff00ff, Vector(Halves(b) >> 8));
+      const auto high = [](Vector x)
+                            __attribute__((always_inline)) { return Vector(Halves(x) >> 8); };
+      constexpr bool kIsSigned = kFlippedQuads == Multiplication::kUnsignedQuads;
+      Isa::AddPairs(sum, kIsSigned ? high(a << 8) : a & 0x00ff00ff, high(b << 8));
+      Isa::AddPairs(sum, kIsSigned ? high(a) : a >> 8 & 0x00ff00ff, high(b));
     }
     // Otherwise integer sums are reassociated across steps, and spill.
     asm("" : JITC_VECTOR_OPERAND(sum));
+  }
+
+  [[gnu::always_inline]] static Vector Part(Vector words, int pass) {
+    if constexpr (kKind == Multiplication::kExactBf16Pairs)
+      return pass == 0 ? words & 0xffff0000 : words << 16;
+    return words;
   }
 
   template <bool kCopies = false, int kRows, int kVectors>
   [[gnu::always_inline]] static void Step(const std::byte* const (&rows)[kRows], int64_t offset,
                                           const std::byte* rhs, Vector (&sums)[kRows][kVectors],
                                           std::byte* copy = nullptr) {
-    Vector columns[kVectors];
+    // Exact pairs are widened and multiplied a half at a time.
+    constexpr int kPasses = kKind == Multiplication::kExactBf16Pairs ? 2 : 1;
+#pragma GCC unroll 2
+    for (int pass = 0; pass < kPasses; ++pass) {
+      Vector columns[kVectors];
 #pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) {
-      columns[v] = Read<Vector>(rhs + v * sizeof(Vector));
-      if (kCopies) Write(copy + v * sizeof(Vector), columns[v]);
-    }
+      for (int v = 0; v < kVectors; ++v) {
+        columns[v] = Read<Vector>(rhs + v * sizeof(Vector));
+        if (kCopies) Write(copy + v * sizeof(Vector), columns[v]);
+        columns[v] = Part(columns[v], pass);
+      }
 #pragma GCC unroll 8
-    for (int r = 0; r < kRows; ++r) {
-      // Subtracting zero broadcasts, and keeps the sign of a zero.
-      const Vector row = Read<Word>(rows[r] + offset) - Vector{};
+      for (int r = 0; r < kRows; ++r) {
+        // Subtracting zero broadcasts, and keeps the sign of a zero.
+        Vector row = Part(Read<Word>(rows[r] + offset) - Vector{}, pass);
+        if constexpr (kKind == kFlippedQuads) row ^= 0x80808080;
 #pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) AddProduct(sums[r][v], row, columns[v]);
+        for (int v = 0; v < kVectors; ++v) AddProduct(sums[r][v], row, columns[v]);
+      }
+      // Otherwise the words stay in registers between passes, and the sums spill.
+      if (kPasses > 1) asm("" ::: "memory");
     }
   }
 
@@ -173,7 +202,7 @@ class Tiles {
 
   template <int kRows, int kVectors>
   static void Run(Strip& strip) {
-    if constexpr (kVectors * sizeof(Vector) == kPanelBytes && kGroupSize == 1) {
+    if constexpr (kVectors * sizeof(Vector) == kPanelBytes && kIsPlain) {
       if (strip.depth == kStepsPerRound && strip.panel_count >= kRows &&
           strip.copy.data == nullptr) {
         return RunStreams<kRows, kVectors>(strip);
@@ -205,17 +234,19 @@ TileFunction FindPlainTile(Multiplication multiplication, int rows, int vectors)
   return Tiles<Isa, uint32_t>::Find(rows, vectors);
 }
 
-template <typename Isa>
+template <typename Isa, Multiplication kKind, Multiplication... kOthers>
 TileFunction FindNarrowTile(Multiplication multiplication, int rows, int vectors) {
-  if (multiplication == Multiplication::kI16Pairs)
-    return Tiles<Isa, uint32_t, 2>::Find(rows, vectors);
-  return Tiles<Isa, uint32_t, 4>::Find(rows, vectors);
+  if constexpr (sizeof...(kOthers) > 0) {
+    if (multiplication != kKind)
+      return FindNarrowTile<Isa, kOthers...>(multiplication, rows, vectors);
+  }
+  return Tiles<Isa, uint32_t, kKind>::Find(rows, vectors);
 }
 
 template <typename Isa>
 TileFunction FindTile(Multiplication multiplication, int rows, int vectors) {
   if (multiplication == Multiplication::kI16Pairs)
-    return Tiles<Isa, uint32_t, 2>::Find(rows, vectors);
+    return FindNarrowTile<Isa, Multiplication::kI16Pairs>(multiplication, rows, vectors);
   return FindPlainTile<Isa>(multiplication, rows, vectors);
 }
 
