@@ -13,6 +13,8 @@ namespace jitc {
 
 enum class Grain : uint8_t {
   kBounded,  // One class reaches from 0 to a bound that the options give.
+  kWide,     // As the next, but one class has the sizes from 2 to 272: for graphs that take long to
+             // compile.
   kCoarse,   // The sizes of a class differ by up to 4 times.
   kFine,     // By up to 1.5 times, for arrays so large that their capacity matters.
   kExact,
@@ -24,6 +26,7 @@ inline Range ClassOf(int64_t size, Grain grain, int64_t bound) {
   constexpr int64_t kExtra = 16;
   if (grain == Grain::kBounded && size >= 0 && size <= bound) return {0, bound};
   if (grain == Grain::kExact || size > bound || size <= 1) return {size, size};
+  if (grain == Grain::kWide && size <= 256 + kExtra) return {2, 256 + kExtra};
   if (size <= 4) return {2, 4};
   if (size <= kExtra) return {5, kExtra};
   if (size <= 64 + kExtra) return {kExtra + 1, 64 + kExtra};

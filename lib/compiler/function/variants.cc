@@ -23,7 +23,9 @@ namespace {
 // Loaded code takes pages, the linker's records, and memory mappings, which the system rations.
 constexpr uint64_t kBytesPerLoadedObject = 32 << 10;
 // Memory is planned for capacities, so from this size on an array is worth more compiles.
-constexpr int64_t kMaxCoarseBytes = 256 << 20;
+constexpr int64_t kMaxWideBytes = 32 << 20, kMaxCoarseBytes = 256 << 20;
+// A graph of so many ops takes long to compile.
+constexpr int kManyOps = 1000;
 
 std::atomic<uint64_t> variants_count = 0;
 
@@ -42,11 +44,11 @@ void PromiseAlignment(absl::Span<const TensorType> arrays, int64_t otherwise,
 }
 
 // Elementwise ops and broadcasts count too, though they may never be stored.
-bool HasHugeArray(const Graph& graph) {
-  return AnyNode(graph, [](const Node& node) {
+bool HasArrayOver(const Graph& graph, int64_t bytes) {
+  return AnyNode(graph, [&](const Node& node) {
     const bool is_given = node.op == Op::kParameter || node.op == Op::kConstant;
-    return !is_given && absl::c_any_of(node.types, [](const TensorType& type) {
-      return type.byte_size() > kMaxCoarseBytes;
+    return !is_given && absl::c_any_of(node.types, [&](const TensorType& type) {
+      return type.byte_size() > bytes;
     });
   });
 }
@@ -79,6 +81,10 @@ Variants::Variants(Context context, GraphPtr graph, std::shared_ptr<Device> devi
       options_(std::move(options)),
       number_(variants_count++),
       interprets_(device_->target() == "reference") {
+  int ops = 0;
+  const Grain usual = AnyNode(*graph_, [&](const Node&) { return ++ops >= kManyOps; })
+                          ? Grain::kWide
+                          : Grain::kCoarse;
   for (size_t i = 0; i < graph_->parameters().size(); ++i) {
     const Dims& dims = graph_->parameters()[i].dims();
     for (size_t axis = 0; axis < dims.size(); ++axis) {
@@ -87,7 +93,7 @@ Variants::Variants(Context context, GraphPtr graph, std::shared_ptr<Device> devi
                             options_.specialized_dims.contains({i, axis});
       const auto bound = options_.dim_bounds.find({i, axis});
       const bool has_bound = bound != options_.dim_bounds.end();
-      grains_.push_back(is_exact ? Grain::kExact : has_bound ? Grain::kBounded : Grain::kCoarse);
+      grains_.push_back(is_exact ? Grain::kExact : has_bound ? Grain::kBounded : usual);
       bounds_.push_back(has_bound ? bound->second : kMaxElements);
     }
   }
@@ -256,7 +262,8 @@ absl::StatusOr<Variants::Variant> Variants::Plan(const CallInputs& inputs, const
     context_.log()(LogLevel::kInfo, fmt::format("'{}' needs exact sizes: {}", graph_->name(),
                                                 std::string(specialized.status().message())));
   }
-  const bool is_huge = works && HasHugeArray(*specialized->graph);
+  const bool is_large = works && HasArrayOver(*specialized->graph, kMaxWideBytes);
+  const bool is_huge = is_large && HasArrayOver(*specialized->graph, kMaxCoarseBytes);
   Grains finer = grains;
   int32_t scalar = 0;
   for (size_t d = 0; d < finer.size(); ++d) {
@@ -264,8 +271,12 @@ absl::StatusOr<Variants::Variant> Variants::Plan(const CallInputs& inputs, const
     if (sizes.size() == 1) continue;
     const bool is_cause = to_fix.empty() || absl::c_linear_search(to_fix, scalar++);
     if (!works && is_cause) finer[d] = Grain::kExact;
-    if (is_huge && grains[d] == Grain::kCoarse &&
-        ClassOf(inputs.dims[d], Grain::kFine, bounds_[d]) != sizes) {
+    const auto narrows = [&](Grain grain) {
+      return ClassOf(inputs.dims[d], grain, bounds_[d]) != sizes;
+    };
+    if (is_large && grains[d] == Grain::kWide && narrows(Grain::kCoarse)) {
+      finer[d] = Grain::kCoarse;
+    } else if (is_huge && grains[d] != Grain::kBounded && narrows(Grain::kFine)) {
       finer[d] = Grain::kFine;
     }
   }
