@@ -180,6 +180,7 @@ std::vector<Array> Job::Run(const jitc_device* device) const {
   Check(error);
   Check(jitc_device_synchronize(device));
   std::vector<Array> ordered;
+  ordered.reserve(results.arrays.size());
   for (auto& [index, array] : results.arrays) ordered.push_back(std::move(array));
   return ordered;
 }

@@ -129,6 +129,7 @@ llvm::Value* ExprEmitter::Compute(const Expr& expr) {
   if (expr.Is(Op::kConvert) && expr.operands[0]->is_index() && IsInteger(expr.dtype)) {
     return IndexLanes(expr.operands[0], TypeOf(expr.dtype, 1));
   }
+  if (llvm::Value* found = LookUp(expr)) return found;
   IrValues operands;
   for (const Expr* operand : expr.operands) operands.push_back(Widened(operand, lanes));
   if (expr.kind == ExprKind::kOp) {
@@ -150,7 +151,7 @@ void ExprEmitter::EmitInStep(ExprSpan exprs) {
   size_t arity = 0;
   for (const Expr* expr : exprs) {
     const bool is_op = expr->kind == ExprKind::kOp || expr->kind == ExprKind::kRare;
-    if (!is_op || values_.contains({expr, Form::kNatural})) continue;
+    if (!is_op || values_.contains({expr, Form::kNatural}) || SoleNibble(expr) != nullptr) continue;
     pending.push_back(expr);
     arity = std::max(arity, expr->operands.size());
   }

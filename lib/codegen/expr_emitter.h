@@ -152,6 +152,11 @@ class ExprEmitter {
   llvm::Value* Widened(const Expr* expr, int lanes);
   void EmitInStep(ExprSpan exprs);
 
+  // table_emitter.cc
+  const Expr* SoleNibble(const Expr* expr, int depth = 4) const;
+  llvm::Value* Table(const Expr* expr, const Expr* nibble);
+  llvm::Value* LookUp(const Expr& expr);
+
   // index_emitter.cc
   llvm::Type* IndexType(const Expr* index, bool is_vector) const;
   std::optional<int64_t> LaneStride(const Expr* index) const;

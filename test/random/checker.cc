@@ -45,6 +45,7 @@ absl::Status Judge(const std::vector<Literal>& actual, const std::vector<Bounds>
 // Null if the graph is not valid for these inputs, or if it is vast.
 GraphPtr AtExactSizes(const GraphPtr& graph, const std::vector<Literal>& inputs) {
   std::vector<TensorType> types;
+  types.reserve(inputs.size());
   for (const Literal& input : inputs) types.push_back(input.type());
   const absl::StatusOr<Specialized> exact = Specialize(graph, types);
   const auto is_vast = [](const Node& node) {

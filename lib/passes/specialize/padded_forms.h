@@ -67,6 +67,7 @@ class PaddedForm {
   Value DynamicSlice();
   Value DynamicUpdateSlice();
   Value Overlaid(Value x, Value update, const Shape& starts, const GraphPtr& combiner);
+  Value OverlaidInPlace(Value x, Value update, Shape starts, const GraphPtr& combiner);
   void UnifyBatching(Value& indices);
   std::optional<Shape> SoleStart(Value indices);
   Value Gather(Shape lengths);

@@ -76,6 +76,30 @@ Value PaddedForm::Overlaid(Value x, Value update, const Shape& starts, const Gra
   return update;
 }
 
+// The same, but only a window as large as the update can be is rewritten, and that in place.
+Value PaddedForm::OverlaidInPlace(Value x, Value update, Shape starts, const GraphPtr& combiner) {
+  const Shape shape = p_.ShapeOf(x);
+  Shape window = shape;
+  Values corner;
+  for (int axis = 0; axis < shape.size() && b_.ok(); ++axis) {
+    Size first = 0;
+    if (shape[axis].is_constant() && update.dims()[axis] < shape[axis].constant()) {
+      window[axis] = update.dims()[axis];
+      first = ClampedStart(starts[axis], shape[axis], window[axis]);
+    }
+    starts[axis] = starts[axis] - first;
+    corner.push_back(p_.ValueOf(first, DType::kI64));
+  }
+  if (!b_.ok() || window == shape) return Overlaid(x, update, starts, combiner);
+  Dims sizes = x.dims();
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (window[axis] != shape[axis]) sizes[axis] = window[axis].constant();
+  }
+  const Value before = p_.Label(b_.DynamicSlice(p_.Trimmed(x), corner, sizes), window);
+  const Value after = p_.Label(Overlaid(before, update, starts, combiner), window);
+  return p_.Label(b_.DynamicUpdateSlice(x, p_.Trimmed(after), corner), shape);
+}
+
 Value PaddedForm::DynamicUpdateSlice() {
   const Shape shape = p_.ShapeOf(x_[0]);
   const Shape lengths = p_.ShapeOf(x_[1]);
@@ -92,7 +116,7 @@ Value PaddedForm::DynamicUpdateSlice() {
     p_.RequireAtMost(lengths[axis], shape[axis], kFits);
     clamped.push_back(ClampedStart(sizes_.Of(starts[axis])[0], shape[axis], lengths[axis]));
   }
-  return Overlaid(x_[0], x_[1], clamped, nullptr);
+  return OverlaidInPlace(x_[0], x_[1], clamped, nullptr);
 }
 
 void PaddedForm::UnifyBatching(Value& indices) {
@@ -203,7 +227,7 @@ Values PaddedForm::Scatter() {
         const int64_t reach = shape[axis].max();
         (*starts)[axis] = p_.Maximum(p_.Minimum((*starts)[axis], reach), -reach);
       }
-      return {Overlaid(inputs[0], Reshape(updates[0], lengths), *starts, regions_[0])};
+      return {OverlaidInPlace(inputs[0], Reshape(updates[0], lengths), *starts, regions_[0])};
     }
   }
   for (const Size& length : partial) p_.RequireFixed(length);

@@ -200,7 +200,8 @@ TEST_CASE("every op reads back as it was written, in text and in bytecode", "[op
                             *ParseModule(Unwrap(WriteStableHloBytecode(*graph, PlainFormOf)))));
     for (const Node& node : graph->nodes()) missing.erase(Name(node.op));
   }
-  CHECK(absl::StrJoin(missing, ", ") == "");
+  CAPTURE(missing);
+  CHECK(missing.empty());
 }
 
 }  // namespace

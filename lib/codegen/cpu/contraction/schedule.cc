@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "codegen/cpu/contraction/operands.h"
 #include "codegen/cpu/loop/cost_model.h"
+#include "kernel/rewrite.h"
 #include "kernel/transforms/limits.h"
 
 namespace jitc::cpu {
@@ -41,9 +43,26 @@ bool IsCompact(const Blocking& b, int64_t row_stride) {
   return row_stride <= 2 * kCacheLineBytes || b.depth * row_stride <= kNearestCacheBytes;
 }
 
-double EstimateCycles(const Kernel& kernel, const Target& target, int natural_lanes) {
+constexpr double kScatteredVector = 10;
+
+// To pack one vector of the rhs.
+double PackingCycles(const Kernel& kernel) {
   constexpr double kTransposedVector = 3;
-  constexpr double kScatteredVector = 10;
+  const auto& c = std::get<Contraction>(kernel.form);
+  if (Distance(c.rhs, kernel, c.n[0]) <= 1) return 1;
+  double cycles = 0;
+  for (const Expr* load : Reachable({c.rhs})) {
+    if (load->kind != ExprKind::kLoad || !load->DependsOn(c.n[0].slot)) continue;
+    // Neighbours along k are seen to be so only where it counts through them evenly.
+    int64_t run = 1;
+    for (const Dim& dim : llvm::reverse(c.k))
+      run = StrideOf(load->operands[0], dim.slot) == run ? run * dim.extent : 0;
+    if ((load->vars & SlotsOf(c.k)) != 0) cycles += run > 0 ? kTransposedVector : kScatteredVector;
+  }
+  return cycles;
+}
+
+double EstimateCycles(const Kernel& kernel, const Target& target, int natural_lanes) {
   constexpr double kStagedElement = 0.5;
   const auto& c = std::get<Contraction>(kernel.form);
   const Dim n = c.n[0];
@@ -56,9 +75,7 @@ double EstimateCycles(const Kernel& kernel, const Target& target, int natural_la
   // Two multiply-adds a cycle, given eight independent sums.
   const double multiply =
       std::max(rows / 2, 2.0) * (vectors == 1 ? 4.0 / 3 : 1) * (narrow ? SizeOf(*narrow) / 4.0 : 1);
-  const double pack = Distance(c.rhs, kernel, n) <= 1            ? 1
-                      : Distance(c.rhs, kernel, c.k.back()) == 1 ? kTransposedVector
-                                                                 : kScatteredVector;
+  const double pack = PackingCycles(kernel);
   double finish = 0;
   for (const Store& store : c.stores) {
     finish += StrideOf(store.offset, n.slot) == 1 ? 1 : kScatteredVector;

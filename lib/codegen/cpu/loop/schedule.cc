@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "codegen/cpu/loop/block_scales.h"
 #include "codegen/cpu/loop/cost_model.h"
 #include "kernel/transforms/limits.h"
 #include "kernel/transforms/loop_transforms.h"
@@ -303,6 +304,13 @@ std::optional<Prefetch> ChoosePrefetch(const Kernel& kernel, const LoopSchedule&
   return prefetch;
 }
 
+// Rows that are read side by side are too short for the processor to follow. Even a small matrix
+// may come from memory, as one of a model's many does.
+Prefetch PrefetchOfNextRows(const Loop& loop, const LoopSchedule& schedule) {
+  return {0, loop.sweeps[0].dims.back().slot, loop.parallel.back().slot,
+          schedule.paces.back().copies, kNearestCacheBytes};
+}
+
 }  // namespace
 
 Pace Pace::FittedTo(int64_t size, bool overlaps) const {
@@ -334,7 +342,8 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
 
   const std::optional<Dim> transposed =
       vectors.rows && !turns_rows ? TransposedParallelDim(loop, vectors.rows->slot) : std::nullopt;
-  std::optional<Dim> jammed = transposed ? transposed : FindSharingDim(loop, vectors);
+  const std::optional<Dim> sharing = transposed ? std::nullopt : FindSharingDim(loop, vectors);
+  std::optional<Dim> jammed = transposed ? transposed : sharing;
   if (!jammed && !turns_rows) jammed = FindDimForMoreChains(loop, vectors, lanes);
   if (jammed && !HasAlikeRows(loop, *jammed)) jammed.reset();
   if (jammed) {
@@ -371,6 +380,14 @@ LoopSchedule ScheduleLoop(Kernel& kernel, const Target& target) {
     }
   }
   if (!jammed && !turns_rows) schedule.prefetch = ChoosePrefetch(kernel, schedule);
+  if (jammed && sharing && !vectors.rows) {
+    schedule.prefetch = PrefetchOfNextRows(loop, schedule);
+    if (WidenScalesFirst(kernel)) {
+      schedule.sweep_paces.insert(schedule.sweep_paces.begin(),
+                                  {LanesFor(loop.sweeps[0].dims[0].extent, lanes)});
+      ++schedule.prefetch->sweep;
+    }
+  }
   ChooseTiles(loop.parallel, transposed.has_value(), schedule);
   if (!jammed) WriteOutShortRows(loop, schedule);
   // The lines that a transpose writes are too scattered to be prefetched, so it streams sooner.

@@ -8,6 +8,7 @@
 
 #include "codegen/cpu/target.h"
 #include "kernel/kernel.h"
+#include "runtime/cpu/hardware.h"
 
 namespace jitc::cpu {
 
@@ -29,6 +30,7 @@ struct Prefetch {
   int vector_slot = 0;
   int slot = 0;
   int64_t distance = 0;
+  int64_t min_bytes = kCoreCacheBytes;  // Of an array.
 };
 
 struct LoopSchedule {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "codegen/cpu/loop/borders.h"
@@ -135,6 +137,9 @@ class SweepEmitter {
         std::vector<Sweep> copies;
         for (const Expr* value : values)
           copies.push_back(Substituted(pool, known, dim.slot, value));
+        // The parts of a short loop share a cache line.
+        if (is_innermost && row_.prefetch && (part.range.min == 0 || dim.extent > kCacheLineBytes))
+          EmitPrefetches(copies, *row_.prefetch);
         is_innermost ? EmitStep(std::move(copies), mask)
                      : EmitNest(copies[0], depth + 1, part.budget);
       });
@@ -152,10 +157,6 @@ class SweepEmitter {
     }
     for (const Sweep& copy : copies) {
       for (size_t s = 0; s < copy.scans.size(); ++s) EmitScan(copy.scans[s], carries_[s], mask);
-    }
-
-    if (row_.prefetch) {
-      for (const Sweep& copy : copies) EmitPrefetches(copy, *row_.prefetch);
     }
 
     std::vector<Store> stores;
@@ -183,16 +184,20 @@ class SweepEmitter {
     emitter_.EmitStores(stores, mask != nullptr && !may_repeat ? mask : row_.mask);
   }
 
-  void EmitPrefetches(const Sweep& step, Prefetch ahead) {
-    for (const Expr* load : ExprsOf(step)) {
+  void EmitPrefetches(const std::vector<Sweep>& copies, Prefetch ahead) {
+    ExprList roots;
+    for (const Sweep& copy : copies) absl::c_copy(Roots(copy), std::back_inserter(roots));
+    absl::flat_hash_set<std::tuple<int, const Expr*, int64_t>> lines;
+    for (const Expr* load : Reachable(roots)) {
       if (load->kind != ExprKind::kLoad || (load->vars & SlotsOf(sweep_.dims)) == 0) continue;
       const Expr* offset = load->operands[0];
       const int size = SizeOf(load->dtype);
       const int64_t stride = StrideOf(offset, ahead.slot).value_or(0);
       if (stride == 0 || StrideOf(offset, ahead.vector_slot) != 1) continue;
-      if (emitter_.binding(load->buffer()).buffer.size * size < kCoreCacheBytes) continue;
-      // Of the vectors in one cache line, only the first.
-      if (llvm::mod(AffineView(offset).constant, kCacheLineBytes / size) >= emitter_.lanes())
+      if (emitter_.binding(load->buffer()).buffer.size * size < ahead.min_bytes) continue;
+      const int64_t start = AffineView(offset).constant;
+      const int64_t line = llvm::divideFloorSigned(start * size, kCacheLineBytes);
+      if (!lines.emplace(load->buffer(), emitter_.pool().Shift(offset, -start), line).second)
         continue;
       llvm::Value* address = emitter_.AddressOf(
           load->buffer(), emitter_.pool().Shift(offset, stride * ahead.distance));

@@ -113,7 +113,9 @@ class Tiles {
         for (int v = 0; v < kVectors; ++v) AddProduct(sums[r][v], row, columns[v]);
       }
       // Otherwise the words stay in registers between passes, and the sums spill.
-      if (kPasses > 1) asm("" ::: "memory");
+      if constexpr (kPasses > 1) {
+        asm("" ::: "memory");
+      }
     }
   }
 
