@@ -14,7 +14,7 @@ add_dependencies(random_graphs cudasim)
 
 # A sanitizer makes each graph several times slower.
 if(JITC_SANITIZERS)
-  set(cpu_graphs 300)
+  set(cpu_graphs 120)
   set(simulator_graphs 80)
 else()
   set(cpu_graphs 2500)

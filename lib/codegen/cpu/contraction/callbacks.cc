@@ -12,6 +12,8 @@
 namespace jitc::cpu {
 namespace {
 
+constexpr int kTransposedRows = 4;
+
 // One of the driver's callbacks, while it is being emitted.
 class Callback {
  public:
@@ -86,26 +88,25 @@ class CallbackEmitter {
 
   llvm::Function* EmitFinish() {
     Callback f(kernel_, frame_, "finish");
-    ExprList sums;
-    std::vector<Store> stores;
-    for (const Expr* column : ColumnsFor(Roots(Sweep{.stores = c_.stores}))) {
-      Rewriter place = AtColumn(column, sums);
-      Sweep copy{.stores = c_.stores};
-      MapExprs(copy, [&](const Expr* expr) { return place(expr); });
-      absl::c_copy(copy.stores, std::back_inserter(stores));
+    const ExprEmitter::Scope batch(f.emitter, nullptr, Digits(f.emitter, c_.batch, f.batch));
+    llvm::Value* limit = f.frame.limit;
+    if (StoresTransposed()) {
+      llvm::Value* has_block =
+          f.b.CreateICmpSGE(f.b.CreateSub(limit, f.frame.start), f.b.getInt64(kTransposedRows));
+      FinishRows(f, f.b.CreateSelect(has_block, limit, f.frame.start), kTransposedRows);
+      limit = f.b.CreateSelect(has_block, f.frame.start, limit);
     }
-    ForEachSum(f, sums, [&](llvm::Value*, llvm::Value* moved_by) {
-      f.emitter.EmitStores(stores, NewLanes(f.b, moved_by));
-    });
+    FinishRows(f, limit, 1);
     return f.Finish();
   }
 
   llvm::Function* EmitInPlace() {
     Callback f(kernel_, frame_, "replace");
+    const ExprEmitter::Scope batch(f.emitter, nullptr, Digits(f.emitter, c_.batch, f.batch));
     ExprList sums, replacements;
     for (const Expr* column : ColumnsFor({c_.lhs}))
-      replacements.push_back(AtColumn(column, sums)(c_.lhs));
-    ForEachSum(f, sums, [&](llvm::Value* place, llvm::Value* moved_by) {
+      replacements.push_back(At(nullptr, column, sums)(c_.lhs));
+    ForEachSum(f, f.frame.limit, 1, sums, [&](llvm::Value* place, llvm::Value* moved_by) {
       if (moved_by != nullptr) place = f.At(place, moved_by, -blocking_.word_bytes);
       const IrValues values = f.emitter.Emit(replacements);
       for (size_t i = 0; i < values.size(); ++i) {
@@ -212,42 +213,79 @@ class CallbackEmitter {
     return CopiesOf(c_.n[0], is_small ? ColumnCopies() : 1, lanes());
   }
 
-  // Also adds the symbol for the sum in that column to `sums`.
-  Rewriter AtColumn(const Expr* column, ExprList& sums) {
-    ExprList position = VarsOf(pool_, c_.m);
+  // Whether rows are neighbours in memory, so that a few at a time can be turned round in
+  // registers.
+  bool StoresTransposed() const {
+    constexpr int64_t kMinResults = 1 << 14;  // Fewer do not repay compiling it.
+    return c_.m.size() == 1 && c_.m[0].extent >= kTransposedRows && !IsInPlace() &&
+           !frame_.target.fast_compile &&
+           PointCount(Joined({c_.batch, c_.m, c_.n})) >= kMinResults &&
+           absl::c_all_of(c_.stores, [&](const Store& store) {
+             return StrideOf(store.offset, c_.m[0].slot) == 1;
+           });
+  }
+
+  void FinishRows(Callback& f, llvm::Value* limit, int rows) {
+    ExprList sums;
+    std::vector<Store> stores;
+    for (const Expr* row : rows > 1 ? CopiesOf(c_.m[0], rows, 1) : ExprList{nullptr}) {
+      for (const Expr* column : ColumnsFor(Roots(Sweep{.stores = c_.stores}))) {
+        Rewriter place = At(row, column, sums);
+        Sweep copy{.stores = c_.stores};
+        MapExprs(copy, [&](const Expr* expr) { return place(expr); });
+        absl::c_copy(copy.stores, std::back_inserter(stores));
+      }
+    }
+    ForEachSum(f, limit, rows, sums, [&](llvm::Value*, llvm::Value* moved_by) {
+      f.emitter.EmitStores(stores, NewLanes(f.b, moved_by));
+    });
+  }
+
+  // Also adds the symbol for the sum at that place to `sums`. A null `row` leaves the rows as they
+  // are.
+  Rewriter At(const Expr* row, const Expr* column, ExprList& sums) {
+    ExprList position = row != nullptr ? ExprList{row} : VarsOf(pool_, c_.m);
     position.push_back(column);
     const Expr* sum = sums.emplace_back(pool_.Symbol(c_.result->dtype, 0, position));
-    return {pool_, [slot = c_.n[0].slot, column, sum](Rewriter&, const Expr& expr) -> const Expr* {
-              if (expr.kind == ExprKind::kVar && expr.slot() == slot) return column;
-              return expr.kind == ExprKind::kSymbol ? sum : nullptr;
+    return {pool_, [this, row, column, sum](Rewriter&, const Expr& expr) -> const Expr* {
+              if (expr.kind == ExprKind::kSymbol) return sum;
+              if (expr.kind != ExprKind::kVar) return nullptr;
+              if (expr.slot() == c_.n[0].slot) return column;
+              return row != nullptr && expr.slot() == c_.m[0].slot ? row : nullptr;
             }};
   }
 
-  // Defines `sums` for each step along each row, and calls `body` with the address of the first.
-  void ForEachSum(Callback& f, ExprSpan sums,
+  // Defines `sums`, row by row, for each step along so many rows at a time. Calls `body` with the
+  // address of the first. The last rows are moved back, as the last columns are.
+  void ForEachSum(Callback& f, llvm::Value* limit, int rows, ExprSpan sums,
                   absl::FunctionRef<void(llvm::Value* place, llvm::Value* moved_by)> body) {
-    const ExprEmitter::Scope batch(f.emitter, nullptr, Digits(f.emitter, c_.batch, f.batch));
+    const int copies = static_cast<int>(sums.size()) / rows;
     for (const Dim& dim : c_.m) EmitCount(f.emitter, dim);  // Before the loop, for what is hoisted.
-    f.For(f.frame.start, f.frame.limit, 1, [&](llvm::Value* row, llvm::Instruction* entry) {
+    f.For(f.frame.start, limit, rows, [&](llvm::Value* row, llvm::Instruction* entry) {
+      if (rows > 1) row = EmitMin(f.b, row, f.b.CreateSub(limit, f.b.getInt64(rows)));
       const ExprEmitter::Scope scope(f.emitter, entry, Digits(f.emitter, c_.m, row));
       llvm::Value* data = f.At(f.data, f.b.CreateSub(row, f.frame.start), blocking_.sums_stride());
-      ForEachColumnStep(
-          f, static_cast<int>(sums.size()), [&](llvm::Value* column, llvm::Value* moved_by) {
-            llvm::Value* first = f.At(data, column, blocking_.word_bytes);
-            llvm::Type* type = f.emitter.TypeOf(c_.result->dtype, lanes());
-            for (size_t i = 0; i < sums.size(); ++i) {
-              f.emitter.Define(sums[i],
-                               f.b.CreateLoad(type, f.b.CreateConstGEP1_32(type, first, i)));
-            }
-            body(first, moved_by);
-          });
+      ForEachColumnStep(f, copies, [&](llvm::Value* column, llvm::Value* moved_by) {
+        llvm::Value* first = f.At(data, column, blocking_.word_bytes);
+        llvm::Type* type = f.emitter.TypeOf(c_.result->dtype, lanes());
+        for (int i = 0; i < sums.size(); ++i) {
+          llvm::Value* own_row = f.At(first, f.b.getInt64(i / copies), blocking_.sums_stride());
+          f.emitter.Define(sums[i],
+                           f.b.CreateLoad(type, f.b.CreateConstGEP1_32(type, own_row, i % copies)));
+        }
+        body(first, moved_by);
+      });
     });
+  }
+
+  bool IsInPlace() const {
+    return absl::c_any_of(kernel_.buffers,
+                          [](const KernelBuffer& buffer) { return buffer.aliased; });
   }
 
   // An update in place must not run twice, so it leaves out the lanes that it moved back over.
   llvm::Value* NewLanes(IrBuilder& b, llvm::Value* moved_by) const {
-    const auto is_aliased = [](const KernelBuffer& buffer) { return buffer.aliased; };
-    if (moved_by == nullptr || absl::c_none_of(kernel_.buffers, is_aliased)) return nullptr;
+    if (moved_by == nullptr || !IsInPlace()) return nullptr;
     return b.CreateICmpSGE(LaneNumbers(b.getInt32Ty(), lanes()),
                            Splat(b, b.CreateTrunc(moved_by, b.getInt32Ty()), lanes()));
   }
