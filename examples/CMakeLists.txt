@@ -20,7 +20,7 @@ foreach(bits 16 8 4)
     ${CMAKE_CURRENT_SOURCE_DIR}/generate/toy.safetensors ${bits} 12 "3 1 4 1 5" "2 32 4 2 32 24")
   # As generate/make_toy.py prints.
   set_tests_properties(example_generate_${bits} PROPERTIES
-    PASS_REGULAR_EXPRESSION "(^|\n)11 11 22 3 3 3 2 7 7 7 7 12\n")
+    PASS_REGULAR_EXPRESSION "(^|\n)11 11 22 3 3 3 2 7 7 7 12 3\n")
 endforeach()
 
 # The simulator stands in for libcuda. LD_LIBRARY_PATH can name the real driver's folder instead.

@@ -47,7 +47,8 @@ static config read_config(const char* bits, const char* shape) {
 }
 
 typedef struct session {
-  jitc_function* model;
+  jitc_function* prompt;
+  jitc_function* token;
   int64_t dims[5];  // The tokens', and then the cache's.
   void* cache;
   size_t cache_size;
@@ -57,11 +58,11 @@ typedef struct session {
 static int32_t advance(session* s, const int32_t* tokens, int64_t count, int32_t start) {
   int32_t next = 0;
   s->dims[0] = count;
-  check(jitc_function_call(s->model, NULL, (const void*[]){tokens, &start, s->cache},
-                           (size_t[]){count * sizeof *tokens, sizeof start, s->cache_size},
-                           (jitc_dtype[]){JITC_I32, JITC_I32, JITC_F32}, (size_t[]){1, 0, 4},
-                           s->dims, 3, (void*[]){&next, s->cache},
-                           (size_t[]){sizeof next, s->cache_size}, 2));
+  check(jitc_function_call(
+      count > 1 ? s->prompt : s->token, NULL, (const void*[]){tokens, &start, s->cache},
+      (size_t[]){count * sizeof *tokens, sizeof start, s->cache_size},
+      (jitc_dtype[]){JITC_I32, JITC_I32, JITC_F32}, (size_t[]){1, 0, 4}, s->dims, 3,
+      (void*[]){&next, s->cache}, (size_t[]){sizeof next, s->cache_size}, 2));
   return next;
 }
 
@@ -76,17 +77,18 @@ int main(int argc, char** argv) {
 
   const double begun = now();
   jitc_device* cpu = open_cpu();
-  jitc_graph* graph = load_model(&c, argv[1], cpu);
+  const model m = load_model(&c, argv[1], cpu);
   jitc_options* options;
   check(jitc_options_create(&options));
   check(jitc_options_donate(options, 2, 1));
   check(jitc_options_set_parameter_alignment(options, 2, kAlignment));
   check(jitc_options_set_result_alignment(options, 1, kAlignment));
-  session s = {.cache_size = jitc_type_byte_size(jitc_graph_parameter_type(graph, 2))};
+  session s = {.cache_size = jitc_type_byte_size(jitc_graph_parameter_type(m.token, 2))};
   cache_dims(&c, &s.dims[1]);
   if (posix_memalign(&s.cache, kAlignment, s.cache_size) != 0)
     fail("there is no memory for the cache");
-  check(jitc_function_create(graph, cpu, options, &s.model));
+  check(jitc_function_create(m.prompt, cpu, options, &s.prompt));
+  check(jitc_function_create(m.token, cpu, options, &s.token));
   // These compile, and so keep that out of the rates.
   tokens[given] = advance(&s, tokens, given, 0);
   advance(&s, &tokens[given], 1, given);
@@ -102,8 +104,10 @@ int main(int argc, char** argv) {
           given / (prefilled - ready), (count - 1) / (finished - prefilled));
 
   free(s.cache);
-  jitc_function_release(s.model);
+  jitc_function_release(s.prompt);
+  jitc_function_release(s.token);
   jitc_options_release(options);
-  jitc_graph_release(graph);
+  jitc_graph_release(m.prompt);
+  jitc_graph_release(m.token);
   jitc_device_release(cpu);
 }

@@ -22,6 +22,7 @@ SHAPES = {
     "mlp.up_proj": (HIDDEN, WIDTH),
     "mlp.down_proj": (WIDTH, HIDDEN),
 }
+PROMPT = [3, 1, 4, 1, 5]
 Weights = dict[str, np.ndarray]
 
 
@@ -43,8 +44,12 @@ def next_token(w: Weights, tokens: list[int]) -> int:
     def normalized(x: np.ndarray, name: str) -> np.ndarray:
         return x / np.sqrt(np.mean(x * x, -1, keepdims=True) + 1e-5) * w[name]
 
+    def linear(x: np.ndarray, name: str) -> np.ndarray:
+        rounded = x[: len(PROMPT)].astype(ml_dtypes.bfloat16).astype(x.dtype)
+        return np.concatenate([rounded, x[len(PROMPT) :]]) @ w[name].T
+
     def heads(x: np.ndarray, name: str, turns: bool = True) -> np.ndarray:
-        y = (x @ w[name].T).reshape(len(x), -1, SIZE).swapaxes(0, 1)
+        y = linear(x, name).reshape(len(x), -1, SIZE).swapaxes(0, 1)
         z = (y[..., : SIZE // 2] + 1j * y[..., SIZE // 2 :]) * np.exp(1j * angles * turns)
         return np.concatenate([z.real, z.imag], -1).repeat(HEADS // len(y), 0)
 
@@ -54,17 +59,17 @@ def next_token(w: Weights, tokens: list[int]) -> int:
         q, k, v = (heads(h, f"{at}self_attn.{part}_proj", part != "v") for part in "qkv")
         shares = np.tril(np.exp(q @ k.swapaxes(1, 2) / SIZE**0.5))
         mixed = (shares / shares.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape)
-        x = x + mixed @ w[at + "self_attn.o_proj"].T
+        x = x + linear(mixed, at + "self_attn.o_proj")
         h = normalized(x, at + "post_attention_layernorm")
-        gate, up = h @ w[at + "mlp.gate_proj"].T, h @ w[at + "mlp.up_proj"].T
-        x = x + (gate / (1 + np.exp(-gate)) * up) @ w[at + "mlp.down_proj"].T
+        gate, up = linear(h, at + "mlp.gate_proj"), linear(h, at + "mlp.up_proj")
+        x = x + linear(gate / (1 + np.exp(-gate)) * up, at + "mlp.down_proj")
     return int(np.argmax(normalized(x[-1], "norm") @ w["embed_tokens"].T))
 
 
 if __name__ == "__main__":
-    drawn, text = draw(), [3, 1, 4, 1, 5]
+    drawn, text = draw(), list(PROMPT)
     stored = {f"model.{name}.weight": x.astype(ml_dtypes.bfloat16) for name, x in drawn.items()}
     save_file(stored, Path(__file__).with_name("toy.safetensors"))
     for _ in range(12):
         text.append(next_token(drawn, text))
-    print(*text[5:])
+    print(*text[len(PROMPT) :])

@@ -27,38 +27,49 @@ static jitc_graph* quantizer(const char* name, int64_t rows, int64_t columns, in
   return g;
 }
 
-matrix add_matrix(jitc_graph* g, const store* s, const char* name, int64_t rows, int64_t columns) {
-  if (s->bits == 16) {
-    return (matrix){jitc_graph_add_parameter(g, name, JITC_BF16, LIST(rows, columns)), NULL,
-                    columns, 16};
-  }
+// The name of a matrix's codes or scales. It lasts until the next call.
+static const char* part_name(const char* name, int i) {
+  static char own[kMaxName];
+  snprintf(own, sizeof own, "%s.%s", name, i == 0 ? "codes" : "scales");
+  return own;
+}
+
+static void quantize(const store* s, const char* name, int64_t rows, int64_t columns) {
   jitc_graph* general = quantizer(name, rows, columns, s->bits);
   jitc_graph* bound;
-  jitc_executable* quantize;
+  jitc_executable* executable;
   check(jitc_graph_bind_weights(general, s->weights, &name, 0, &bound));
-  check(jitc_graph_compile(bound, s->cpu, NULL, &quantize));
+  check(jitc_graph_compile(bound, s->cpu, NULL, &executable));
   void* data[kParts];
   size_t sizes[kParts];
   for (int i = 0; i < kParts; ++i) {
     sizes[i] = jitc_type_byte_size(jitc_graph_result_type(bound, i));
     data[i] = malloc(sizes[i]);
   }
-  check(jitc_executable_launch(quantize, NULL, NULL, NULL, 0, data, sizes, kParts));
-
-  jitc_value* parts[kParts];
+  check(jitc_executable_launch(executable, NULL, NULL, NULL, 0, data, sizes, kParts));
   for (int i = 0; i < kParts; ++i) {
     const jitc_type* type = jitc_graph_result_type(bound, i);
-    const jitc_dtype dtype = jitc_type_dtype(type);
-    char own[kMaxName];
-    snprintf(own, sizeof own, "%s.%s", name, i == 0 ? "codes" : "scales");
-    check(jitc_weights_add(s->weights, own, dtype, jitc_type_dims(type), 3, data[i], sizes[i]));
-    parts[i] = jitc_graph_add_parameter(g, own, dtype, jitc_type_dims(type), 3);
+    check(jitc_weights_add(s->weights, part_name(name, i), jitc_type_dtype(type),
+                           jitc_type_dims(type), 3, data[i], sizes[i]));
     free(data[i]);
   }
-  jitc_executable_release(quantize);
+  jitc_executable_release(executable);
   jitc_graph_release(bound);
   jitc_graph_release(general);
-  return (matrix){parts[0], parts[1], columns, s->bits};
+}
+
+matrix add_matrix(jitc_graph* g, const store* s, const char* name, int64_t rows, int64_t columns) {
+  matrix m = {.columns = columns, .bits = s->bits};
+  if (s->bits == 16) {
+    m.codes = jitc_graph_add_parameter(g, name, JITC_BF16, LIST(rows, columns));
+    return m;
+  }
+  if (!s->is_quantized) quantize(s, name, rows, columns);
+  m.codes = jitc_graph_add_parameter(g, part_name(name, 0), s->bits == 8 ? JITC_I8 : JITC_U8,
+                                     LIST(rows, columns / kBlock, kBlock * s->bits / 8));
+  m.scales =
+      jitc_graph_add_parameter(g, part_name(name, 1), JITC_F16, LIST(rows, columns / kBlock, 1));
+  return m;
 }
 
 jitc_value* all_rows(jitc_graph* g, matrix m) {

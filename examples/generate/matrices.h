@@ -9,6 +9,7 @@ typedef struct store {
   jitc_weights* weights;
   const jitc_device* cpu;  // It does the quantising.
   int bits;
+  bool is_quantized;  // The codes and scales are among the weights already.
 } store;
 
 typedef struct matrix {
@@ -18,7 +19,7 @@ typedef struct matrix {
   int bits;
 } matrix;
 
-// Adds the parameters for the file's matrix of this name, and their weights if it is quantised.
+// Adds the parameters for the file's matrix of this name, and quantises it if that is still to do.
 matrix add_matrix(jitc_graph* g, const store* s, const char* name, int64_t rows, int64_t columns);
 
 // These two are in f32. jitc never stores the first: a product converts each weight as it reads it.

@@ -11,7 +11,8 @@ enum { kMaxName = 128 };
 typedef struct builder {
   jitc_graph* g;
   const config* c;
-  store store;
+  const store* store;
+  bool rounds_factors;
   int64_t layer;
   jitc_value* cache;
   jitc_value* start;      // The first token's position.
@@ -43,13 +44,21 @@ static jitc_value* normalized(const builder* b, jitc_value* x, const char* name)
   return BINARY(MULTIPLY, BINARY(MULTIPLY, x, factor), CONVERT(F32, gain));
 }
 
-static jitc_value* times_transposed(jitc_graph* g, jitc_value* x, matrix m) {
-  return jitc_op_matmul(g, x, jitc_op_transpose(g, all_rows(g, m), LIST(1, 0)));
+// x @ w.T in f32.
+static jitc_value* times_transposed(jitc_graph* g, jitc_value* x, jitc_value* w) {
+  jitc_attributes* how = jitc_graph_add_attributes(g);
+  jitc_attributes_set_ints(how, JITC_ATTR_LHS_CONTRACTING, LIST(1));
+  jitc_attributes_set_ints(how, JITC_ATTR_RHS_CONTRACTING, LIST(1));
+  jitc_attributes_set_int(how, JITC_ATTR_DTYPE, JITC_F32);
+  return jitc_op_dot_general(g, x, w, how);
 }
 
 static jitc_value* linear(const builder* b, jitc_value* x, const char* name, int64_t out,
                           int64_t in) {
-  return times_transposed(b->g, x, add_matrix(b->g, &b->store, named(b, name), out, in));
+  jitc_graph* g = b->g;
+  jitc_value* w = all_rows(g, add_matrix(g, b->store, named(b, name), out, in));
+  return b->rounds_factors ? times_transposed(g, CONVERT(BF16, x), CONVERT(BF16, w))
+                           : times_transposed(g, x, w);
 }
 
 // [kv_heads, the heads that share each, tokens, head size]
@@ -137,12 +146,9 @@ static void add_positions(builder* b, jitc_value* tokens) {
   b->sines = UNARY(SIN, angles);
 }
 
-jitc_graph* load_model(const config* c, const char* safetensors, const jitc_device* cpu) {
+static jitc_graph* build(const config* c, const store* s, bool rounds_factors) {
   jitc_graph* g = jitc_graph_create("llama");
-  builder b = {.g = g, .c = c, .store = {.cpu = cpu, .bits = c->bits}};
-  check(jitc_weights_create(&b.store.weights));
-  check(jitc_weights_map_file(b.store.weights, safetensors));
-
+  builder b = {.g = g, .c = c, .store = s, .rounds_factors = rounds_factors};
   const char* inputs[] = {"tokens", "start", "cache"};
   int64_t dims[4];
   cache_dims(c, dims);
@@ -151,8 +157,7 @@ jitc_graph* load_model(const config* c, const char* safetensors, const jitc_devi
   b.cache = jitc_graph_add_parameter(g, inputs[2], JITC_F32, dims, 4);
   add_positions(&b, tokens);
 
-  const matrix embeddings =
-      add_matrix(g, &b.store, "model.embed_tokens.weight", c->vocabulary, c->width);
+  const matrix embeddings = add_matrix(g, s, "model.embed_tokens.weight", c->vocabulary, c->width);
   jitc_value* x = rows_at(g, embeddings, tokens);
   for (; b.layer < c->layers; ++b.layer) {
     x = BINARY(ADD, x, attention(&b, normalized(&b, x, named(&b, "input_layernorm"))));
@@ -160,13 +165,24 @@ jitc_graph* load_model(const config* c, const char* safetensors, const jitc_devi
   }
   jitc_value* end[] = {NUMBER(I32, INT32_MAX), NUMBER(I32, 0)};  // It is clamped to the last row.
   jitc_value* last = jitc_op_dynamic_slice(g, x, end, LIST(1, c->width));
-  jitc_value* logits = times_transposed(g, normalized(&b, last, "model.norm.weight"), embeddings);
+  jitc_value* logits =
+      times_transposed(g, normalized(&b, last, "model.norm.weight"), all_rows(g, embeddings));
   check(jitc_graph_finish(
       g, (jitc_value*[]){jitc_op_argmax(g, logits, 1, false, JITC_I32), b.cache}, 2));
 
   jitc_graph* bound;
-  check(jitc_graph_bind_weights(g, b.store.weights, inputs, 3, &bound));
-  jitc_weights_release(b.store.weights);
+  check(jitc_graph_bind_weights(g, s->weights, inputs, 3, &bound));
   jitc_graph_release(g);
   return bound;
+}
+
+model load_model(const config* c, const char* safetensors, const jitc_device* cpu) {
+  store s = {.cpu = cpu, .bits = c->bits};
+  check(jitc_weights_create(&s.weights));
+  check(jitc_weights_map_file(s.weights, safetensors));
+  model m = {.prompt = build(c, &s, true)};
+  s.is_quantized = true;
+  m.token = build(c, &s, false);
+  jitc_weights_release(s.weights);
+  return m;
 }

@@ -15,7 +15,14 @@ typedef struct config {
 // The cache is f32 [2 * layers, kv_heads, context, width / heads].
 void cache_dims(const config* c, int64_t dims[4]);
 
-// (tokens, the first one's position, cache) -> (the likeliest next token, cache)
-jitc_graph* load_model(const config* c, const char* safetensors, const jitc_device* cpu);
+// Both are (tokens, the first one's position, cache) -> (the likeliest next token, cache), on the
+// same weights. The first rounds the factors of its products to bf16, which is faster for many
+// tokens.
+typedef struct model {
+  jitc_graph* prompt;
+  jitc_graph* token;
+} model;
+
+model load_model(const config* c, const char* safetensors, const jitc_device* cpu);
 
 #endif  // JITC_EXAMPLES_GENERATE_MODEL_H_
