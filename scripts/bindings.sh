@@ -21,8 +21,8 @@ set_up_python() {
 }
 
 test_python() {
-  ruff format --quiet --check bindings scripts bench examples
-  ruff check --quiet bindings scripts bench examples
+  ruff format --quiet --check
+  ruff check --quiet
   mypy
   PYTHONPATH=bindings/python pytest --quiet -p no:cacheprovider bindings/python/tests
 }

@@ -62,6 +62,8 @@ std::string FormatReal(jitc_dtype dtype, const char* element) {
   const llvm::APInt bits(BitWidth(dtype), raw);
   if (const llvm::fltSemantics* format = FloatFormat(dtype)) {
     const llvm::APFloat number(*format, bits);
+    // LLVM converts the NaN of a type without a mantissa to infinity.
+    if (dtype == JITC_F8E8M0FNU && number.isNaN()) return "nan";
     return dtype == JITC_F64 ? fmt::to_string(number.convertToDouble())
                              : fmt::to_string(number.convertToFloat());
   }

@@ -1,5 +1,6 @@
 #include "tools/job.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <map>
@@ -71,20 +72,26 @@ struct Results {
   std::exception_ptr failure;
 };
 
+// Empty unless `input` is NAME=PATH.
+std::string NameOf(const std::string& input) {
+  const auto [name, path] = llvm::StringRef(input).split('=');
+  return path.empty() || llvm::sys::fs::exists(input) ? "" : name.str();
+}
+
 // In the order of the parameters. Inputs without a name go to those that are left.
 std::vector<std::string> InputPaths(const Flags& flags, const jitc_graph* graph) {
   std::vector<std::string> paths(jitc_graph_parameter_count(graph));
   std::vector<std::string> unnamed, names;
   for (const std::string& input : flags.inputs) {
-    const auto [name, path] = llvm::StringRef(input).split('=');
-    if (path.empty() || llvm::sys::fs::exists(input)) {
+    const std::string name = NameOf(input);
+    if (name.empty()) {
       unnamed.push_back(input);
       continue;
     }
-    const int64_t index = jitc_graph_find_parameter(graph, name.str().c_str());
-    if (index < 0) Fail("'{}' has no input '{}'", flags.module, name.str());
-    if (!std::exchange(paths[index], path.str()).empty())
-      Fail("the input '{}' is given twice", name.str());
+    const int64_t index = jitc_graph_find_parameter(graph, name.c_str());
+    if (index < 0) Fail("'{}' has no input '{}'", flags.module, name);
+    if (!std::exchange(paths[index], input.substr(name.size() + 1)).empty())
+      Fail("the input '{}' is given twice", name);
   }
   for (size_t i = 0, next = 0; i < paths.size(); ++i) {
     if (paths[i].empty() && next < unnamed.size()) paths[i] = unnamed[next++];
@@ -143,7 +150,15 @@ Owned<jitc_graph> Job::Parse() const {
   const auto weights = Make<jitc_weights>(jitc_weights_create);
   for (const std::string& path : flags.weights)
     Check(jitc_weights_map_file(weights.get(), path.c_str()));
-  return Make<jitc_graph>(jitc_graph_bind_weights, read.get(), weights.get(), nullptr, 0);
+  std::vector<std::string> names(flags.inputs.size());
+  std::ranges::transform(flags.inputs, names.begin(), NameOf);
+  // Only if all of them have names is it known which parameters need weights.
+  if (std::ranges::count(names, "") > 0) names.clear();
+  std::vector<const char*> inputs(names.size());
+  std::ranges::transform(names, inputs.begin(),
+                         [](const std::string& name) { return name.c_str(); });
+  return Make<jitc_graph>(jitc_graph_bind_weights, read.get(), weights.get(),
+                          inputs.empty() ? nullptr : inputs.data(), inputs.size());
 }
 
 Owned<jitc_device> Job::OpenDevice() const {

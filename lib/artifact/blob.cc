@@ -1,5 +1,8 @@
 #include "artifact/blob.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -12,6 +15,12 @@ void Blob::RepeatInto(void* destination, size_t size) const {
   for (size_t done = bytes_.size(); done < size; done *= 2) {
     std::memcpy(out + done, out, std::min(done, size - done));
   }
+}
+
+void Blob::DropPages() const {
+  if (mapping_ == nullptr) return;
+  const size_t before = reinterpret_cast<uintptr_t>(bytes_.data()) % getpagesize();
+  madvise(const_cast<std::byte*>(bytes_.data()) - before, before + size(), MADV_DONTNEED);
 }
 
 SharedBlob CopyToBlob(std::string_view bytes) {

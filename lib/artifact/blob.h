@@ -19,7 +19,7 @@ namespace jitc {
 class Blob {
  public:
   explicit Blob(Bytes bytes) : owned_(std::move(bytes)), bytes_(owned_) {}
-  // Refers to a part of a file: one that `mapping` keeps in memory, or else the program's own.
+  // Refers to a part of a file: one that `mapping` keeps mapped, or else the program's own.
   explicit Blob(absl::Span<const std::byte> lasting, std::shared_ptr<const void> mapping = nullptr)
       : mapping_(std::move(mapping)), bytes_(lasting) {}
 
@@ -43,6 +43,8 @@ class Blob {
 
   // Fills `size` bytes with as many copies as that takes.
   void RepeatInto(void* destination, size_t size) const;
+  // Lets go of a mapped file's pages, which come back if they are read again.
+  void DropPages() const;
 
  private:
   Bytes owned_;

@@ -328,6 +328,14 @@ void ExprEmitter::WriteEachLane(int buffer, const Expr* offset, llvm::Value* val
   const std::optional<int64_t> stride = LaneStride(offset);
   llvm::Value* first = stride ? AddressOf(buffer, offset) : buffers_[buffer].pointer;
   llvm::Value* offsets = stride ? LaneNumbers(b_.getInt64Ty(), lanes_, *stride) : Natural(offset);
+  // These are mostly a loop's last step. AVX-512's scatter is slow, but a branch for each lane is
+  // slow to compile.
+  if (const int size = SizeOf(buffers_[buffer].buffer.dtype); stride && mask != nullptr &&
+                                                              size >= 4 && lanes_ >= 8 &&
+                                                              target_.features.vector_bytes == 64) {
+    b_.CreateMaskedScatter(value, ElementAddress(buffer, first, offsets), llvm::Align(size), mask);
+    return;
+  }
   for (int lane = 0; lane < lanes_; ++lane) {
     EmitIf(b_, mask != nullptr ? b_.CreateExtractElement(mask, lane) : b_.getTrue(), [&] {
       b_.CreateStore(b_.CreateExtractElement(value, lane),

@@ -27,7 +27,18 @@ class Finder {
       by_path_.emplace(PathOf(weight.first), &weight);
   }
 
-  absl::StatusOr<const Weights::value_type*> Find(const std::string& name) const {
+  absl::StatusOr<const Weights::value_type*> Find(const std::string& name) {
+    JITC_ASSIGN_OR_RETURN(const Weights::value_type* weight, Suiting(name));
+    if (weight == nullptr) return weight;
+    const std::string& taker = takers_.try_emplace(weight, name).first->second;
+    if (taker == name) return weight;
+    return InvalidArgument(
+        "the weight '{}' suits both the parameters '{}' and '{}'; give it the whole name of one",
+        weight->first, taker, name);
+  }
+
+ private:
+  absl::StatusOr<const Weights::value_type*> Suiting(const std::string& name) const {
     if (const auto exact = weights_.find(name); exact != weights_.end()) return &*exact;
     // The first key is the name of a function's argument, which a file need not have.
     for (const size_t skipped : {size_t{0}, size_t{absl::c_linear_search(name, '[')}}) {
@@ -40,8 +51,8 @@ class Finder {
     return nullptr;
   }
 
- private:
   const Weights& weights_;
+  std::map<const Weights::value_type*, std::string> takers_;
   std::multimap<std::string, const Weights::value_type*> by_path_;
 };
 
@@ -60,7 +71,7 @@ absl::StatusOr<Literal> Checked(const Weights::value_type& weight, const std::st
 absl::StatusOr<Module> BindWeights(const Module& module, const Weights& weights,
                                    const std::optional<std::vector<std::string>>& inputs) {
   const Graph& graph = *module.graph;
-  const Finder finder(weights);
+  Finder finder(weights);
   Module bound = {.result_names = module.result_names};
   Builder b(graph.name());
   Values arguments;

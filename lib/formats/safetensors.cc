@@ -88,13 +88,17 @@ absl::Status AddEntry(const std::string& name, const llvm::json::Value& entry,
                            offsets[1] - offsets[0], ToString(type));
   }
   const char* first = data.substr(offsets[0]).data();
+  const bool is_mapped = file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
   weights.emplace(name, IsSubByte(type.dtype) ? Literal::Unpack(type, first)
-                                              : Literal::Refer(type, first, file));
+                        : is_mapped           ? Literal::Refer(type, first, file)
+                                              : Literal::Copy(type, first));
   return absl::OkStatus();
 }
 
 absl::StatusOr<Weights> ReadEntries(const File& file) {
   std::string_view bytes = file->getBuffer();
+  if (bytes.starts_with("version https://git-lfs"))
+    return InvalidArgument("it only points to a file in Git LFS; fetch that with git lfs pull");
   if (bytes.size() <= sizeof(uint64_t) || bytes[sizeof(uint64_t)] != '{')
     return InvalidArgument("it is not a safetensors file");
   const uint64_t length = llvm::support::endian::read64le(bytes.data());

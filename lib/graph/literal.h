@@ -25,7 +25,8 @@ class Literal {
   // As files hold them: elements of fewer than 8 bits share bytes, the first in the low bits.
   static Literal Unpack(TensorType type, const void* packed);
   static int64_t PackedSize(const TensorType& type);
-  // Refers to `elements`, which `mapping` keeps in memory, unless they cannot be used as they are.
+  // Refers to `elements`, a part of the file that `mapping` keeps mapped, unless they cannot be
+  // used as they are.
   static Literal Refer(TensorType type, const void* elements, std::shared_ptr<const void> mapping);
 
   template <typename T>

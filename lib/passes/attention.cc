@@ -32,31 +32,19 @@ bool IsSplatOf(Value x, double number) {
   return splat != nullptr && splat->FloatAt(0) == number;
 }
 
-Value Unreshaped(Value x) {
-  while (x.DefinedBy(Op::kReshape) || x.DefinedBy(Op::kPrefix)) x = x.node->operand(0);
-  return x;
-}
-
 // An array whose rows along some axis are `length` long, and neutral from there on.
 struct Rows {
   Value array;
+  int64_t axis;
   Size length;
-
-  bool Are(Value x, const Size& size) const {
-    return Unreshaped(array) == Unreshaped(x) && length == size;
-  }
 };
 
 Rows RowsOf(Value x, int64_t axis, double neutral) {
   const Node* mask = x.DefinedBy(Op::kSplice);
   if (mask != nullptr && mask->attrs.Int(kDimension) == axis &&
-      IsSplatOf(mask->operand(1), neutral))
-    return {mask->operand(0), SizesOf(*mask)[0]};
-  return {x, x.dims()[axis]};
-}
-
-Rows RowsOf(const Node& reduce, double neutral) {
-  return RowsOf(reduce.operand(0), reduce.attrs.Ints(kDimensions)[0], neutral);
+      IsSplatOf(mask->operand(1), neutral) && !SizesOf(*mask)[0].is_constant())
+    return {mask->operand(0), axis, SizesOf(*mask)[0]};
+  return {x, axis, x.dims()[axis]};
 }
 
 // Of an array with one element for each row of `x`, along the axes of `x`.
@@ -64,6 +52,27 @@ Dims RowStrides(Value x, int64_t axis) {
   Dims dims = x.dims();
   dims[axis] = 1;
   return DenseStrides(dims);
+}
+
+// If `x` and `y` have the same rows in any order: the RowStrides of `y`, along the axes of `x`.
+std::optional<Dims> MatchRows(const Rows& x, const Rows& y) {
+  const Layout own = LayoutOf(x.array), other = LayoutOf(y.array);
+  const Dims &dims = x.array.dims(), &other_dims = y.array.dims();
+  if (own.source != other.source || x.length != y.length || Product(dims) != Product(other_dims) ||
+      dims[x.axis] != other_dims[y.axis] || own.strides[x.axis] != other.strides[y.axis]) {
+    return std::nullopt;
+  }
+  if (own.strides == DenseStrides(dims) && other.strides == DenseStrides(other_dims))
+    return RowStrides(x.array, x.axis);
+  Dims strides(dims.size(), 0);
+  for (size_t d = 0; d < dims.size(); ++d) {
+    if (dims[d] == 1) continue;
+    const size_t same = absl::c_find(other.strides, own.strides[d]) - other.strides.begin();
+    if (own.strides[d] == 0 || same == other_dims.size() || other_dims[same] != dims[d])
+      return std::nullopt;
+    strides[d] = RowStrides(y.array, y.axis)[same];
+  }
+  return strides;
 }
 
 // The axis of `x` that is this one of `reshaped`.
@@ -76,29 +85,32 @@ std::optional<int64_t> SameAxis(Value x, Value reshaped, int64_t axis) {
   return std::nullopt;
 }
 
-// Whether each element of `x` is computed from one of a product with short sums.
-bool ComesFromProduct(Value x, int& budget) {
+// Whether each element of `x` is computed from one of a product with short sums, and if
+// `needs_mask`, by way of an op that may mask it.
+bool ComesFromProduct(Value x, bool needs_mask, int& budget) {
   const Node& node = *x.node;
   if (node.op == Op::kDotGeneral) {
     int64_t depth = 1;
     for (const int64_t d : node.attrs.Ints(kLhsContracting)) depth *= node.operand(0).dims()[d];
-    return depth >= kMinHeadSize && depth <= kMaxHeadSize;
+    return !needs_mask && depth >= kMinHeadSize && depth <= kMaxHeadSize;
   }
-  const bool keeps_elements = node.info().Has(kElementwise) || node.op == Op::kReshape ||
-                              node.op == Op::kTranspose || node.op == Op::kSplice ||
-                              node.op == Op::kPrefix;
+  const bool keeps_elements =
+      node.info().Has(kElementwise) || node.op == Op::kReshape || node.op == Op::kTranspose ||
+      node.op == Op::kSplice || node.op == Op::kPrefix ||
+      (node.op == Op::kBroadcastInDim && Product(node.dims()) == Product(node.operand(0).dims()));
   if (!keeps_elements || budget == 0) return false;
   --budget;
-  return absl::c_any_of(node.operands,
-                        [&](Value operand) { return ComesFromProduct(operand, budget); });
+  needs_mask &= node.op != Op::kSelect && node.op != Op::kAdd && node.op != Op::kMulAdd;
+  return absl::c_any_of(
+      node.operands, [&](Value operand) { return ComesFromProduct(operand, needs_mask, budget); });
 }
 
 struct Match {
   const Node* product;
-  int side;                        // Its operand that is the softmax.
-  Value scores;                    // With -infinity past the end of each row.
-  bool has_length = false;         // Then they are a kSplice.
-  Dims dims;                       // Of the softmax.
+  int side;  // Its operand that is the softmax.
+  Value scores;
+  int64_t axis = 0;                // Of the keys among the scores.
+  Value masked;                    // If the number of keys varies, a kSplice at that size.
   std::vector<const Node*> moves;  // From the product's operand back to the softmax.
 
   const Dims& Axes(Attr left, Attr right, bool of_scores) const {
@@ -109,6 +121,14 @@ struct Match {
     return Axes(kLhsContracting, kRhsContracting, of_scores);
   }
   Value values() const { return product->operand(1 - side); }
+  // The queries in a batch, or the elements in a value.
+  int64_t FreeCount(bool of_scores) const {
+    const Value x = of_scores ? product->operand(side) : values();
+    int64_t count = 1;
+    for (const int64_t d : OtherDims(x.rank(), batching(of_scores), contracting(of_scores)))
+      count *= x.dims()[d];
+    return count;
+  }
 };
 
 class Matcher {
@@ -136,33 +156,32 @@ class Matcher {
 
   static bool HasUsefulShape(const Match& match) {
     const Value values = match.values();
-    int64_t width = 1;
-    for (const int64_t d :
-         OtherDims(values.rank(), match.batching(false), match.contracting(false)))
-      width *= values.dims()[d];
+    const int64_t width = match.FreeCount(false);
     return IsFloat(values.dtype()) && SizeOf(values.dtype()) <= 4 && width >= kMinHeadSize &&
            width <= kMaxHeadSize && values.dims()[match.contracting(false)[0]] >= kMinKeys;
   }
 
-  // The reduction that `spread` has with these strides, if it is over an array's rows like those of
-  // `x`.
-  const Node* RowReduction(Value spread, DimSpan strides, Op combiner, double neutral, Value x,
-                           int64_t axis) const {
+  // The reduction of `rows` that `spread` has for each of them. `spread` has their shape, or if
+  // there is a `product`, that of its result.
+  const Node* RowReduction(Value spread, const Rows& rows, Op combiner, double neutral,
+                           const Match* product = nullptr) const {
     const Layout layout = LayoutOf(spread);
     const Node* reduce = layout.source.DefinedBy(Op::kReduce);
-    if (reduce == nullptr || reduce->result_count() != 1) return nullptr;
-    const std::optional<int64_t> own_axis = SameAxis(reduce->operand(0), x, axis);
-    const bool matches = own_axis && reduce->attrs.Ints(kDimensions) == Dims{*own_axis} &&
-                         DimSpan(layout.strides) == strides && IsUsedOnce(layout.source) &&
-                         decompose::SoleOp(*reduce->regions[0]) == combiner &&
-                         IsSplatOf(reduce->operand(1), neutral);
-    return matches ? reduce : nullptr;
+    if (reduce == nullptr || reduce->result_count() != 1 || !IsUsedOnce(layout.source) ||
+        reduce->attrs.Ints(kDimensions).size() != 1 ||
+        decompose::SoleOp(*reduce->regions[0]) != combiner ||
+        !IsSplatOf(reduce->operand(1), neutral)) {
+      return nullptr;
+    }
+    std::optional<Dims> strides =
+        MatchRows(rows, RowsOf(reduce->operand(0), reduce->attrs.Ints(kDimensions)[0], neutral));
+    if (strides && product != nullptr) strides = AlongProduct(*product, *strides);
+    return strides == layout.strides ? reduce : nullptr;
   }
 
-  // RowStrides of the softmax, along the axes of the product.
-  static Dims RowStridesInProduct(const Match& match) {
+  // Takes strides along the axes of the softmax.
+  static Dims AlongProduct(const Match& match, const Dims& own) {
     const Value softmax = match.product->operand(match.side);
-    const Dims own = RowStrides(softmax, match.contracting(true)[0]);
     const Dims& batching = match.batching(true);
     const Dims rows = OtherDims(softmax.rank(), batching, match.contracting(true));
     Dims strides(match.product->rank(), 0);
@@ -175,11 +194,10 @@ class Matcher {
   // Walks back from the product. `divisor` is null unless the product is divided by it.
   bool FindScores(Match& match, Value divisor) const {
     int64_t axis = match.contracting(true)[0];
-    auto [x, length] = RowsOf(match.product->operand(match.side), axis, 0);
-    Dims strides;
-    if (divisor) {
-      strides = RowStridesInProduct(match);
-    } else {
+    const Rows weights = RowsOf(match.product->operand(match.side), axis, 0);
+    Value x = weights.array;
+    const Match* divided = divisor ? &match : nullptr;
+    if (!divisor) {
       if (!IsUsedOnce(match.product->operand(match.side))) return false;
       while (IsUsedOnce(x) && IsFloat(x.dtype()) && !x.DefinedBy(Op::kDivide)) {
         if (x.DefinedBy(Op::kReshape) || x.DefinedBy(Op::kTranspose)) {
@@ -197,21 +215,22 @@ class Matcher {
       if (!IsUsedOnce(x) || !x.DefinedBy(Op::kDivide)) return false;
       divisor = x.node->operand(1);
       x = x.node->operand(0);
-      strides = RowStrides(x, axis);
     }
     if (x.dtype() != DType::kF32 || !x.DefinedBy(Op::kExponential) || uses_[x.id()] > 2)
       return false;
-    const Node* sum = RowReduction(divisor, strides, Op::kAdd, 0, x, axis);
     const Node* difference = x.node->operand(0).DefinedBy(Op::kSubtract);
-    if (sum == nullptr || difference == nullptr || !RowsOf(*sum, 0).Are(x, length)) return false;
-    const Node* peak =
-        RowReduction(difference->operand(1), RowStrides(x, axis), Op::kMaximum, kLeast, x, axis);
-    if (peak == nullptr || !RowsOf(*peak, kLeast).Are(difference->operand(0), length)) return false;
-    match.scores = peak->operand(0);
-    match.dims = x.dims();
-    match.has_length = !length.is_constant();
+    if (difference == nullptr ||
+        RowReduction(divisor, {x, axis, weights.length}, Op::kAdd, 0, divided) == nullptr)
+      return false;
+    match.scores = difference->operand(0);
+    match.axis = axis;
+    const Node* peak = RowReduction(difference->operand(1), {match.scores, axis, weights.length},
+                                    Op::kMaximum, kLeast);
+    if (peak == nullptr) return false;
+    if (!weights.length.is_constant()) match.masked = peak->operand(0);
     int budget = 64;
-    return ComesFromProduct(match.scores, budget);
+    // A single query does not repay packing the keys, unless it can skip some.
+    return ComesFromProduct(match.scores, /*needs_mask=*/match.FreeCount(true) == 1, budget);
   }
 
   const std::vector<int> uses_;
@@ -220,8 +239,8 @@ class Matcher {
 Value BuildAttention(Builder& b, const Match& match, const ValueMap& values) {
   const TensorType& type = match.product->type();
   Value scores = values[match.scores];
-  const Size length = match.has_length ? SizesOf(*scores.node)[0] : kMinKeys;
-  scores = b.Reshape(scores, match.dims);
+  const Size length = match.masked ? SizesOf(*values[match.masked].node)[0] : kMinKeys;
+  if (match.masked) scores = Splice(b, scores, match.axis, length, b.Splat(scores.type(), kLeast));
   for (const Node* move : llvm::reverse(match.moves)) scores = b.Clone(*move, {scores}, {})[0];
   Value result = b.Apply(Op::kAttention, {scores, b.Convert(values[match.values()], DType::kF32)},
                          {{kDType, type.dtype},

@@ -49,7 +49,7 @@ bool IsFused(const GraphPtr& specialized) {
 
 TEST_CASE("attention of every shape", "[attention]") {
   const auto [rows, keys, depth, width] = GENERATE(table<int64_t, int64_t, int64_t, int64_t>(
-      {{1, 16, 8, 8}, {7, 19, 9, 12}, {50, 67, 17, 33}, {3, 1100, 32, 70}, {200, 130, 8, 16}}));
+      {{2, 16, 8, 8}, {7, 19, 9, 12}, {50, 67, 17, 33}, {3, 1100, 32, 70}, {200, 130, 8, 16}}));
   CAPTURE(rows, keys, depth, width);
   Trial t;
   const Value scores = Scores(t, t.Random(F32({2, rows, depth})), t.Random(F32({2, keys, depth})));
@@ -99,6 +99,18 @@ TEST_CASE("attention is found however it is spelled", "[attention]") {
     const Value alike = t.BroadcastInDim(values({70}), {3, 70, 8}, {1});
     t.Expect(WithConstant(t, Op::kAdd, Matmul(t, Softmax(t, scores(), 2), alike), 1), kClose);
   }
+  SECTION("with the maximum taken in another layout") {
+    const Value x = scores();
+    const Value turned = t.Transpose(x, {1, 0, 2});
+    const Value peaks = t.BroadcastInDim(ReduceMax(t, x, {2}), turned.dims(), {1, 0});
+    const Value weights = t.Apply(Op::kExponential, {t.Apply(Op::kSubtract, {turned, peaks})});
+    const Value shares = Elementwise(t, Op::kDivide, {weights, ReduceSum(t, weights, {2}, true)});
+    t.Expect(Matmul(t, t.Transpose(shares, {1, 0, 2}), values()), kClose);
+  }
+  SECTION("with values whose sum would overflow") {
+    const Value huge = t.Random(F32({3, 70, 8}), {.low = 1e38, .high = 3e38});
+    t.Expect(Matmul(t, Softmax(t, scores(), 2), huge), {.relative = 1e-5});
+  }
   SECTION("in bf16") {
     t.Expect(Matmul(t, Softmax(t, scores(DType::kBF16), 2), t.Random(BF16({3, 70, 24}))),
              {.absolute = 0.04});
@@ -135,6 +147,19 @@ TEST_CASE("masks give what they would unfused, also in a row that is wholly mask
   t.Expect(
       Matmul(t, Softmax(t, Masked(t, scores, window, filler, adds), 1), t.Random(F32({1100, 8}))),
       kClose);
+  CHECK(IsFused(t.Check()));
+}
+
+TEST_CASE("a single query attends to the filled part of a cache", "[attention]") {
+  Trial t;
+  const Value filled = t.Convert(t.Index(GENERATE(1, 70, 700)), DType::kI32);
+  const Mask is_filled = [&](Builder& b, Value, Value column) {
+    return Elementwise(b, Op::kCompare, {column, filled}, {{Attr::kDirection, Direction::kLt}});
+  };
+  const Value scores = Scores(t, t.Random(F32({2, 1, 16})), t.Random(F32({2, 700, 16})));
+  t.Expect(Matmul(t, Softmax(t, Masked(t, scores, is_filled, -INFINITY), 2),
+                  t.Random(F32({2, 700, 16}))),
+           kClose);
   CHECK(IsFused(t.Check()));
 }
 

@@ -127,6 +127,20 @@ TEST_CASE("a vector times weights that are dequantised reads each of them once",
   });
 }
 
+TEST_CASE("a vector times 4-bit weights gives every code its value", "[fusion]") {
+  const int64_t blocks = GENERATE(1, 9, 18), rows = GENERATE(1, 2, 40);
+  Trial t;
+  const Value codes = t.Special(U8({70, blocks, 16}));
+  const Value nibbles = t.Concatenate(
+      {WithConstant(t, Op::kAnd, codes, 15), WithConstant(t, Op::kShiftRightLogical, codes, 4)}, 2);
+  const Value steps = WithConstant(t, Op::kSubtract, t.Convert(nibbles, DType::kF32), 8);
+  const Value weights = Mul(t, steps, t.Convert(t.Whole(F16({70, blocks, 1})), DType::kF32));
+  t.Expect(Matmul(t, t.Whole(F32({rows, 32 * blocks})),
+                  t.Transpose(t.Reshape(weights, {70, 32 * blocks}), {1, 0})),
+           kEitherZero);
+  t.Check();
+}
+
 TEST_CASE("a costly value that is broadcast is computed once", "[fusion]") {
   const Counts counts = Count({F32({500, 256}), F32({256})}, [](Builder& b, const Values& x) {
     return Values{Mul(b, x[0], b.Apply(Op::kSine, {x[1]}))};

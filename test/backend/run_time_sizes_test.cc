@@ -6,6 +6,7 @@
 
 #include "graph/extents.h"
 #include "graph/size_ops.h"
+#include "passes/rewriter.h"
 #include "passes/specialize/specialize.h"
 #include "test/backend/devices.h"
 #include "test/backend/trial.h"
@@ -159,6 +160,38 @@ TEST_CASE("attention in strips stops at the sizes", "[sizes]") {
   const Literals inputs = {RandomLiteral(F32({2, n, 4}), 1), RandomLiteral(F32({2, 4, n}), 2),
                            RandomLiteral(F32({2, n, 4}), 3)};
   CheckCalls(graph, inputs, Exact(graph, inputs), {.absolute = 1e-4});
+}
+
+TEST_CASE("an update of unknown length rewrites only a window of a large array", "[sizes]") {
+  const std::vector<TensorType> types = {I32({3, 500}), I32({2, kAny}), I32(), I32()};
+  const GraphPtr graph = MakeGraph(types, [](Builder& b, const Values& x) {
+    return Values{b.DynamicUpdateSlice(x[0], x[1], {x[2], x[3]})};
+  });
+  const GraphPtr padded = Unwrap(Specialize(graph, types, {.dims = {{17, 80}}})).graph;
+  CHECK(AnyNode(*padded, [](const Node& node) {
+    return node.op == Op::kDynamicUpdateSlice && node.operand(1).dims() == Dims{2, 80};
+  }));
+  for (const int64_t start : {-5, 0, 419, 450, 480, 600}) {
+    const Literals inputs = {Whole(types[0], 1), Whole(I32({2, 23}), 2), Ints(I32(), {start % 2}),
+                             Ints(I32(), {start})};
+    CheckCalls(graph, inputs, Exact(graph, inputs));
+  }
+}
+
+TEST_CASE("a graph of many ops has one class for its small sizes", "[sizes]") {
+  const auto [ops, compiles] = GENERATE(table<int, int>({{10, 4}, {1000, 1}}));
+  const GraphPtr graph = MakeGraph({I32({kAny})}, [ops = ops](Builder& b, Values x) {
+    for (int i = 0; i < ops; ++i) x[0] = b.Apply(Op::kNot, {x[0]});
+    return x;
+  });
+  const Context context;
+  const auto function =
+      Unwrap(Function::Create(context, graph, Unwrap(context.OpenDevice("cpu")), {}));
+  for (const int64_t length : {2, 9, 50, 272}) {
+    const Literals inputs = {Whole(I32({length}), 1)};
+    CHECK_THAT(Run(*function, inputs, Placement::kAtPageEnd), AllClose(inputs));
+  }
+  CHECK(context.caches().executables().statistics().misses == compiles);
 }
 
 TEST_CASE("a product of column-major arrays takes every size from the launch", "[sizes]") {

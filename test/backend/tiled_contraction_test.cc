@@ -76,6 +76,14 @@ TEST_CASE("tiled products of bf16 keep subnormal factors and sums", "[contractio
   t.Check();
 }
 
+TEST_CASE("tiled products whose rows are neighbours in the result", "[contraction]") {
+  const int64_t rows = GENERATE(193, 259, 262);
+  Trial t;
+  const Value sums = Dot(t, t.Whole(F32({rows, 300})), t.Whole(F32({300, 100})), kF32);
+  t.Expect(t.Apply(Op::kAdd, {t.Transpose(sums, {1, 0}), t.Whole(F32({100, rows}))}), kEitherZero);
+  t.Check();
+}
+
 TEST_CASE("tiled products of awkward shapes", "[contraction]") {
   const auto [m, n, k] = GENERATE(table<int64_t, int64_t, int64_t>({
       {700, 5, 9},      // Narrower than a vector.

@@ -107,6 +107,18 @@ TEST_CASE_METHOD(Layer, "a weight that is missing or misshapen is named") {
   CHECK_THROWS_WITH(Map(header), Contains("there is a weight 'dense.0' already"));
 }
 
+TEST_CASE_METHOD(Layer, "a weight that suits two parameters is refused") {
+  constexpr std::string_view kTwoTrees = R"mlir(
+    func.func @main(%a: tensor<f32> loc("left['w']"), %b: tensor<f32> loc("right['w']")) -> tensor<f32> {
+      return %a : tensor<f32>
+    })mlir";
+  graph = Make<jitc_graph>(jitc_graph_parse, kTwoTrees.data(), kTwoTrees.size(), "trees");
+  const float one = 1;
+  Check(jitc_weights_add(weights.get(), "w", JITC_F32, nullptr, 0, &one, sizeof one));
+  CHECK_THROWS_WITH(Bind({}), Contains("suits both the parameters 'left['w']' and 'right['w']'"));
+  CHECK(jitc_graph_parameter_count(Bind({"right['w']"}).get()) == 1);
+}
+
 TEST_CASE_METHOD(Layer, "a damaged file of weights is refused with its cause") {
   const auto [header, cause] = GENERATE(table<std::string, std::string>({
       {"PK", "not a safetensors file"},

@@ -153,7 +153,8 @@ Bounds BoundSum(const Node& node, const std::vector<Bounds>& operands, const Lit
     Survey values;
     values.Add(operands[1 - side]);
     slack = 8 * *rounding;
-    underflow = 2 * FLT_MIN * terms * values.largest;
+    // The weights are first divided by about their number, which may be a capacity.
+    underflow = 512 * terms * terms * (FLT_MIN * values.largest + FLT_TRUE_MIN);
   }
 
   Survey all, factor;

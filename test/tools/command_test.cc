@@ -161,6 +161,8 @@ TEST_CASE_METHOD(Shell, "arguments come by name, from inputs and from weights") 
   CHECK_THAT(err, Contains("takes 3 inputs (a, w, b), but --input gave 2"));
   CHECK(Jitc({"run", module, "--input", "c=" + two}) == 1);
   CHECK_THAT(err, Contains("has no input 'c'"));
+  CHECK(Jitc({"run", module, "--weights", weights, "--input", "b=" + two}) == 1);
+  CHECK_THAT(err, Contains("there is no weight for 'a'"));
 }
 
 TEST_CASE_METHOD(Shell, "results are written as NumPy writes them") {

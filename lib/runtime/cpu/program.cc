@@ -129,8 +129,13 @@ class CpuProgram final : public LoadedProgram {
     const int32_t made = arguments.back().index;
     const Preparation preparation(image_, step, threads_);
     JITC_RETURN_IF_ERROR(memory.Reserve(preparation.layout.size));
-    return Share(std::move(recipe), std::move(sources), constants[made].size,
-                 image_.constants[made], [&] { preparation.Run(memory.data()); });
+    return Share(std::move(recipe), sources, constants[made].size, image_.constants[made], [&] {
+      preparation.Run(memory.data());
+      // Launches mostly read only what was made from them.
+      for (const SharedBlob& source : sources) {
+        if (source != nullptr) source->DropPages();
+      }
+    });
   }
 
   // Points `place` at the device's one copy of something, which `fill` writes there if it is new.

@@ -68,12 +68,14 @@ Tensors Attention(Call& c) {
   Tensors stages = {Scores(c, Widened(query), Widened(key))};
   stages.push_back(cap != 0 ? cap * Tanh(stages[0] / cap) : stages[0]);
   stages.push_back(Masked(c, stages[1]));
-  // A query that sees no key gets zeros.
-  const Tensor peak = Reduce(Op::kMaximum, stages[2], {3}, true);
-  const Tensor weights = Exp(stages[2] - Select(peak == -kInfinity, 0, peak));
-  const Tensor total = Sum(weights, {3}, true);
-  stages.push_back(weights / Select(total == 0, 1, total));
-  const Tensor y = Convert(GroupedProduct(stages[3], Convert(value, total.dtype())), query.dtype());
+  // A query that sees no key gets zeros. The mask alone tells, so the scores need not be kept.
+  const Tensor mask =
+      Masked(c, Full(c.editor(), stages[0].dtype(), {1, 1, query.size(2), key.size(2)}, 0));
+  const Tensor is_blind = Reduce(Op::kMaximum, mask, {3}, true) == -kInfinity;
+  const Tensor weights = Softmax(stages[2], {3});
+  stages.push_back(Select(is_blind, 0, weights));
+  const Tensor y = Convert(
+      Select(is_blind, 0, GroupedProduct(weights, Convert(value, weights.dtype()))), query.dtype());
   return {c[0].rank() == 4 ? y : Merge(MoveAxis(y, 1, 2), 2, 2), key, value,
           Convert(stages[NormalizedAxis(c.Int("qk_matmul_output_mode", 0), 4)], query.dtype())};
 }

@@ -169,7 +169,7 @@ class Driver {
                Keys(start), limit - start, {At(layout_.scores), scores_.sums_stride()});
     }
     softmax_.advance(Scored(operands_.score, row, height, start, limit), maxima() + row,
-                     totals() + row, Sums(row, height));
+                     totals() + row, Sums(row, height), headroom_);
     strip_.accumulates = true;
     Multiply(height, {At(layout_.scores), scores_.sums_stride()}, limit - start, Values(start),
              plan_.width, {At(layout_.sums + row * sums_.sums_stride()), sums_.sums_stride()});
@@ -204,6 +204,7 @@ class Driver {
   const int64_t queries_stride_ = plan_.queries().sums_stride();
   const int panel_shift_ = static_cast<int>(llvm::Log2_64(plan_.panel_columns));
   const int lane_shift_ = static_cast<int>(llvm::Log2_64(plan_.lanes));
+  const int headroom_ = static_cast<int>(llvm::Log2_64_Ceil(plan_.keys));
   const SoftmaxRoutines softmax_ = operands_.find_softmax();
   TileTable tiles_{operands_.find_tile, Multiplication::kF32};
   Strip strip_{};

@@ -19,8 +19,10 @@ struct SoftmaxRoutines {
   // It passes over NaN.
   float (*highest)(const FloatRows& scores);
   // Takes more scores into each row's maximum and total, and replaces them by their exponentials.
-  // Those, the totals and the rows of `sums` are all relative to the new maximum.
-  void (*advance)(const FloatRows& scores, float* maxima, float* totals, const FloatRows& sums);
+  // Those, the totals and the rows of `sums` are all relative to the new maximum, and
+  // `headroom` powers of two less, so that no sum overflows where the mean would not.
+  void (*advance)(const FloatRows& scores, float* maxima, float* totals, const FloatRows& sums,
+                  int headroom);
 };
 
 using SoftmaxFinder = SoftmaxRoutines (*)();

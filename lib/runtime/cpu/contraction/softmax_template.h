@@ -39,14 +39,15 @@ class RunningSoftmax {
   }
   using AllLanes = std::make_integer_sequence<int, kLanes>;
 
-  // For x that is not positive, to 1 ulp. It gives 0 where the result would be subnormal.
-  [[gnu::always_inline]] static Vector Exp(Vector x) {
+  // e^x / 2^halvings for x that is not positive, to 1 ulp. It gives 0 where the result would be
+  // subnormal.
+  [[gnu::always_inline]] static Vector Exp(Vector x, float halvings) {
     constexpr float kLog2E = 0x1.715476p0f, kLn2High = 0x1.62e4p-1f, kLn2Low = 0x1.7f7d1cp-20f;
     // Adding this rounds to a whole number, and leaves that with the exponent's bias in the low
     // bits.
-    constexpr float kRounder = 0x1.8p23f + 127;
-    const Vector rounded = x * kLog2E + kRounder;
-    const Vector power = rounded - kRounder;
+    const float rounder = 0x1.8p23f + 127 - halvings;
+    const Vector rounded = x * kLog2E + rounder;
+    const Vector power = rounded - rounder;
     const Vector r = x - power * kLn2High - power * kLn2Low;
     Vector p = r * 0x1.6a2352p-10f + 0x1.123a6cp-7f;
     p = p * r + 0x1.5558f4p-5f;
@@ -54,7 +55,7 @@ class RunningSoftmax {
     p = p * r + 0x1.fffffcp-2f;
     p = p * r + 1;
     p = p * r + 1;
-    return x < -87.0f ? Vector{} : p * Vector(Bits(rounded) << 23);
+    return x < halvings * kLn2High - 87 ? Vector{} : p * Vector(Bits(rounded) << 23);
   }
 
   [[gnu::always_inline]] static Vector HighestIn(const Vector* row, int64_t count, Vector known) {
@@ -75,8 +76,8 @@ class RunningSoftmax {
     return Across<Max>(highest, AllLanes())[0];
   }
 
-  static void Advance(const FloatRows& scores, float* maxima, float* totals,
-                      const FloatRows& sums) {
+  static void Advance(const FloatRows& scores, float* maxima, float* totals, const FloatRows& sums,
+                      int headroom) {
     const int64_t count = scores.columns / kLanes, sum_count = sums.columns / kLanes;
     // All maxima first, since each takes a while to come.
     float before[kTileRows];
@@ -91,9 +92,9 @@ class RunningSoftmax {
       Vector* weights = Row(scores, row);
       Vector total = {};
 #pragma GCC unroll 2
-      for (int64_t i = 0; i < count; ++i) total += weights[i] = Exp(weights[i] - origin);
+      for (int64_t i = 0; i < count; ++i) total += weights[i] = Exp(weights[i] - origin, headroom);
       if (before[row] != maxima[row] && before[row] != kLeast) {
-        const Vector shrinking = Exp(before[row] - origin);
+        const Vector shrinking = Exp(before[row] - origin, 0);
         totals[row] *= shrinking[0];
         for (int64_t i = 0; i < sum_count; ++i) Row(sums, row)[i] *= shrinking;
       }
