@@ -34,6 +34,9 @@ JITC_API jitc_value* jitc_op_min(jitc_graph* graph, jitc_value* x, const int64_t
 /// Of floats or complex numbers.
 JITC_API jitc_value* jitc_op_mean(jitc_graph* graph, jitc_value* x, const int64_t* axes,
                                   size_t count, bool keep_dims);
+/// The squared distances from the mean, summed and divided by their number less `correction`.
+JITC_API jitc_value* jitc_op_variance(jitc_graph* graph, jitc_value* x, const int64_t* axes,
+                                      size_t count, bool keep_dims, int64_t correction);
 
 /// The index of the first extreme element along `axis`, or of the first NaN.
 JITC_API jitc_value* jitc_op_argmax(jitc_graph* graph, jitc_value* x, int64_t axis, bool keep_dims,
@@ -43,6 +46,33 @@ JITC_API jitc_value* jitc_op_argmin(jitc_graph* graph, jitc_value* x, int64_t ax
 
 /// Inclusive sums along `axis`, from its end if `reverse`.
 JITC_API jitc_value* jitc_op_cumsum(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse);
+/// Likewise running products, maxima and minima.
+JITC_API jitc_value* jitc_op_cumprod(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse);
+JITC_API jitc_value* jitc_op_cummax(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse);
+JITC_API jitc_value* jitc_op_cummin(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse);
+
+/// The slices of `x` along `axis` that `indices` name. A negative index counts from the end, and
+/// one that is still out of range is clamped.
+JITC_API jitc_value* jitc_op_take(jitc_graph* graph, jitc_value* x, jitc_value* indices,
+                                  int64_t axis);
+/// Row i of the result is the sum of the rows of `x` for which the vector `segments` holds i.
+/// `count`, an integer scalar, is the number of rows; a segment outside them is dropped.
+JITC_API jitc_value* jitc_op_segment_sum(jitc_graph* graph, jitc_value* x, jitc_value* segments,
+                                         jitc_value* count);
+
+typedef int32_t jitc_border;
+enum {
+  JITC_BORDER_EDGE = 0,     ///< a a | a b c | c c
+  JITC_BORDER_REFLECT = 1,  ///< c b | a b c | b a
+  JITC_BORDER_WRAP = 2,     ///< b c | a b c | a b
+};
+/// Pads `x` with its own elements.
+JITC_API jitc_value* jitc_op_pad_border(jitc_graph* graph, jitc_value* x, jitc_border border,
+                                        const int64_t* low, const int64_t* high, size_t rank);
+
+/// NumPy's einsum, as in "bij,bjk->bik". The result may be left out, and "..." is broadcast.
+JITC_API jitc_value* jitc_op_einsum(jitc_graph* graph, const char* equation,
+                                    jitc_value* const* operands, size_t count);
 
 /// For floats. Half-precision ones are computed in f32.
 JITC_API jitc_value* jitc_op_softmax(jitc_graph* graph, jitc_value* x, int64_t axis);

@@ -19,6 +19,9 @@ typedef struct jitc_value jitc_value;
 /// Starts an empty graph. `name` is for people, and may be NULL. Returns NULL if memory has run
 /// out, which jitc_graph_finish() reports like any other error.
 JITC_API jitc_graph* jitc_graph_create(const char* name);
+/// Starts a graph that may use the values of `outer`, and of the graphs that `outer` may use. It can
+/// only be a callee, a branch, or a loop's condition or body there.
+JITC_API jitc_graph* jitc_graph_create_nested(jitc_graph* outer, const char* name);
 JITC_API void jitc_graph_release(jitc_graph* graph);
 
 /// Reads a model into a finished graph: StableHLO as text or bytecode, the bytes of JAX's

@@ -40,10 +40,13 @@
 #include "jitc/function.h"
 #include "jitc/graph.h"
 #include "jitc/host.h"
+#include "jitc/linear_algebra.h"
 #include "jitc/ops.h"
 #include "jitc/options.h"
 #include "jitc/profile.h"
+#include "jitc/random.h"
 #include "jitc/size_ops.h"
+#include "jitc/transform.h"
 #include "jitc/type.h"
 #include "jitc/weights.h"
 

@@ -158,5 +158,10 @@ JITC_API jitc_value* jitc_op_map(jitc_graph* graph, const jitc_graph* function,
 /// Replaces the state by body(state) for as long as condition(state), and gives the last state.
 JITC_API void jitc_op_while(jitc_graph* graph, const jitc_graph* condition, const jitc_graph* body,
                             jitc_value* const* state, size_t count, jitc_value** out_results);
+/// The same, for a loop that takes at most `limit` steps, which lets reverse mode keep them all. A
+/// launch in which it would take more fails.
+JITC_API void jitc_op_bounded_while(jitc_graph* graph, const jitc_graph* condition,
+                                    const jitc_graph* body, int64_t limit, jitc_value* const* state,
+                                    size_t count, jitc_value** out_results);
 
 #endif  // JITC_OPS_H_

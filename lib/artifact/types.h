@@ -84,6 +84,7 @@ constexpr bool IsHalf(DType t) { return IsFloat(t) && SizeOf(t) == 2; }
 constexpr bool IsNarrow(DType t) { return t > DType::kC128; }
 constexpr bool IsSubByte(DType t) { return IsNarrow(t) && BitWidth(t) < 8; }
 constexpr bool IsComplex(DType t) { return Info(t).kind == NumberKind::kComplex; }
+constexpr bool IsInexact(DType t) { return IsFloat(t) || IsComplex(t); }
 
 // The integer type of `size` bytes.
 constexpr DType IntegerType(int size, bool is_signed) {

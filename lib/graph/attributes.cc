@@ -10,10 +10,10 @@ namespace {
 
 constexpr std::string_view kAttrNames[] = {
     // clang-format off
-    "algorithm", "batch_groups", "dimension", "direction", "dtype", "exponent_bits",
+    "algorithm", "batch_groups", "derivative", "dimension", "direction", "dtype", "exponent_bits",
     "feature_groups", "fft_type", "full_precision", "index_vector_dim", "k", "left_side", "lower",
     "mantissa_bits", "reverse", "step", "total_order", "transpose", "unique_indices",
-    "unit_diagonal",
+    "unit_diagonal", "vectors",
     "base_dilations", "dimensions", "limits", "padding_high", "padding_interior", "padding_low",
     "shape", "sizes", "starts", "strides", "window_dilations", "window_reversal",
     "lhs_batching", "lhs_contracting", "rhs_batching", "rhs_contracting",

@@ -19,10 +19,11 @@ namespace jitc {
 enum class Attr : uint8_t {
   // clang-format off
   // Integers, flags and enumerations.
-  kAlgorithm, kBatchGroups, kDimension, kDirection, kDType, kExponentBits, kFeatureGroups, kFftType,
+  kAlgorithm, kBatchGroups, kDerivative, kDimension, kDirection, kDType, kExponentBits,
+  kFeatureGroups, kFftType,
   kFullPrecision,  // No option may round this product's factors.
   kIndexVectorDim, kK, kLeftSide, kLower, kMantissaBits, kReverse, kStep, kTotalOrder, kTranspose,
-  kUniqueIndices, kUnitDiagonal,
+  kUniqueIndices, kUnitDiagonal, kVectors,
 
   // Lists of integers.
   kBaseDilations, kDimensions, kLimits, kPaddingHigh, kPaddingInterior, kPaddingLow, kShape, kSizes,
@@ -46,10 +47,14 @@ enum class Attr : uint8_t {
   // clang-format on
 };
 
+// How a call is differentiated. A rule has the signature of the callee's Vjp or Jvp.
+enum class Derivative : uint8_t { kOfCallee, kZero, kRecompute, kVjpRule, kJvpRule };
 enum class Direction : uint8_t { kEq, kNe, kGe, kGt, kLe, kLt };
 enum class FftType : uint8_t { kFft, kIfft, kRfft, kIrfft };
 enum class RngAlgorithm : uint8_t { kDefault, kThreeFry, kPhilox };
 enum class TransposeKind : uint8_t { kNone, kTranspose, kAdjoint };
+// Which vectors a factorisation gives: none, one for each value, or square matrices of them.
+enum class Vectors : uint8_t { kNone, kThin, kFull };
 
 // "padding_low"
 std::string_view Name(Attr attr);

@@ -14,9 +14,9 @@
 namespace jitc {
 namespace {
 
-// No op has more results than it has operands, or region results, or two.
+// No op has more results than it has operands, or region results, or three.
 Values NullResults(ValueSpan operands, const std::vector<GraphPtr>& regions) {
-  size_t count = std::max<size_t>(operands.size(), 2);
+  size_t count = std::max<size_t>(operands.size(), 3);
   for (const GraphPtr& region : regions) {
     if (region != nullptr) count = std::max(count, region->results().size());
   }

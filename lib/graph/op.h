@@ -73,14 +73,23 @@ enum class Op : uint8_t {
   // window_reversal, the three layouts, feature_groups, batch_groups
   kConvolution,
 
-  kCholesky,         // lower
+  // Linear algebra, on the last two dimensions: m rows, n columns, and k the lesser of those.
+  kCholesky,  // lower
+  // lower, vectors. The eigenvalues of a Hermitian matrix, ascending; then its vectors, as columns.
+  kEigh,
+  kHouseholderProduct,  // Of kQr's two results: the first n columns of Q, for m >= n.
+  // L below U in one matrix; the k rows that were swapped in, and the m rows' final order, as i32.
+  kLu,
+  kQr,   // R above its reflectors in one matrix, and their k scales: LAPACK's form.
+  kSvd,  // vectors. The singular values, descending; then U and the adjoint of V.
+  kTriangularSolve,  // left_side, lower, unit_diagonal, transpose
+
   kFft,              // fft_type, sizes
   kRngBitGenerator,  // algorithm, shape, dtype
-  kTriangularSolve,  // left_side, lower, unit_diagonal, transpose
   kCustomCall,       // target, config, result_types, complex_arrays. See graph/custom_call.h.
 
   // Control flow. Regions are closed: what they use from outside is passed as operands.
-  kCall,   // The region is the callee. Composites are read as calls.
+  kCall,   // derivative. Regions: the callee, then any rule. Composites are read as calls.
   kCase,   // The index, then arguments that every branch receives.
   kIf,     // The predicate, then arguments that both branches receive.
   kMap,

@@ -13,6 +13,14 @@ Types TypesOf(ValueSpan values) {
   return types;
 }
 
+// `first`, then those of `more` that have derivatives.
+Types AndInexact(Types first, const Types& more) {
+  for (const TensorType& type : more) {
+    if (IsInexact(type.dtype)) first.push_back(type);
+  }
+  return first;
+}
+
 absl::Status YieldBranchResults(ShapeRuleContext& c) {
   JITC_REQUIRE(!c.regions.empty(), "the op needs a branch");
   const Types arguments = TypesOf(c.operands.subspan(1));
@@ -29,8 +37,19 @@ absl::Status YieldBranchResults(ShapeRuleContext& c) {
 }  // namespace
 
 absl::Status InferCall(ShapeRuleContext& c) {
+  const auto derivative = c.attrs.Enum<Derivative>(Attr::kDerivative);
+  const bool has_rule = derivative == Derivative::kVjpRule || derivative == Derivative::kJvpRule;
+  JITC_REQUIRE(c.regions.size() == 1 + has_rule, "the op needs {} regions", 1 + has_rule);
+  const Types arguments = TypesOf(c.operands);
   c.results = TypesOf(c.regions[0]->results());
-  return RequireSignature(c, 0, "callee", TypesOf(c.operands), c.results);
+  JITC_RETURN_IF_ERROR(RequireSignature(c, 0, "callee", arguments, c.results));
+  if (!has_rule) return absl::OkStatus();
+  if (derivative == Derivative::kVjpRule) {
+    return RequireSignature(c, 1, "rule", AndInexact(arguments, c.results),
+                            AndInexact({}, arguments));
+  }
+  return RequireSignature(c, 1, "rule", AndInexact(arguments, arguments),
+                          AndInexact(c.results, c.results));
 }
 
 absl::Status InferCase(ShapeRuleContext& c) {

@@ -1,4 +1,4 @@
-// Shape rules of linear algebra, Fourier transforms and random bits.
+// Shape rules of products, Fourier transforms and random bits.
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -33,12 +33,6 @@ void AppendFreeSizes(DimSpan dims, DimSpan batching, DimSpan contracting, Dims& 
   }
 }
 
-absl::Status RequireSquareMatrices(const TensorType& a) {
-  JITC_REQUIRE(a.rank() >= 2 && Compatible(a.dims[a.rank() - 2], a.dims.back()),
-               "the last two dimensions of the first operand must have one size");
-  return absl::OkStatus();
-}
-
 // Of the half spectrum of `length` real numbers.
 int64_t SpectrumLength(int64_t length) { return length == 0 ? 0 : length / 2 + 1; }
 
@@ -64,23 +58,6 @@ absl::Status InferDotGeneral(ShapeRuleContext& c) {
   AppendFreeSizes(c.type(0).dims, c.attrs.Ints(kLhsBatching), c.attrs.Ints(kLhsContracting), dims);
   AppendFreeSizes(c.type(1).dims, c.attrs.Ints(kRhsBatching), c.attrs.Ints(kRhsContracting), dims);
   return YieldContraction(c, std::move(dims));
-}
-
-absl::Status InferCholesky(ShapeRuleContext& c) {
-  JITC_RETURN_IF_ERROR(RequireSquareMatrices(c.type(0)));
-  return c.Yield(c.type(0).dtype, c.type(0).dims);
-}
-
-absl::Status InferTriangularSolve(ShapeRuleContext& c) {
-  const TensorType& a = c.type(0);
-  const TensorType& b = c.type(1);
-  JITC_RETURN_IF_ERROR(RequireSquareMatrices(a));
-  const bool left_side = c.attrs.Flag(Attr::kLeftSide);
-  TensorType expected = a;
-  expected.dims[a.rank() - (left_side ? 1 : 2)] = kUnknownDim;
-  JITC_REQUIRE(Compatible(b, expected), "with the matrix on the {}, the second operand must be {}",
-               left_side ? "left" : "right", ToString(expected));
-  return c.Yield(b.dtype, Refine(b.dims, expected.dims));
 }
 
 absl::Status InferFft(ShapeRuleContext& c) {

@@ -36,6 +36,10 @@ std::optional<int64_t> LastEnumerator(Attr key) {
       return static_cast<int64_t>(FftType::kIrfft);
     case Attr::kTranspose:
       return static_cast<int64_t>(TransposeKind::kAdjoint);
+    case Attr::kDerivative:
+      return static_cast<int64_t>(Derivative::kJvpRule);
+    case Attr::kVectors:
+      return static_cast<int64_t>(Vectors::kFull);
     case Attr::kFullPrecision:
     case Attr::kLeftSide:
     case Attr::kLower:

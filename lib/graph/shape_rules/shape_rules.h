@@ -115,10 +115,17 @@ absl::Status InferReduceWindow(ShapeRuleContext& c);
 absl::Status InferSelectAndScatter(ShapeRuleContext& c);
 
 // numeric.cc
-absl::Status InferCholesky(ShapeRuleContext& c);
 absl::Status InferDotGeneral(ShapeRuleContext& c);
 absl::Status InferFft(ShapeRuleContext& c);
 absl::Status InferRngBitGenerator(ShapeRuleContext& c);
+
+// linear_algebra.cc
+absl::Status InferCholesky(ShapeRuleContext& c);
+absl::Status InferEigh(ShapeRuleContext& c);
+absl::Status InferHouseholderProduct(ShapeRuleContext& c);
+absl::Status InferLu(ShapeRuleContext& c);
+absl::Status InferQr(ShapeRuleContext& c);
+absl::Status InferSvd(ShapeRuleContext& c);
 absl::Status InferTriangularSolve(ShapeRuleContext& c);
 
 // control.cc

@@ -1,9 +1,11 @@
 // Complex arithmetic and elementary functions, on real and imaginary parts.
 #pragma once
 
-#include "passes/decompose/term.h"
+#include "graph/term.h"
 
 namespace jitc::decompose {
+
+using namespace terms;
 
 struct Complex {
   Term re;

@@ -7,10 +7,13 @@
 
 #include "graph/float_format.h"
 #include "passes/analysis/integer_range.h"
-#include "passes/decompose/term.h"
+#include "graph/term.h"
 #include "passes/rewriter.h"
 
 namespace jitc::decompose {
+
+using namespace terms;
+
 namespace {
 
 using enum DType;

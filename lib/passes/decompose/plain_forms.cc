@@ -8,10 +8,13 @@
 #include "absl/algorithm/container.h"
 
 #include "passes/decompose/decompose.h"
-#include "passes/decompose/term.h"
+#include "graph/term.h"
 
 namespace jitc {
 namespace decompose {
+
+using namespace terms;
+
 namespace {
 
 using std::numbers::inv_sqrtpi;

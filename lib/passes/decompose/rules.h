@@ -2,9 +2,11 @@
 // operands. They may make complex values, which are split afterwards.
 #pragma once
 
-#include "passes/decompose/term.h"
+#include "graph/term.h"
 
 namespace jitc::decompose {
+
+using namespace terms;
 
 // bits.cc
 Term NextAfter(Term x, Term toward);

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
-#include "passes/decompose/term.h"
+#include "graph/term.h"
 #include "passes/rewriter.h"
 
 namespace jitc::decompose {
+
+using namespace terms;
+
 namespace {
 
 bool IsElementwise(const Node& node) {

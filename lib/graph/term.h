@@ -11,7 +11,7 @@
 #include "graph/builder.h"
 #include "graph/vocabulary.h"
 
-namespace jitc::decompose {
+namespace jitc::terms {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
@@ -37,7 +37,7 @@ class Term : public Vocabulary<Term> {
 
   // Another value of the same builder.
   Term With(Value value) const { return {*builder_, value}; }
-  Term Filled(double number) const { return With(builder_->Splat(type(), number)); }
+  Term Filled(double number) const;
 
  private:
   Builder* builder_ = nullptr;
@@ -106,4 +106,4 @@ GraphPtr Combiner(Builder& outer, Op op, DType dtype);
 Term CountedLoop(int64_t count, Term carried, const Terms& invariants,
                  absl::FunctionRef<Term(Term index, Term carried, const Terms& invariants)> step);
 
-}  // namespace jitc::decompose
+}  // namespace jitc::terms

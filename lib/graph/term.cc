@@ -1,9 +1,9 @@
-#include "passes/decompose/term.h"
+#include "graph/term.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace jitc::decompose {
+namespace jitc::terms {
 namespace {
 
 GraphPtr RegionOrFail(Builder& outer, absl::StatusOr<GraphPtr> region) {
@@ -13,6 +13,11 @@ GraphPtr RegionOrFail(Builder& outer, absl::StatusOr<GraphPtr> region) {
 }
 
 }  // namespace
+
+Term Term::Filled(double number) const {
+  if (type().is_static()) return With(builder_->Splat(type(), number));
+  return With(builder_->BroadcastLike(builder_->Splat({dtype()}, number), value_));
+}
 
 Terms ToTerms(Builder& b, ValueSpan values) {
   Terms terms;
@@ -150,4 +155,4 @@ Term CountedLoop(int64_t count, Term carried, const Terms& invariants,
   return {b, b.While(std::move(condition), std::move(body), state)[1]};
 }
 
-}  // namespace jitc::decompose
+}  // namespace jitc::terms
