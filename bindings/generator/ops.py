@@ -32,6 +32,7 @@ class Role(enum.Enum):
     INTS = enum.auto()
     ATTRIBUTES = enum.auto()
     ENUM = enum.auto()
+    TEXT = enum.auto()
     PLAIN = enum.auto()  # A bool or a number.
 
     # Filled in by the binding.
@@ -50,6 +51,7 @@ ROLES = {
     "const jitc_graph* const*": Role.REGIONS,
     "const int64_t*": Role.INTS,
     "const jitc_attributes*": Role.ATTRIBUTES,
+    "const char*": Role.TEXT,
     "jitc_graph*": Role.GRAPH,
     "size_t": Role.LENGTH,
     "jitc_value**": Role.OUT_VALUE,
@@ -89,7 +91,7 @@ class Op:
     def receiver(self) -> Slot | None:
         """The value that the op reads best as a method of. Without one, that is the graph."""
         values = self.having(Role.VALUE)
-        candidates = [slot for slot in values if slot.name == "x"]
+        candidates = [slot for slot in values if slot.name in ("x", "key")]
         if not self.having(Role.VALUES):
             candidates += values
         return candidates[0] if candidates else None

@@ -12,6 +12,7 @@ ARGUMENT_TYPES = {
     Role.REGIONS: "[]*Graph",
     Role.INTS: "[]int64",
     Role.ATTRIBUTES: "Attributes",
+    Role.TEXT: "string",
 }
 RENAMED = {"b": "rhs", "c": "addend", "type": "kind", "select": "choose"}
 # The constants of these enums read well without their type's name before them.
@@ -63,6 +64,7 @@ def c_argument(op: Op, slot: Slot) -> str:
         Role.ATTRIBUTES: f"b.attributes({name})",
         Role.ENUM: f"C.{slot.type.base}({name})",
         Role.PLAIN: f"C.{slot.type.base}({name})",
+        Role.TEXT: f"cString({name})",
         Role.GRAPH: "b.c",
         Role.CODE: f"C.{op.code}",
         Role.OUT_VALUES: "unsafe.SliceData(results)",

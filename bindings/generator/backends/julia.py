@@ -72,6 +72,7 @@ def c_argument(op: Op, slot: Slot) -> str:
         Role.REGIONS: f"pointers(Graph, {name})",
         Role.INTS: f"ints({name})",
         Role.ATTRIBUTES: "add_attributes(graph, attributes)",
+        Role.TEXT: name,
         Role.PLAIN: name,
         Role.GRAPH: "graph",
         Role.OUT_VALUES: "results",

@@ -13,11 +13,14 @@ ARGUMENT_TYPES = {
     Role.REGION: "Graph",
     Role.REGIONS: "Sequence[Graph]",
     Role.INTS: "Sequence[int]",
+    Role.TEXT: "str",
 }
 RETURN_BYTES = {"jitc_bytes_data", "jitc_call_config"}  # As text, ctypes would cut them at a NUL.
-DEFAULTS = {"axes": "None", "keep_dims": "False", "reverse": "False"}
+DEFAULTS = {"axes": "None", "keep_dims": "False", "reverse": "False", "correction": "0"}
 # numpy's arrays have methods of these names, so Value gives them numpy's meaning.
-NUMPY_METHODS = "argmax argmin compress conj cumsum max mean min nonzero reshape sum transpose"
+NUMPY_METHODS = (
+    "argmax argmin compress conj cumprod cumsum max mean min nonzero reshape sum take transpose"
+)
 RENAMED = {name: "_" + name for name in NUMPY_METHODS.split()} | {"round": "round_away"}
 
 
@@ -120,6 +123,7 @@ def c_argument(op: Op, slot: Slot) -> str:
         Role.REGIONS: f"raw_graphs({name})",
         Role.INTS: f"ints({name})",
         Role.ATTRIBUTES: "builder._attributes(attributes)",
+        Role.TEXT: f"text({name})",
         Role.PLAIN: name,
         Role.GRAPH: "builder",
         Role.OUT_VALUES: "results.address(0)",
@@ -163,7 +167,7 @@ from jitc import enums
 from jitc._arguments import (
     BuilderBase, Results, ValueBase, common_length, raw_graph, raw_graphs, raw_value, raw_values,
 )
-from jitc._library import ints, lib
+from jitc._library import ints, lib, text
 from jitc.types import to_dtype
 
 if TYPE_CHECKING:

@@ -27,6 +27,7 @@ ARGUMENT_TYPES = {
     Role.REGIONS: "&[&Graph]",
     Role.INTS: "&[i64]",
     Role.ATTRIBUTES: "Attributes<'_>",
+    Role.TEXT: "&str",
 }
 
 
@@ -123,6 +124,7 @@ def c_argument(op: Op, slot: Slot) -> str:
         Role.INTS: f"{name}.as_ptr()",
         Role.ATTRIBUTES: f"{name}.raw",
         Role.ENUM: f"{name} as i32",
+        Role.TEXT: f"builder.c_string({name}).as_ptr()",
         Role.PLAIN: name,
         Role.GRAPH: "builder.raw()",
         Role.CODE: f"sys::{op.code}",

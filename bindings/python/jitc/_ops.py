@@ -19,7 +19,7 @@ from jitc._arguments import (
     raw_value,
     raw_values,
 )
-from jitc._library import ints, lib
+from jitc._library import ints, lib, text
 from jitc.types import to_dtype
 
 if TYPE_CHECKING:
@@ -78,6 +78,17 @@ class ValueOps(ValueBase):
         axes = self._axes(axes)
         return builder._value(lib.jitc_op_mean(builder, self, ints(axes), len(axes), keep_dims))
 
+    def variance(
+        self, axes: int | Sequence[int] | None = None, keep_dims: bool = False, correction: int = 0
+    ) -> Value:
+        """The `variance` op. The squared distances from the mean, summed and divided by their
+        number less `correction`."""
+        builder = self._builder
+        axes = self._axes(axes)
+        return builder._value(
+            lib.jitc_op_variance(builder, self, ints(axes), len(axes), keep_dims, correction)
+        )
+
     def _argmax(self, axis: int, keep_dims: bool, index_type: DTypeLike) -> Value:
         """The `argmax` op. The index of the first extreme element along `axis`, or of the first
         NaN."""
@@ -97,6 +108,52 @@ class ValueOps(ValueBase):
         """The `cumsum` op. Inclusive sums along `axis`, from its end if `reverse`."""
         builder = self._builder
         return builder._value(lib.jitc_op_cumsum(builder, self, axis, reverse))
+
+    def _cumprod(self, axis: int, reverse: bool = False) -> Value:
+        """The `cumprod` op. Likewise running products, maxima and minima."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_cumprod(builder, self, axis, reverse))
+
+    def cummax(self, axis: int, reverse: bool = False) -> Value:
+        """The `cummax` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_cummax(builder, self, axis, reverse))
+
+    def cummin(self, axis: int, reverse: bool = False) -> Value:
+        """The `cummin` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_cummin(builder, self, axis, reverse))
+
+    def _take(self, indices: Value, axis: int) -> Value:
+        """The `take` op. The slices of `x` along `axis` that `indices` name. A negative index
+        counts from the end, and one that is still out of range is clamped."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_take(builder, self, raw_value(indices), axis))
+
+    def segment_sum(self, segments: Value, count: Value) -> Value:
+        """The `segment_sum` op. Row i of the result is the sum of the rows of `x` for which the
+        vector `segments` holds i. `count`, an integer scalar, is the number of rows; a segment
+        outside them is dropped."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_segment_sum(builder, self, raw_value(segments), raw_value(count))
+        )
+
+    def pad_border(
+        self, border: enums.Border | str, low: Sequence[int], high: Sequence[int]
+    ) -> Value:
+        """The `pad_border` op. Pads `x` with its own elements."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_pad_border(
+                builder,
+                self,
+                enums.Border.of(border),
+                ints(low),
+                ints(high),
+                common_length(low=low, high=high),
+            )
+        )
 
     def softmax(self, axis: int) -> Value:
         """The `softmax` op. For floats. Half-precision ones are computed in f32."""
@@ -556,6 +613,72 @@ class ValueOps(ValueBase):
             lib.jitc_op_reduce_precision(builder, self, exponent_bits, mantissa_bits)
         )
 
+    def lu(self) -> list[Value]:
+        """The `lu` op. Row i of L * U is row `permutation[i]` of `a`, an i32. The factors share
+        one matrix, in which the ones on the diagonal of L are left out."""
+        builder = self._builder
+        results = Results(2)
+        lib.jitc_op_lu(builder, self, results.address(0), results.address(1))
+        return builder._values(results)
+
+    def solve(self, b: Value) -> Value:
+        """The `solve` op. The x of a * x = b, for a square `a`. As in NumPy, `b` is a vector if
+        its rank is 1, and batches are broadcast."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_solve(builder, self, raw_value(b)))
+
+    def inverse(self) -> Value:
+        """The `inverse` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_inverse(builder, self))
+
+    def determinant(self) -> Value:
+        """The `determinant` op."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_determinant(builder, self))
+
+    def log_determinant(self) -> list[Value]:
+        """The `log_determinant` op. The determinant as sign * exp(log), which does not
+        overflow."""
+        builder = self._builder
+        results = Results(2)
+        lib.jitc_op_log_determinant(builder, self, results.address(0), results.address(1))
+        return builder._values(results)
+
+    def qr(self, full: bool) -> list[Value]:
+        """The `qr` op. a = Q * R. Q has k orthonormal columns, or m if `full`, and R is upper
+        triangular."""
+        builder = self._builder
+        results = Results(2)
+        lib.jitc_op_qr(builder, self, full, results.address(0), results.address(1))
+        return builder._values(results)
+
+    def least_squares(self, b: Value) -> Value:
+        """The `least_squares` op. The shortest x among those that bring a * x closest to `b`,
+        which is as for a solve."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_least_squares(builder, self, raw_value(b)))
+
+    def eigh(self, lower: bool) -> list[Value]:
+        """The `eigh` op. The eigenvalues, in ascending order, of the Hermitian matrix whose
+        lower or upper triangle is in `a`, and its eigenvectors, as columns. Vectors that are
+        not used are not computed."""
+        builder = self._builder
+        results = Results(2)
+        lib.jitc_op_eigh(builder, self, lower, results.address(0), results.address(1))
+        return builder._values(results)
+
+    def svd(self, full: bool) -> list[Value]:
+        """The `svd` op. a = U * diag(s) * Vh, with s in descending order. U has k columns and
+        Vh has k rows, or both are square if `full`. Vectors that are not used are not
+        computed."""
+        builder = self._builder
+        results = Results(3)
+        lib.jitc_op_svd(
+            builder, self, full, results.address(0), results.address(1), results.address(2)
+        )
+        return builder._values(results)
+
     def get_dimension_size(self, dimension: int) -> Value:
         """The `get_dimension_size` op. An i32 scalar, which is a constant once the graph is
         specialised."""
@@ -753,6 +876,73 @@ class ValueOps(ValueBase):
         )
         return builder._values(results)
 
+    def random_key(self) -> Value:
+        """The `random_key` op. The key for `seed`, an integer scalar. Seeds that are close give
+        unrelated keys."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_random_key(builder, self))
+
+    def random_split(self, count: int) -> Value:
+        """The `random_split` op. A vector of `count` new keys."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_random_split(builder, self, count))
+
+    def random_fold_in(self, number: Value) -> Value:
+        """The `random_fold_in` op. A new key for each value of `number`, an integer scalar such
+        as the step of a loop."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_random_fold_in(builder, self, raw_value(number)))
+
+    def random_uniform(self, dtype: DTypeLike, sizes: Sequence[Value]) -> Value:
+        """The `random_uniform` op. Floats from 0 up to, and without, 1."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_random_uniform(
+                builder, self, to_dtype(dtype), raw_values(sizes), len(sizes)
+            )
+        )
+
+    def random_normal(self, dtype: DTypeLike, sizes: Sequence[Value]) -> Value:
+        """The `random_normal` op. Floats with a mean of 0 and a variance of 1."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_random_normal(builder, self, to_dtype(dtype), raw_values(sizes), len(sizes))
+        )
+
+    def random_integer(self, low: Value, high: Value, sizes: Sequence[Value]) -> Value:
+        """The `random_integer` op. Integers from `low` up to, and without, `high`. The two have
+        one type, and are broadcast."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_random_integer(
+                builder, self, raw_value(low), raw_value(high), raw_values(sizes), len(sizes)
+            )
+        )
+
+    def random_bernoulli(self, probability: Value, sizes: Sequence[Value]) -> Value:
+        """The `random_bernoulli` op. Bools that are true with the given probability, which is
+        broadcast."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_random_bernoulli(
+                builder, self, raw_value(probability), raw_values(sizes), len(sizes)
+            )
+        )
+
+    def random_categorical(self, logits: Value, axis: int) -> Value:
+        """The `random_categorical` op. An i32 index along `axis` for each row of `logits`,
+        drawn with the odds of their softmax."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_random_categorical(builder, self, raw_value(logits), axis)
+        )
+
+    def random_permutation(self, length: Value) -> Value:
+        """The `random_permutation` op. The i32 numbers below `length`, an integer scalar, in a
+        random order."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_random_permutation(builder, self, raw_value(length)))
+
     def arange(self, dtype: DTypeLike) -> Value:
         """The `arange` op. The vector 0, 1, 2 and so on."""
         builder = self._builder
@@ -798,6 +988,11 @@ class ValueOps(ValueBase):
         builder = self._builder
         return builder._value(lib.jitc_op_unique(builder, self))
 
+    def stop_gradient(self) -> Value:
+        """The `stop_gradient` op. `x`, as a constant: no derivative passes through it."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_stop_gradient(builder, self))
+
 
 class BuilderOps(BuilderBase):
     def broadcast_together(self, values: Sequence[Value]) -> list[Value]:
@@ -807,6 +1002,14 @@ class BuilderOps(BuilderBase):
         results = Results(len(values))
         lib.jitc_op_broadcast_together(builder, raw_values(values), len(values), results.address(0))
         return builder._values(results)
+
+    def einsum(self, equation: str, operands: Sequence[Value]) -> Value:
+        """The `einsum` op. NumPy's einsum, as in "bij,bjk->bik". The result may be left out,
+        and "..." is broadcast."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_einsum(builder, text(equation), raw_values(operands), len(operands))
+        )
 
     def scalar(self, dtype: DTypeLike, value: float) -> Value:
         """The `scalar` op. A constant of rank 0: `value` converted to `dtype`."""
@@ -1005,5 +1208,70 @@ class BuilderOps(BuilderBase):
             raw_values(state),
             len(state),
             results.address(0),
+        )
+        return builder._values(results)
+
+    def bounded_while(
+        self, condition: Graph, body: Graph, limit: int, state: Sequence[Value]
+    ) -> list[Value]:
+        """The `bounded_while` op. The same, for a loop that takes at most `limit` steps, which
+        lets reverse mode keep them all. A launch in which it would take more fails."""
+        builder = self._builder
+        results = Results(len(state))
+        lib.jitc_op_bounded_while(
+            builder,
+            raw_graph(condition),
+            raw_graph(body),
+            limit,
+            raw_values(state),
+            len(state),
+            results.address(0),
+        )
+        return builder._values(results)
+
+    def recompute(self, callee: Graph, arguments: Sequence[Value]) -> list[Value]:
+        """The `recompute` op. As jitc_op_call(), but reverse mode keeps only the arguments, and
+        computes the rest again."""
+        builder = self._builder
+        results = Results(len(callee.result_types))
+        lib.jitc_op_recompute(
+            builder,
+            raw_graph(callee),
+            raw_values(arguments),
+            len(arguments),
+            results.address(0),
+            len(results),
+        )
+        return builder._values(results)
+
+    def call_with_vjp(self, callee: Graph, rule: Graph, arguments: Sequence[Value]) -> list[Value]:
+        """The `call_with_vjp` op. As jitc_op_call(), but `rule` stands for the jitc_graph_vjp()
+        of `callee`, which may hold custom calls. It serves reverse mode only."""
+        builder = self._builder
+        results = Results(len(callee.result_types))
+        lib.jitc_op_call_with_vjp(
+            builder,
+            raw_graph(callee),
+            raw_graph(rule),
+            raw_values(arguments),
+            len(arguments),
+            results.address(0),
+            len(results),
+        )
+        return builder._values(results)
+
+    def call_with_jvp(self, callee: Graph, rule: Graph, arguments: Sequence[Value]) -> list[Value]:
+        """The `call_with_jvp` op. The same with a `rule` that stands for the jitc_graph_jvp()
+        of `callee`. It serves both modes."""
+        builder = self._builder
+        results = Results(len(callee.result_types))
+        lib.jitc_op_call_with_jvp(
+            builder,
+            raw_graph(callee),
+            raw_graph(rule),
+            raw_values(arguments),
+            len(arguments),
+            results.address(0),
+            len(results),
         )
         return builder._values(results)

@@ -4,6 +4,17 @@
 from jitc._named import Named
 
 
+class Border(Named):
+    """`jitc_border`."""
+
+    #: a a | a b c | c c
+    EDGE = 0
+    #: c b | a b c | b a
+    REFLECT = 1
+    #: b c | a b c | a b
+    WRAP = 2
+
+
 class Attribute(Named):
     """`jitc_attribute`."""
 

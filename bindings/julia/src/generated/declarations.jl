@@ -38,7 +38,15 @@ const JITC_DL_F8E8M0FNU = 14
 
 const JITC_DL_F4E2M1FN = 17
 
+const JITC_NOT_MAPPED = -1
+
 const JITC_UNKNOWN_DIM = -1
+
+const Border = (
+    edge = 0,
+    reflect = 1,
+    wrap = 2,
+)
 
 const Attribute = (
     algorithm = 1,
@@ -298,6 +306,9 @@ jitc_op_min(graph, x, axes, count, keep_dims) =
 jitc_op_mean(graph, x, axes, count, keep_dims) =
     @ccall library.jitc_op_mean(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axes::Ptr{Cvoid}, count::Csize_t, keep_dims::Bool)::Ptr{Cvoid}
 
+jitc_op_variance(graph, x, axes, count, keep_dims, correction) =
+    @ccall library.jitc_op_variance(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axes::Ptr{Cvoid}, count::Csize_t, keep_dims::Bool, correction::Int64)::Ptr{Cvoid}
+
 jitc_op_argmax(graph, x, axis, keep_dims, index_type) =
     @ccall library.jitc_op_argmax(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, keep_dims::Bool, index_type::Int32)::Ptr{Cvoid}
 
@@ -306,6 +317,27 @@ jitc_op_argmin(graph, x, axis, keep_dims, index_type) =
 
 jitc_op_cumsum(graph, x, axis, reverse) =
     @ccall library.jitc_op_cumsum(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, reverse::Bool)::Ptr{Cvoid}
+
+jitc_op_cumprod(graph, x, axis, reverse) =
+    @ccall library.jitc_op_cumprod(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, reverse::Bool)::Ptr{Cvoid}
+
+jitc_op_cummax(graph, x, axis, reverse) =
+    @ccall library.jitc_op_cummax(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, reverse::Bool)::Ptr{Cvoid}
+
+jitc_op_cummin(graph, x, axis, reverse) =
+    @ccall library.jitc_op_cummin(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, reverse::Bool)::Ptr{Cvoid}
+
+jitc_op_take(graph, x, indices, axis) =
+    @ccall library.jitc_op_take(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, indices::Ptr{Cvoid}, axis::Int64)::Ptr{Cvoid}
+
+jitc_op_segment_sum(graph, x, segments, count) =
+    @ccall library.jitc_op_segment_sum(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, segments::Ptr{Cvoid}, count::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_pad_border(graph, x, border, low, high, rank) =
+    @ccall library.jitc_op_pad_border(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, border::Int32, low::Ptr{Cvoid}, high::Ptr{Cvoid}, rank::Csize_t)::Ptr{Cvoid}
+
+jitc_op_einsum(graph, equation, operands, count) =
+    @ccall library.jitc_op_einsum(graph::Ptr{Cvoid}, equation::Cstring, operands::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
 
 jitc_op_softmax(graph, x, axis) =
     @ccall library.jitc_op_softmax(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64)::Ptr{Cvoid}
@@ -628,6 +660,9 @@ jitc_function_specialize(function_, inputs, input_sizes, dtypes, ranks, dims, in
 jitc_graph_create(name) =
     @ccall library.jitc_graph_create(name::Cstring)::Ptr{Cvoid}
 
+jitc_graph_create_nested(outer, name) =
+    @ccall library.jitc_graph_create_nested(outer::Ptr{Cvoid}, name::Cstring)::Ptr{Cvoid}
+
 jitc_graph_release(graph) =
     @ccall library.jitc_graph_release(graph::Ptr{Cvoid})::Cvoid
 
@@ -693,6 +728,33 @@ jitc_context_options_set_perf_map(options, enabled) =
 
 jitc_context_options_set_gdb_symbols(options, enabled) =
     check(@ccall gc_safe = true library.jitc_context_options_set_gdb_symbols(options::Ptr{Cvoid}, enabled::Bool)::Ptr{Cvoid})
+
+jitc_op_lu(graph, a, out_factors, out_permutation) =
+    @ccall library.jitc_op_lu(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, out_factors::Ptr{Cvoid}, out_permutation::Ptr{Cvoid})::Cvoid
+
+jitc_op_solve(graph, a, b) =
+    @ccall library.jitc_op_solve(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_inverse(graph, a) =
+    @ccall library.jitc_op_inverse(graph::Ptr{Cvoid}, a::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_determinant(graph, a) =
+    @ccall library.jitc_op_determinant(graph::Ptr{Cvoid}, a::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_log_determinant(graph, a, out_sign, out_log) =
+    @ccall library.jitc_op_log_determinant(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, out_sign::Ptr{Cvoid}, out_log::Ptr{Cvoid})::Cvoid
+
+jitc_op_qr(graph, a, full, out_q, out_r) =
+    @ccall library.jitc_op_qr(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, full::Bool, out_q::Ptr{Cvoid}, out_r::Ptr{Cvoid})::Cvoid
+
+jitc_op_least_squares(graph, a, b) =
+    @ccall library.jitc_op_least_squares(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_eigh(graph, a, lower, out_values, out_vectors) =
+    @ccall library.jitc_op_eigh(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, lower::Bool, out_values::Ptr{Cvoid}, out_vectors::Ptr{Cvoid})::Cvoid
+
+jitc_op_svd(graph, a, full, out_u, out_s, out_vh) =
+    @ccall library.jitc_op_svd(graph::Ptr{Cvoid}, a::Ptr{Cvoid}, full::Bool, out_u::Ptr{Cvoid}, out_s::Ptr{Cvoid}, out_vh::Ptr{Cvoid})::Cvoid
 
 jitc_graph_add_op(graph, name, operands, operand_count, attributes, regions, region_count, out_results, result_count) =
     @ccall library.jitc_graph_add_op(graph::Ptr{Cvoid}, name::Cstring, operands::Ptr{Cvoid}, operand_count::Csize_t, attributes::Ptr{Cvoid}, regions::Ptr{Cvoid}, region_count::Csize_t, out_results::Ptr{Cvoid}, result_count::Csize_t)::Cvoid
@@ -796,6 +858,9 @@ jitc_op_map(graph, function_, inputs, count) =
 jitc_op_while(graph, condition, body, state, count, out_results) =
     @ccall library.jitc_op_while(graph::Ptr{Cvoid}, condition::Ptr{Cvoid}, body::Ptr{Cvoid}, state::Ptr{Cvoid}, count::Csize_t, out_results::Ptr{Cvoid})::Cvoid
 
+jitc_op_bounded_while(graph, condition, body, limit, state, count, out_results) =
+    @ccall library.jitc_op_bounded_while(graph::Ptr{Cvoid}, condition::Ptr{Cvoid}, body::Ptr{Cvoid}, limit::Int64, state::Ptr{Cvoid}, count::Csize_t, out_results::Ptr{Cvoid})::Cvoid
+
 jitc_options_create(out_options) =
     check(@ccall gc_safe = true library.jitc_options_create(out_options::Ptr{Cvoid})::Ptr{Cvoid})
 
@@ -880,6 +945,33 @@ jitc_profile_bytes(profile, entry) =
 jitc_profile_flops(profile, entry) =
     @ccall library.jitc_profile_flops(profile::Ptr{Cvoid}, entry::Csize_t)::Cdouble
 
+jitc_op_random_key(graph, seed) =
+    @ccall library.jitc_op_random_key(graph::Ptr{Cvoid}, seed::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_random_split(graph, key, count) =
+    @ccall library.jitc_op_random_split(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, count::Int64)::Ptr{Cvoid}
+
+jitc_op_random_fold_in(graph, key, number) =
+    @ccall library.jitc_op_random_fold_in(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, number::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_random_uniform(graph, key, dtype, sizes, count) =
+    @ccall library.jitc_op_random_uniform(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, dtype::Int32, sizes::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
+jitc_op_random_normal(graph, key, dtype, sizes, count) =
+    @ccall library.jitc_op_random_normal(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, dtype::Int32, sizes::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
+jitc_op_random_integer(graph, key, low, high, sizes, count) =
+    @ccall library.jitc_op_random_integer(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, low::Ptr{Cvoid}, high::Ptr{Cvoid}, sizes::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
+jitc_op_random_bernoulli(graph, key, probability, sizes, count) =
+    @ccall library.jitc_op_random_bernoulli(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, probability::Ptr{Cvoid}, sizes::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
+jitc_op_random_categorical(graph, key, logits, axis) =
+    @ccall library.jitc_op_random_categorical(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, logits::Ptr{Cvoid}, axis::Int64)::Ptr{Cvoid}
+
+jitc_op_random_permutation(graph, key, length) =
+    @ccall library.jitc_op_random_permutation(graph::Ptr{Cvoid}, key::Ptr{Cvoid}, length::Ptr{Cvoid})::Ptr{Cvoid}
+
 jitc_op_arange(graph, dtype, length) =
     @ccall library.jitc_op_arange(graph::Ptr{Cvoid}, dtype::Int32, length::Ptr{Cvoid})::Ptr{Cvoid}
 
@@ -900,6 +992,30 @@ jitc_op_nonzero(graph, x, index_type) =
 
 jitc_op_unique(graph, x) =
     @ccall library.jitc_op_unique(graph::Ptr{Cvoid}, x::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_graph_vjp(graph, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_vjp(graph::Ptr{Cvoid}, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_graph_jvp(graph, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_jvp(graph::Ptr{Cvoid}, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_graph_value_and_grad(graph, parameters, count, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_value_and_grad(graph::Ptr{Cvoid}, parameters::Ptr{Cvoid}, count::Csize_t, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_graph_vmap(graph, axes, count, size, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_vmap(graph::Ptr{Cvoid}, axes::Ptr{Cvoid}, count::Csize_t, size::Int64, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_op_stop_gradient(graph, x) =
+    @ccall library.jitc_op_stop_gradient(graph::Ptr{Cvoid}, x::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_recompute(graph, callee, arguments, argument_count, out_results, result_count) =
+    @ccall library.jitc_op_recompute(graph::Ptr{Cvoid}, callee::Ptr{Cvoid}, arguments::Ptr{Cvoid}, argument_count::Csize_t, out_results::Ptr{Cvoid}, result_count::Csize_t)::Cvoid
+
+jitc_op_call_with_vjp(graph, callee, rule, arguments, argument_count, out_results, result_count) =
+    @ccall library.jitc_op_call_with_vjp(graph::Ptr{Cvoid}, callee::Ptr{Cvoid}, rule::Ptr{Cvoid}, arguments::Ptr{Cvoid}, argument_count::Csize_t, out_results::Ptr{Cvoid}, result_count::Csize_t)::Cvoid
+
+jitc_op_call_with_jvp(graph, callee, rule, arguments, argument_count, out_results, result_count) =
+    @ccall library.jitc_op_call_with_jvp(graph::Ptr{Cvoid}, callee::Ptr{Cvoid}, rule::Ptr{Cvoid}, arguments::Ptr{Cvoid}, argument_count::Csize_t, out_results::Ptr{Cvoid}, result_count::Csize_t)::Cvoid
 
 jitc_dtype_name(dtype) =
     @ccall library.jitc_dtype_name(dtype::Int32)::Cstring

@@ -79,6 +79,15 @@ function mean(x::Value, axes, keep_dims)
 end
 
 """
+The `variance` op. The squared distances from the mean, summed and divided by their number
+less `correction`.
+"""
+function variance(x::Value, axes, keep_dims, correction)
+    graph = x.graph
+    return added(graph, C.jitc_op_variance(graph, x, ints(axes), common_length(; axes), keep_dims, correction))
+end
+
+"""
 The `argmax` op. The index of the first extreme element along `axis`, or of the first NaN.
 """
 function argmax(x::Value, axis, keep_dims, index_type)
@@ -100,6 +109,65 @@ The `cumsum` op. Inclusive sums along `axis`, from its end if `reverse`.
 function cumsum(x::Value, axis, reverse)
     graph = x.graph
     return added(graph, C.jitc_op_cumsum(graph, x, axis, reverse))
+end
+
+"""
+The `cumprod` op. Likewise running products, maxima and minima.
+"""
+function cumprod(x::Value, axis, reverse)
+    graph = x.graph
+    return added(graph, C.jitc_op_cumprod(graph, x, axis, reverse))
+end
+
+"""
+The `cummax` op.
+"""
+function cummax(x::Value, axis, reverse)
+    graph = x.graph
+    return added(graph, C.jitc_op_cummax(graph, x, axis, reverse))
+end
+
+"""
+The `cummin` op.
+"""
+function cummin(x::Value, axis, reverse)
+    graph = x.graph
+    return added(graph, C.jitc_op_cummin(graph, x, axis, reverse))
+end
+
+"""
+The `take` op. The slices of `x` along `axis` that `indices` name. A negative index counts
+from the end, and one that is still out of range is clamped.
+"""
+function take(x::Value, indices::Value, axis)
+    graph = x.graph
+    return added(graph, C.jitc_op_take(graph, x, indices, axis))
+end
+
+"""
+The `segment_sum` op. Row i of the result is the sum of the rows of `x` for which the vector
+`segments` holds i. `count`, an integer scalar, is the number of rows; a segment outside
+them is dropped.
+"""
+function segment_sum(x::Value, segments::Value, count::Value)
+    graph = x.graph
+    return added(graph, C.jitc_op_segment_sum(graph, x, segments, count))
+end
+
+"""
+The `pad_border` op. Pads `x` with its own elements.
+"""
+function pad_border(x::Value, border, low, high)
+    graph = x.graph
+    return added(graph, C.jitc_op_pad_border(graph, x, code(C.Border, border), ints(low), ints(high), common_length(; low, high)))
+end
+
+"""
+The `einsum` op. NumPy's einsum, as in "bij,bjk->bik". The result may be left out, and "..."
+is broadcast.
+"""
+function einsum(graph::Graph, equation, operands)
+    return added(graph, C.jitc_op_einsum(graph, equation, pointers(Value, operands), common_length(; operands)))
 end
 
 """
@@ -725,6 +793,95 @@ function reduce_precision(x::Value, exponent_bits, mantissa_bits)
 end
 
 """
+The `lu` op. Row i of L * U is row `permutation[i]` of `a`, an i32. The factors share one
+matrix, in which the ones on the diagonal of L are left out.
+"""
+function lu(a::Value)
+    graph = a.graph
+    results = fill(C_NULL, 2)
+    C.jitc_op_lu(graph, a, Ref(results, 1), Ref(results, 2))
+    return added(graph, results)
+end
+
+"""
+The `solve` op. The x of a * x = b, for a square `a`. As in NumPy, `b` is a vector if its
+rank is 1, and batches are broadcast.
+"""
+function solve(a::Value, b::Value)
+    graph = a.graph
+    return added(graph, C.jitc_op_solve(graph, a, b))
+end
+
+"""
+The `inverse` op.
+"""
+function inverse(a::Value)
+    graph = a.graph
+    return added(graph, C.jitc_op_inverse(graph, a))
+end
+
+"""
+The `determinant` op.
+"""
+function determinant(a::Value)
+    graph = a.graph
+    return added(graph, C.jitc_op_determinant(graph, a))
+end
+
+"""
+The `log_determinant` op. The determinant as sign * exp(log), which does not overflow.
+"""
+function log_determinant(a::Value)
+    graph = a.graph
+    results = fill(C_NULL, 2)
+    C.jitc_op_log_determinant(graph, a, Ref(results, 1), Ref(results, 2))
+    return added(graph, results)
+end
+
+"""
+The `qr` op. a = Q * R. Q has k orthonormal columns, or m if `full`, and R is upper
+triangular.
+"""
+function qr(a::Value, full)
+    graph = a.graph
+    results = fill(C_NULL, 2)
+    C.jitc_op_qr(graph, a, full, Ref(results, 1), Ref(results, 2))
+    return added(graph, results)
+end
+
+"""
+The `least_squares` op. The shortest x among those that bring a * x closest to `b`, which is
+as for a solve.
+"""
+function least_squares(a::Value, b::Value)
+    graph = a.graph
+    return added(graph, C.jitc_op_least_squares(graph, a, b))
+end
+
+"""
+The `eigh` op. The eigenvalues, in ascending order, of the Hermitian matrix whose lower or
+upper triangle is in `a`, and its eigenvectors, as columns. Vectors that are not used are
+not computed.
+"""
+function eigh(a::Value, lower)
+    graph = a.graph
+    results = fill(C_NULL, 2)
+    C.jitc_op_eigh(graph, a, lower, Ref(results, 1), Ref(results, 2))
+    return added(graph, results)
+end
+
+"""
+The `svd` op. a = U * diag(s) * Vh, with s in descending order. U has k columns and Vh has k
+rows, or both are square if `full`. Vectors that are not used are not computed.
+"""
+function svd(a::Value, full)
+    graph = a.graph
+    results = fill(C_NULL, 3)
+    C.jitc_op_svd(graph, a, full, Ref(results, 1), Ref(results, 2), Ref(results, 3))
+    return added(graph, results)
+end
+
+"""
 The `scalar` op. A constant of rank 0: `value` converted to `dtype`.
 """
 function scalar(graph::Graph, dtype, value)
@@ -1006,6 +1163,94 @@ function while_(graph::Graph, condition::Graph, body::Graph, state)
 end
 
 """
+The `bounded_while` op. The same, for a loop that takes at most `limit` steps, which lets
+reverse mode keep them all. A launch in which it would take more fails.
+"""
+function bounded_while(graph::Graph, condition::Graph, body::Graph, limit, state)
+    results = fill(C_NULL, length(state))
+    C.jitc_op_bounded_while(graph, condition, body, limit, pointers(Value, state), common_length(; state), results)
+    return added(graph, results)
+end
+
+"""
+The `random_key` op. The key for `seed`, an integer scalar. Seeds that are close give
+unrelated keys.
+"""
+function random_key(seed::Value)
+    graph = seed.graph
+    return added(graph, C.jitc_op_random_key(graph, seed))
+end
+
+"""
+The `random_split` op. A vector of `count` new keys.
+"""
+function random_split(key::Value, count)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_split(graph, key, count))
+end
+
+"""
+The `random_fold_in` op. A new key for each value of `number`, an integer scalar such as the
+step of a loop.
+"""
+function random_fold_in(key::Value, number::Value)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_fold_in(graph, key, number))
+end
+
+"""
+The `random_uniform` op. Floats from 0 up to, and without, 1.
+"""
+function random_uniform(key::Value, dtype, sizes)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_uniform(graph, key, dtype_code(dtype), pointers(Value, sizes), common_length(; sizes)))
+end
+
+"""
+The `random_normal` op. Floats with a mean of 0 and a variance of 1.
+"""
+function random_normal(key::Value, dtype, sizes)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_normal(graph, key, dtype_code(dtype), pointers(Value, sizes), common_length(; sizes)))
+end
+
+"""
+The `random_integer` op. Integers from `low` up to, and without, `high`. The two have one
+type, and are broadcast.
+"""
+function random_integer(key::Value, low::Value, high::Value, sizes)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_integer(graph, key, low, high, pointers(Value, sizes), common_length(; sizes)))
+end
+
+"""
+The `random_bernoulli` op. Bools that are true with the given probability, which is
+broadcast.
+"""
+function random_bernoulli(key::Value, probability::Value, sizes)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_bernoulli(graph, key, probability, pointers(Value, sizes), common_length(; sizes)))
+end
+
+"""
+The `random_categorical` op. An i32 index along `axis` for each row of `logits`, drawn with
+the odds of their softmax.
+"""
+function random_categorical(key::Value, logits::Value, axis)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_categorical(graph, key, logits, axis))
+end
+
+"""
+The `random_permutation` op. The i32 numbers below `length`, an integer scalar, in a random
+order.
+"""
+function random_permutation(key::Value, length::Value)
+    graph = key.graph
+    return added(graph, C.jitc_op_random_permutation(graph, key, length))
+end
+
+"""
 The `arange` op. The vector 0, 1, 2 and so on.
 """
 function arange(dtype, length::Value)
@@ -1064,4 +1309,42 @@ which is last.
 function unique(x::Value)
     graph = x.graph
     return added(graph, C.jitc_op_unique(graph, x))
+end
+
+"""
+The `stop_gradient` op. `x`, as a constant: no derivative passes through it.
+"""
+function stop_gradient(x::Value)
+    graph = x.graph
+    return added(graph, C.jitc_op_stop_gradient(graph, x))
+end
+
+"""
+The `recompute` op. As jitc_op_call(), but reverse mode keeps only the arguments, and
+computes the rest again.
+"""
+function recompute(graph::Graph, callee::Graph, arguments)
+    results = fill(C_NULL, length(result_types(callee)))
+    C.jitc_op_recompute(graph, callee, pointers(Value, arguments), common_length(; arguments), results, length(results))
+    return added(graph, results)
+end
+
+"""
+The `call_with_vjp` op. As jitc_op_call(), but `rule` stands for the jitc_graph_vjp() of
+`callee`, which may hold custom calls. It serves reverse mode only.
+"""
+function call_with_vjp(graph::Graph, callee::Graph, rule::Graph, arguments)
+    results = fill(C_NULL, length(result_types(callee)))
+    C.jitc_op_call_with_vjp(graph, callee, rule, pointers(Value, arguments), common_length(; arguments), results, length(results))
+    return added(graph, results)
+end
+
+"""
+The `call_with_jvp` op. The same with a `rule` that stands for the jitc_graph_jvp() of
+`callee`. It serves both modes.
+"""
+function call_with_jvp(graph::Graph, callee::Graph, rule::Graph, arguments)
+    results = fill(C_NULL, length(result_types(callee)))
+    C.jitc_op_call_with_jvp(graph, callee, rule, pointers(Value, arguments), common_length(; arguments), results, length(results))
+    return added(graph, results)
 end
