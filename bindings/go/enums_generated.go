@@ -5,6 +5,18 @@ package jitc
 // #include <jitc/jitc.h>
 import "C"
 
+// Border is jitc_border.
+type Border int32
+
+const (
+	// a a | a b c | c c
+	BorderEdge Border = C.JITC_BORDER_EDGE
+	// c b | a b c | b a
+	BorderReflect Border = C.JITC_BORDER_REFLECT
+	// b c | a b c | a b
+	BorderWrap Border = C.JITC_BORDER_WRAP
+)
+
 // Attribute is jitc_attribute.
 type Attribute int32
 

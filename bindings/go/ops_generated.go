@@ -69,6 +69,13 @@ func (x Value) Mean(axes []int64, keepDims bool) Value {
 	return b.value(C.jitc_op_mean(b.c, x.pointer(), ints(axes), b.commonLength(len(axes)), C.bool(keepDims)))
 }
 
+// Variance adds the variance op. The squared distances from the mean, summed and divided by
+// their number less correction.
+func (x Value) Variance(axes []int64, keepDims bool, correction int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_variance(b.c, x.pointer(), ints(axes), b.commonLength(len(axes)), C.bool(keepDims), C.int64_t(correction)))
+}
+
 // Argmax adds the argmax op. The index of the first extreme element along axis, or of the
 // first NaN.
 func (x Value) Argmax(axis int64, keepDims bool, indexType DType) Value {
@@ -86,6 +93,51 @@ func (x Value) Argmin(axis int64, keepDims bool, indexType DType) Value {
 func (x Value) Cumsum(axis int64, reverse bool) Value {
 	b := x.builder()
 	return b.value(C.jitc_op_cumsum(b.c, x.pointer(), C.int64_t(axis), C.bool(reverse)))
+}
+
+// Cumprod adds the cumprod op. Likewise running products, maxima and minima.
+func (x Value) Cumprod(axis int64, reverse bool) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_cumprod(b.c, x.pointer(), C.int64_t(axis), C.bool(reverse)))
+}
+
+// Cummax adds the cummax op.
+func (x Value) Cummax(axis int64, reverse bool) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_cummax(b.c, x.pointer(), C.int64_t(axis), C.bool(reverse)))
+}
+
+// Cummin adds the cummin op.
+func (x Value) Cummin(axis int64, reverse bool) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_cummin(b.c, x.pointer(), C.int64_t(axis), C.bool(reverse)))
+}
+
+// Take adds the take op. The slices of x along axis that indices name. A negative index counts
+// from the end, and one that is still out of range is clamped.
+func (x Value) Take(indices Value, axis int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_take(b.c, x.pointer(), indices.pointer(), C.int64_t(axis)))
+}
+
+// SegmentSum adds the segment_sum op. Row i of the result is the sum of the rows of x for
+// which the vector segments holds i. count, an integer scalar, is the number of rows; a
+// segment outside them is dropped.
+func (x Value) SegmentSum(segments Value, count Value) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_segment_sum(b.c, x.pointer(), segments.pointer(), count.pointer()))
+}
+
+// PadBorder adds the pad_border op. Pads x with its own elements.
+func (x Value) PadBorder(border Border, low []int64, high []int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_pad_border(b.c, x.pointer(), C.jitc_border(border), ints(low), ints(high), b.commonLength(len(low), len(high))))
+}
+
+// Einsum adds the einsum op. NumPy's einsum, as in "bij,bjk->bik". The result may be left out,
+// and "..." is broadcast.
+func (b *Builder) Einsum(equation string, operands []Value) Value {
+	return b.value(C.jitc_op_einsum(b.c, cString(equation), valuePointers(operands), b.commonLength(len(operands))))
 }
 
 // Softmax adds the softmax op. For floats. Half-precision ones are computed in f32.
@@ -558,6 +610,78 @@ func (x Value) ReducePrecision(exponentBits int32, mantissaBits int32) Value {
 	return b.value(C.jitc_op_reduce_precision(b.c, x.pointer(), C.int32_t(exponentBits), C.int32_t(mantissaBits)))
 }
 
+// Lu adds the lu op. Row i of L * U is row permutation[i] of a, an i32. The factors share one
+// matrix, in which the ones on the diagonal of L are left out.
+func (a Value) Lu() (Value, Value) {
+	b := a.builder()
+	var results [2]*C.jitc_value
+	C.jitc_op_lu(b.c, a.pointer(), &results[0], &results[1])
+	return b.value(results[0]), b.value(results[1])
+}
+
+// Solve adds the solve op. The x of a * x = b, for a square a. As in NumPy, b is a vector if
+// its rank is 1, and batches are broadcast.
+func (a Value) Solve(rhs Value) Value {
+	b := a.builder()
+	return b.value(C.jitc_op_solve(b.c, a.pointer(), rhs.pointer()))
+}
+
+// Inverse adds the inverse op.
+func (a Value) Inverse() Value {
+	b := a.builder()
+	return b.value(C.jitc_op_inverse(b.c, a.pointer()))
+}
+
+// Determinant adds the determinant op.
+func (a Value) Determinant() Value {
+	b := a.builder()
+	return b.value(C.jitc_op_determinant(b.c, a.pointer()))
+}
+
+// LogDeterminant adds the log_determinant op. The determinant as sign * exp(log), which does
+// not overflow.
+func (a Value) LogDeterminant() (Value, Value) {
+	b := a.builder()
+	var results [2]*C.jitc_value
+	C.jitc_op_log_determinant(b.c, a.pointer(), &results[0], &results[1])
+	return b.value(results[0]), b.value(results[1])
+}
+
+// Qr adds the qr op. a = Q * R. Q has k orthonormal columns, or m if full, and R is upper
+// triangular.
+func (a Value) Qr(full bool) (Value, Value) {
+	b := a.builder()
+	var results [2]*C.jitc_value
+	C.jitc_op_qr(b.c, a.pointer(), C.bool(full), &results[0], &results[1])
+	return b.value(results[0]), b.value(results[1])
+}
+
+// LeastSquares adds the least_squares op. The shortest x among those that bring a * x closest
+// to b, which is as for a solve.
+func (a Value) LeastSquares(rhs Value) Value {
+	b := a.builder()
+	return b.value(C.jitc_op_least_squares(b.c, a.pointer(), rhs.pointer()))
+}
+
+// Eigh adds the eigh op. The eigenvalues, in ascending order, of the Hermitian matrix whose
+// lower or upper triangle is in a, and its eigenvectors, as columns. Vectors that are not used
+// are not computed.
+func (a Value) Eigh(lower bool) (Value, Value) {
+	b := a.builder()
+	var results [2]*C.jitc_value
+	C.jitc_op_eigh(b.c, a.pointer(), C.bool(lower), &results[0], &results[1])
+	return b.value(results[0]), b.value(results[1])
+}
+
+// Svd adds the svd op. a = U * diag(s) * Vh, with s in descending order. U has k columns and
+// Vh has k rows, or both are square if full. Vectors that are not used are not computed.
+func (a Value) Svd(full bool) (Value, Value, Value) {
+	b := a.builder()
+	var results [3]*C.jitc_value
+	C.jitc_op_svd(b.c, a.pointer(), C.bool(full), &results[0], &results[1], &results[2])
+	return b.value(results[0]), b.value(results[1]), b.value(results[2])
+}
+
 // Scalar adds the scalar op. A constant of rank 0: value converted to dtype.
 func (b *Builder) Scalar(dtype DType, value float64) Value {
 	return b.value(C.jitc_op_scalar(b.c, C.jitc_dtype(dtype), C.double(value)))
@@ -790,6 +914,76 @@ func (b *Builder) While(condition *Graph, body *Graph, state []Value) []Value {
 	return b.values(results)
 }
 
+// BoundedWhile adds the bounded_while op. The same, for a loop that takes at most limit steps,
+// which lets reverse mode keep them all. A launch in which it would take more fails.
+func (b *Builder) BoundedWhile(condition *Graph, body *Graph, limit int64, state []Value) []Value {
+	defer runtime.KeepAlive(condition)
+	defer runtime.KeepAlive(body)
+	results := make([]*C.jitc_value, len(state))
+	C.jitc_op_bounded_while(b.c, condition.pointer(), body.pointer(), C.int64_t(limit), valuePointers(state), b.commonLength(len(state)), unsafe.SliceData(results))
+	return b.values(results)
+}
+
+// RandomKey adds the random_key op. The key for seed, an integer scalar. Seeds that are close
+// give unrelated keys.
+func (seed Value) RandomKey() Value {
+	b := seed.builder()
+	return b.value(C.jitc_op_random_key(b.c, seed.pointer()))
+}
+
+// RandomSplit adds the random_split op. A vector of count new keys.
+func (key Value) RandomSplit(count int64) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_split(b.c, key.pointer(), C.int64_t(count)))
+}
+
+// RandomFoldIn adds the random_fold_in op. A new key for each value of number, an integer
+// scalar such as the step of a loop.
+func (key Value) RandomFoldIn(number Value) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_fold_in(b.c, key.pointer(), number.pointer()))
+}
+
+// RandomUniform adds the random_uniform op. Floats from 0 up to, and without, 1.
+func (key Value) RandomUniform(dtype DType, sizes []Value) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_uniform(b.c, key.pointer(), C.jitc_dtype(dtype), valuePointers(sizes), b.commonLength(len(sizes))))
+}
+
+// RandomNormal adds the random_normal op. Floats with a mean of 0 and a variance of 1.
+func (key Value) RandomNormal(dtype DType, sizes []Value) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_normal(b.c, key.pointer(), C.jitc_dtype(dtype), valuePointers(sizes), b.commonLength(len(sizes))))
+}
+
+// RandomInteger adds the random_integer op. Integers from low up to, and without, high. The
+// two have one type, and are broadcast.
+func (key Value) RandomInteger(low Value, high Value, sizes []Value) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_integer(b.c, key.pointer(), low.pointer(), high.pointer(), valuePointers(sizes), b.commonLength(len(sizes))))
+}
+
+// RandomBernoulli adds the random_bernoulli op. Bools that are true with the given
+// probability, which is broadcast.
+func (key Value) RandomBernoulli(probability Value, sizes []Value) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_bernoulli(b.c, key.pointer(), probability.pointer(), valuePointers(sizes), b.commonLength(len(sizes))))
+}
+
+// RandomCategorical adds the random_categorical op. An i32 index along axis for each row of
+// logits, drawn with the odds of their softmax.
+func (key Value) RandomCategorical(logits Value, axis int64) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_categorical(b.c, key.pointer(), logits.pointer(), C.int64_t(axis)))
+}
+
+// RandomPermutation adds the random_permutation op. The i32 numbers below length, an integer
+// scalar, in a random order.
+func (key Value) RandomPermutation(length Value) Value {
+	b := key.builder()
+	return b.value(C.jitc_op_random_permutation(b.c, key.pointer(), length.pointer()))
+}
+
 // Arange adds the arange op. The vector 0, 1, 2 and so on.
 func (length Value) Arange(dtype DType) Value {
 	b := length.builder()
@@ -836,4 +1030,39 @@ func (x Value) Nonzero(indexType DType) Value {
 func (x Value) Unique() Value {
 	b := x.builder()
 	return b.value(C.jitc_op_unique(b.c, x.pointer()))
+}
+
+// StopGradient adds the stop_gradient op. x, as a constant: no derivative passes through it.
+func (x Value) StopGradient() Value {
+	b := x.builder()
+	return b.value(C.jitc_op_stop_gradient(b.c, x.pointer()))
+}
+
+// Recompute adds the recompute op. As jitc_op_call(), but reverse mode keeps only the
+// arguments, and computes the rest again.
+func (b *Builder) Recompute(callee *Graph, arguments []Value) []Value {
+	defer runtime.KeepAlive(callee)
+	results := make([]*C.jitc_value, resultCount(callee))
+	C.jitc_op_recompute(b.c, callee.pointer(), valuePointers(arguments), b.commonLength(len(arguments)), unsafe.SliceData(results), C.size_t(len(results)))
+	return b.values(results)
+}
+
+// CallWithVjp adds the call_with_vjp op. As jitc_op_call(), but rule stands for the
+// jitc_graph_vjp() of callee, which may hold custom calls. It serves reverse mode only.
+func (b *Builder) CallWithVjp(callee *Graph, rule *Graph, arguments []Value) []Value {
+	defer runtime.KeepAlive(callee)
+	defer runtime.KeepAlive(rule)
+	results := make([]*C.jitc_value, resultCount(callee))
+	C.jitc_op_call_with_vjp(b.c, callee.pointer(), rule.pointer(), valuePointers(arguments), b.commonLength(len(arguments)), unsafe.SliceData(results), C.size_t(len(results)))
+	return b.values(results)
+}
+
+// CallWithJvp adds the call_with_jvp op. The same with a rule that stands for the
+// jitc_graph_jvp() of callee. It serves both modes.
+func (b *Builder) CallWithJvp(callee *Graph, rule *Graph, arguments []Value) []Value {
+	defer runtime.KeepAlive(callee)
+	defer runtime.KeepAlive(rule)
+	results := make([]*C.jitc_value, resultCount(callee))
+	C.jitc_op_call_with_jvp(b.c, callee.pointer(), rule.pointer(), valuePointers(arguments), b.commonLength(len(arguments)), unsafe.SliceData(results), C.size_t(len(results)))
+	return b.values(results)
 }

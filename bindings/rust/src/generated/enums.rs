@@ -2,6 +2,19 @@
 
 use crate::sys;
 
+/// The values of `jitc_border`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(i32)]
+pub enum Border {
+    /// `JITC_BORDER_EDGE`. a a | a b c | c c
+    Edge = sys::JITC_BORDER_EDGE,
+    /// `JITC_BORDER_REFLECT`. c b | a b c | b a
+    Reflect = sys::JITC_BORDER_REFLECT,
+    /// `JITC_BORDER_WRAP`. b c | a b c | a b
+    Wrap = sys::JITC_BORDER_WRAP,
+}
+
 /// The values of `jitc_attribute`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -87,6 +87,24 @@ impl<'b> Value<'b> {
         })
     }
 
+    /// The `variance` op. The squared distances from the mean, summed and divided by their number
+    /// less `correction`.
+    #[must_use]
+    pub fn variance(self, axes: &[i64], keep_dims: bool, correction: i64) -> Value<'b> {
+        let builder = self.builder;
+        let count = axes.len();
+        builder.value(unsafe {
+            sys::jitc_op_variance(
+                builder.raw(),
+                self.raw,
+                axes.as_ptr(),
+                count,
+                keep_dims,
+                correction,
+            )
+        })
+    }
+
     /// The `argmax` op. The index of the first extreme element along `axis`, or of the first NaN.
     #[must_use]
     pub fn argmax(self, axis: i64, keep_dims: bool, index_type: DType) -> Value<'b> {
@@ -110,6 +128,63 @@ impl<'b> Value<'b> {
     pub fn cumsum(self, axis: i64, reverse: bool) -> Value<'b> {
         let builder = self.builder;
         builder.value(unsafe { sys::jitc_op_cumsum(builder.raw(), self.raw, axis, reverse) })
+    }
+
+    /// The `cumprod` op. Likewise running products, maxima and minima.
+    #[must_use]
+    pub fn cumprod(self, axis: i64, reverse: bool) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_cumprod(builder.raw(), self.raw, axis, reverse) })
+    }
+
+    /// The `cummax` op.
+    #[must_use]
+    pub fn cummax(self, axis: i64, reverse: bool) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_cummax(builder.raw(), self.raw, axis, reverse) })
+    }
+
+    /// The `cummin` op.
+    #[must_use]
+    pub fn cummin(self, axis: i64, reverse: bool) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_cummin(builder.raw(), self.raw, axis, reverse) })
+    }
+
+    /// The `take` op. The slices of `self` along `axis` that `indices` name. A negative index
+    /// counts from the end, and one that is still out of range is clamped.
+    #[must_use]
+    pub fn take(self, indices: Value<'_>, axis: i64) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_take(builder.raw(), self.raw, indices.raw, axis) })
+    }
+
+    /// The `segment_sum` op. Row i of the result is the sum of the rows of `self` for which the
+    /// vector `segments` holds i. `count`, an integer scalar, is the number of rows; a segment
+    /// outside them is dropped.
+    #[must_use]
+    pub fn segment_sum(self, segments: Value<'_>, count: Value<'_>) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe {
+            sys::jitc_op_segment_sum(builder.raw(), self.raw, segments.raw, count.raw)
+        })
+    }
+
+    /// The `pad_border` op. Pads `self` with its own elements.
+    #[must_use]
+    pub fn pad_border(self, border: Border, low: &[i64], high: &[i64]) -> Value<'b> {
+        let builder = self.builder;
+        let rank = builder.common_length("pad_border: `low`, `high`", &[low.len(), high.len()]);
+        builder.value(unsafe {
+            sys::jitc_op_pad_border(
+                builder.raw(),
+                self.raw,
+                border as i32,
+                low.as_ptr(),
+                high.as_ptr(),
+                rank,
+            )
+        })
     }
 
     /// The `softmax` op. For floats. Half-precision ones are computed in f32.
@@ -808,6 +883,98 @@ impl<'b> Value<'b> {
         })
     }
 
+    /// The `lu` op. Row i of L * U is row `permutation[i]` of `self`, an i32. The factors share one
+    /// matrix, in which the ones on the diagonal of L are left out.
+    #[must_use]
+    pub fn lu(self) -> (Value<'b>, Value<'b>) {
+        let builder = self.builder;
+        let mut out_factors = ptr::null_mut();
+        let mut out_permutation = ptr::null_mut();
+        unsafe { sys::jitc_op_lu(builder.raw(), self.raw, &mut out_factors, &mut out_permutation) };
+        (builder.value(out_factors), builder.value(out_permutation))
+    }
+
+    /// The `solve` op. The x of a * x = b, for a square `self`. As in NumPy, `b` is a vector if its
+    /// rank is 1, and batches are broadcast.
+    #[must_use]
+    pub fn solve(self, b: Value<'_>) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_solve(builder.raw(), self.raw, b.raw) })
+    }
+
+    /// The `inverse` op.
+    #[must_use]
+    pub fn inverse(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_inverse(builder.raw(), self.raw) })
+    }
+
+    /// The `determinant` op.
+    #[must_use]
+    pub fn determinant(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_determinant(builder.raw(), self.raw) })
+    }
+
+    /// The `log_determinant` op. The determinant as sign * exp(log), which does not overflow.
+    #[must_use]
+    pub fn log_determinant(self) -> (Value<'b>, Value<'b>) {
+        let builder = self.builder;
+        let mut out_sign = ptr::null_mut();
+        let mut out_log = ptr::null_mut();
+        unsafe {
+            sys::jitc_op_log_determinant(builder.raw(), self.raw, &mut out_sign, &mut out_log)
+        };
+        (builder.value(out_sign), builder.value(out_log))
+    }
+
+    /// The `qr` op. a = Q * R. Q has k orthonormal columns, or m if `full`, and R is upper
+    /// triangular.
+    #[must_use]
+    pub fn qr(self, full: bool) -> (Value<'b>, Value<'b>) {
+        let builder = self.builder;
+        let mut out_q = ptr::null_mut();
+        let mut out_r = ptr::null_mut();
+        unsafe { sys::jitc_op_qr(builder.raw(), self.raw, full, &mut out_q, &mut out_r) };
+        (builder.value(out_q), builder.value(out_r))
+    }
+
+    /// The `least_squares` op. The shortest x among those that bring a * x closest to `b`, which is
+    /// as for a solve.
+    #[must_use]
+    pub fn least_squares(self, b: Value<'_>) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_least_squares(builder.raw(), self.raw, b.raw) })
+    }
+
+    /// The `eigh` op. The eigenvalues, in ascending order, of the Hermitian matrix whose lower or
+    /// upper triangle is in `self`, and its eigenvectors, as columns. Vectors that are not used are
+    /// not computed.
+    #[must_use]
+    pub fn eigh(self, lower: bool) -> (Value<'b>, Value<'b>) {
+        let builder = self.builder;
+        let mut out_values = ptr::null_mut();
+        let mut out_vectors = ptr::null_mut();
+        unsafe {
+            sys::jitc_op_eigh(builder.raw(), self.raw, lower, &mut out_values, &mut out_vectors)
+        };
+        (builder.value(out_values), builder.value(out_vectors))
+    }
+
+    /// The `svd` op. a = U * diag(s) * Vh, with s in descending order. U has k columns and Vh has k
+    /// rows, or both are square if `full`. Vectors that are not used are not computed.
+    #[must_use]
+    pub fn svd(self, full: bool) -> (Value<'b>, Value<'b>, Value<'b>) {
+        let builder = self.builder;
+        let mut out_u = ptr::null_mut();
+        let mut out_s = ptr::null_mut();
+        let mut out_vh = ptr::null_mut();
+        unsafe {
+            sys::jitc_op_svd(builder.raw(), self.raw, full, &mut out_u, &mut out_s, &mut out_vh)
+        };
+        (builder.value(out_u), builder.value(out_s), builder.value(out_vh))
+    }
+
     /// The `get_dimension_size` op. An i32 scalar, which is a constant once the graph is
     /// specialised.
     #[must_use]
@@ -1084,6 +1251,115 @@ impl<'b> Value<'b> {
         (builder.value(out_state), builder.value(out_bits))
     }
 
+    /// The `random_key` op. The key for `self`, an integer scalar. Seeds that are close give
+    /// unrelated keys.
+    #[must_use]
+    pub fn random_key(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_random_key(builder.raw(), self.raw) })
+    }
+
+    /// The `random_split` op. A vector of `count` new keys.
+    #[must_use]
+    pub fn random_split(self, count: i64) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_random_split(builder.raw(), self.raw, count) })
+    }
+
+    /// The `random_fold_in` op. A new key for each value of `number`, an integer scalar such as the
+    /// step of a loop.
+    #[must_use]
+    pub fn random_fold_in(self, number: Value<'_>) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_random_fold_in(builder.raw(), self.raw, number.raw) })
+    }
+
+    /// The `random_uniform` op. Floats from 0 up to, and without, 1.
+    #[must_use]
+    pub fn random_uniform(self, dtype: DType, sizes: &[Value<'_>]) -> Value<'b> {
+        let builder = self.builder;
+        let count = sizes.len();
+        builder.value(unsafe {
+            sys::jitc_op_random_uniform(
+                builder.raw(),
+                self.raw,
+                dtype as i32,
+                raw_values(sizes).as_ptr(),
+                count,
+            )
+        })
+    }
+
+    /// The `random_normal` op. Floats with a mean of 0 and a variance of 1.
+    #[must_use]
+    pub fn random_normal(self, dtype: DType, sizes: &[Value<'_>]) -> Value<'b> {
+        let builder = self.builder;
+        let count = sizes.len();
+        builder.value(unsafe {
+            sys::jitc_op_random_normal(
+                builder.raw(),
+                self.raw,
+                dtype as i32,
+                raw_values(sizes).as_ptr(),
+                count,
+            )
+        })
+    }
+
+    /// The `random_integer` op. Integers from `low` up to, and without, `high`. The two have one
+    /// type, and are broadcast.
+    #[must_use]
+    pub fn random_integer(self, low: Value<'_>, high: Value<'_>, sizes: &[Value<'_>]) -> Value<'b> {
+        let builder = self.builder;
+        let count = sizes.len();
+        builder.value(unsafe {
+            sys::jitc_op_random_integer(
+                builder.raw(),
+                self.raw,
+                low.raw,
+                high.raw,
+                raw_values(sizes).as_ptr(),
+                count,
+            )
+        })
+    }
+
+    /// The `random_bernoulli` op. Bools that are true with the given probability, which is
+    /// broadcast.
+    #[must_use]
+    pub fn random_bernoulli(self, probability: Value<'_>, sizes: &[Value<'_>]) -> Value<'b> {
+        let builder = self.builder;
+        let count = sizes.len();
+        builder.value(unsafe {
+            sys::jitc_op_random_bernoulli(
+                builder.raw(),
+                self.raw,
+                probability.raw,
+                raw_values(sizes).as_ptr(),
+                count,
+            )
+        })
+    }
+
+    /// The `random_categorical` op. An i32 index along `axis` for each row of `logits`, drawn with
+    /// the odds of their softmax.
+    #[must_use]
+    pub fn random_categorical(self, logits: Value<'_>, axis: i64) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe {
+            sys::jitc_op_random_categorical(builder.raw(), self.raw, logits.raw, axis)
+        })
+    }
+
+    /// The `random_permutation` op. The i32 numbers below `length`, an integer scalar, in a random
+    /// order.
+    #[must_use]
+    pub fn random_permutation(self, length: Value<'_>) -> Value<'b> {
+        let builder = self.builder;
+        builder
+            .value(unsafe { sys::jitc_op_random_permutation(builder.raw(), self.raw, length.raw) })
+    }
+
     /// The `arange` op. The vector 0, 1, 2 and so on.
     #[must_use]
     pub fn arange(self, dtype: DType) -> Value<'b> {
@@ -1158,6 +1434,13 @@ impl<'b> Value<'b> {
         let builder = self.builder;
         builder.value(unsafe { sys::jitc_op_unique(builder.raw(), self.raw) })
     }
+
+    /// The `stop_gradient` op. `self`, as a constant: no derivative passes through it.
+    #[must_use]
+    pub fn stop_gradient(self) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_stop_gradient(builder.raw(), self.raw) })
+    }
 }
 
 impl Builder {
@@ -1177,6 +1460,22 @@ impl Builder {
             )
         };
         builder.values(out_results)
+    }
+
+    /// The `einsum` op. NumPy's einsum, as in "bij,bjk->bik". The result may be left out, and "..."
+    /// is broadcast.
+    #[must_use]
+    pub fn einsum(&self, equation: &str, operands: &[Value<'_>]) -> Value<'_> {
+        let builder = self;
+        let count = operands.len();
+        builder.value(unsafe {
+            sys::jitc_op_einsum(
+                builder.raw(),
+                builder.c_string(equation).as_ptr(),
+                raw_values(operands).as_ptr(),
+                count,
+            )
+        })
     }
 
     /// The `scalar` op. A constant of rank 0: `value` converted to `dtype`.
@@ -1449,6 +1748,105 @@ impl Builder {
                 raw_values(state).as_ptr(),
                 count,
                 out_results.as_mut_ptr(),
+            )
+        };
+        builder.values(out_results)
+    }
+
+    /// The `bounded_while` op. The same, for a loop that takes at most `limit` steps, which lets
+    /// reverse mode keep them all. A launch in which it would take more fails.
+    #[must_use]
+    pub fn bounded_while(
+        &self,
+        condition: &Graph,
+        body: &Graph,
+        limit: i64,
+        state: &[Value<'_>],
+    ) -> Vec<Value<'_>> {
+        let builder = self;
+        let count = state.len();
+        let mut out_results = vec![ptr::null_mut(); state.len()];
+        unsafe {
+            sys::jitc_op_bounded_while(
+                builder.raw(),
+                condition.raw(),
+                body.raw(),
+                limit,
+                raw_values(state).as_ptr(),
+                count,
+                out_results.as_mut_ptr(),
+            )
+        };
+        builder.values(out_results)
+    }
+
+    /// The `recompute` op. As jitc_op_call(), but reverse mode keeps only the arguments, and
+    /// computes the rest again.
+    #[must_use]
+    pub fn recompute(&self, callee: &Graph, arguments: &[Value<'_>]) -> Vec<Value<'_>> {
+        let builder = self;
+        let argument_count = arguments.len();
+        let mut out_results = vec![ptr::null_mut(); callee.result_count()];
+        unsafe {
+            sys::jitc_op_recompute(
+                builder.raw(),
+                callee.raw(),
+                raw_values(arguments).as_ptr(),
+                argument_count,
+                out_results.as_mut_ptr(),
+                out_results.len(),
+            )
+        };
+        builder.values(out_results)
+    }
+
+    /// The `call_with_vjp` op. As jitc_op_call(), but `rule` stands for the jitc_graph_vjp() of
+    /// `callee`, which may hold custom calls. It serves reverse mode only.
+    #[must_use]
+    pub fn call_with_vjp(
+        &self,
+        callee: &Graph,
+        rule: &Graph,
+        arguments: &[Value<'_>],
+    ) -> Vec<Value<'_>> {
+        let builder = self;
+        let argument_count = arguments.len();
+        let mut out_results = vec![ptr::null_mut(); callee.result_count()];
+        unsafe {
+            sys::jitc_op_call_with_vjp(
+                builder.raw(),
+                callee.raw(),
+                rule.raw(),
+                raw_values(arguments).as_ptr(),
+                argument_count,
+                out_results.as_mut_ptr(),
+                out_results.len(),
+            )
+        };
+        builder.values(out_results)
+    }
+
+    /// The `call_with_jvp` op. The same with a `rule` that stands for the jitc_graph_jvp() of
+    /// `callee`. It serves both modes.
+    #[must_use]
+    pub fn call_with_jvp(
+        &self,
+        callee: &Graph,
+        rule: &Graph,
+        arguments: &[Value<'_>],
+    ) -> Vec<Value<'_>> {
+        let builder = self;
+        let argument_count = arguments.len();
+        let mut out_results = vec![ptr::null_mut(); callee.result_count()];
+        unsafe {
+            sys::jitc_op_call_with_jvp(
+                builder.raw(),
+                callee.raw(),
+                rule.raw(),
+                raw_values(arguments).as_ptr(),
+                argument_count,
+                out_results.as_mut_ptr(),
+                out_results.len(),
             )
         };
         builder.values(out_results)

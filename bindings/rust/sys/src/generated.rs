@@ -87,7 +87,13 @@ pub const JITC_DL_F8E5M2: i32 = 12;
 pub const JITC_DL_F8E5M2FNUZ: i32 = 13;
 pub const JITC_DL_F8E8M0FNU: i32 = 14;
 pub const JITC_DL_F4E2M1FN: i32 = 17;
+pub const JITC_NOT_MAPPED: i32 = -1;
 pub const JITC_UNKNOWN_DIM: i32 = -1;
+
+pub type jitc_border = i32;
+pub const JITC_BORDER_EDGE: jitc_border = 0;
+pub const JITC_BORDER_REFLECT: jitc_border = 1;
+pub const JITC_BORDER_WRAP: jitc_border = 2;
 
 pub type jitc_attribute = i32;
 pub const JITC_ATTR_ALGORITHM: jitc_attribute = 1;
@@ -395,6 +401,14 @@ unsafe extern "C" {
         count: usize,
         keep_dims: bool,
     ) -> *mut jitc_value;
+    pub fn jitc_op_variance(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axes: *const i64,
+        count: usize,
+        keep_dims: bool,
+        correction: i64,
+    ) -> *mut jitc_value;
     pub fn jitc_op_argmax(
         graph: *mut jitc_graph,
         x: *mut jitc_value,
@@ -414,6 +428,50 @@ unsafe extern "C" {
         x: *mut jitc_value,
         axis: i64,
         reverse: bool,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_cumprod(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axis: i64,
+        reverse: bool,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_cummax(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axis: i64,
+        reverse: bool,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_cummin(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axis: i64,
+        reverse: bool,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_take(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        indices: *mut jitc_value,
+        axis: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_segment_sum(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        segments: *mut jitc_value,
+        count: *mut jitc_value,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_pad_border(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        border: jitc_border,
+        low: *const i64,
+        high: *const i64,
+        rank: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_einsum(
+        graph: *mut jitc_graph,
+        equation: *const c_char,
+        operands: *const *mut jitc_value,
+        count: usize,
     ) -> *mut jitc_value;
     pub fn jitc_op_softmax(
         graph: *mut jitc_graph,
@@ -817,6 +875,8 @@ unsafe extern "C" {
         out_executable: *mut *mut jitc_executable,
     ) -> *mut jitc_error;
     pub fn jitc_graph_create(name: *const c_char) -> *mut jitc_graph;
+    pub fn jitc_graph_create_nested(outer: *mut jitc_graph, name: *const c_char)
+    -> *mut jitc_graph;
     pub fn jitc_graph_release(graph: *mut jitc_graph);
     pub fn jitc_graph_parse(
         source: *const c_void,
@@ -885,6 +945,52 @@ unsafe extern "C" {
         options: *mut jitc_context_options,
         enabled: bool,
     ) -> *mut jitc_error;
+    pub fn jitc_op_lu(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        out_factors: *mut *mut jitc_value,
+        out_permutation: *mut *mut jitc_value,
+    );
+    pub fn jitc_op_solve(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        b: *mut jitc_value,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_inverse(graph: *mut jitc_graph, a: *mut jitc_value) -> *mut jitc_value;
+    pub fn jitc_op_determinant(graph: *mut jitc_graph, a: *mut jitc_value) -> *mut jitc_value;
+    pub fn jitc_op_log_determinant(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        out_sign: *mut *mut jitc_value,
+        out_log: *mut *mut jitc_value,
+    );
+    pub fn jitc_op_qr(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        full: bool,
+        out_q: *mut *mut jitc_value,
+        out_r: *mut *mut jitc_value,
+    );
+    pub fn jitc_op_least_squares(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        b: *mut jitc_value,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_eigh(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        lower: bool,
+        out_values: *mut *mut jitc_value,
+        out_vectors: *mut *mut jitc_value,
+    );
+    pub fn jitc_op_svd(
+        graph: *mut jitc_graph,
+        a: *mut jitc_value,
+        full: bool,
+        out_u: *mut *mut jitc_value,
+        out_s: *mut *mut jitc_value,
+        out_vh: *mut *mut jitc_value,
+    );
     pub fn jitc_graph_add_op(
         graph: *mut jitc_graph,
         name: *const c_char,
@@ -1140,6 +1246,15 @@ unsafe extern "C" {
         count: usize,
         out_results: *mut *mut jitc_value,
     );
+    pub fn jitc_op_bounded_while(
+        graph: *mut jitc_graph,
+        condition: *const jitc_graph,
+        body: *const jitc_graph,
+        limit: i64,
+        state: *const *mut jitc_value,
+        count: usize,
+        out_results: *mut *mut jitc_value,
+    );
     pub fn jitc_options_create(out_options: *mut *mut jitc_options) -> *mut jitc_error;
     pub fn jitc_options_release(options: *mut jitc_options);
     pub fn jitc_options_set_parameter_type(
@@ -1232,6 +1347,57 @@ unsafe extern "C" {
     pub fn jitc_profile_seconds(profile: *const jitc_profile, entry: usize) -> f64;
     pub fn jitc_profile_bytes(profile: *const jitc_profile, entry: usize) -> f64;
     pub fn jitc_profile_flops(profile: *const jitc_profile, entry: usize) -> f64;
+    pub fn jitc_op_random_key(graph: *mut jitc_graph, seed: *mut jitc_value) -> *mut jitc_value;
+    pub fn jitc_op_random_split(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        count: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_fold_in(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        number: *mut jitc_value,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_uniform(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        dtype: jitc_dtype,
+        sizes: *const *mut jitc_value,
+        count: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_normal(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        dtype: jitc_dtype,
+        sizes: *const *mut jitc_value,
+        count: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_integer(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        low: *mut jitc_value,
+        high: *mut jitc_value,
+        sizes: *const *mut jitc_value,
+        count: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_bernoulli(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        probability: *mut jitc_value,
+        sizes: *const *mut jitc_value,
+        count: usize,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_categorical(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        logits: *mut jitc_value,
+        axis: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_random_permutation(
+        graph: *mut jitc_graph,
+        key: *mut jitc_value,
+        length: *mut jitc_value,
+    ) -> *mut jitc_value;
     pub fn jitc_op_arange(
         graph: *mut jitc_graph,
         dtype: jitc_dtype,
@@ -1269,6 +1435,54 @@ unsafe extern "C" {
         index_type: jitc_dtype,
     ) -> *mut jitc_value;
     pub fn jitc_op_unique(graph: *mut jitc_graph, x: *mut jitc_value) -> *mut jitc_value;
+    pub fn jitc_graph_vjp(
+        graph: *const jitc_graph,
+        out_graph: *mut *mut jitc_graph,
+    ) -> *mut jitc_error;
+    pub fn jitc_graph_jvp(
+        graph: *const jitc_graph,
+        out_graph: *mut *mut jitc_graph,
+    ) -> *mut jitc_error;
+    pub fn jitc_graph_value_and_grad(
+        graph: *const jitc_graph,
+        parameters: *const i64,
+        count: usize,
+        out_graph: *mut *mut jitc_graph,
+    ) -> *mut jitc_error;
+    pub fn jitc_graph_vmap(
+        graph: *const jitc_graph,
+        axes: *const i64,
+        count: usize,
+        size: i64,
+        out_graph: *mut *mut jitc_graph,
+    ) -> *mut jitc_error;
+    pub fn jitc_op_stop_gradient(graph: *mut jitc_graph, x: *mut jitc_value) -> *mut jitc_value;
+    pub fn jitc_op_recompute(
+        graph: *mut jitc_graph,
+        callee: *const jitc_graph,
+        arguments: *const *mut jitc_value,
+        argument_count: usize,
+        out_results: *mut *mut jitc_value,
+        result_count: usize,
+    );
+    pub fn jitc_op_call_with_vjp(
+        graph: *mut jitc_graph,
+        callee: *const jitc_graph,
+        rule: *const jitc_graph,
+        arguments: *const *mut jitc_value,
+        argument_count: usize,
+        out_results: *mut *mut jitc_value,
+        result_count: usize,
+    );
+    pub fn jitc_op_call_with_jvp(
+        graph: *mut jitc_graph,
+        callee: *const jitc_graph,
+        rule: *const jitc_graph,
+        arguments: *const *mut jitc_value,
+        argument_count: usize,
+        out_results: *mut *mut jitc_value,
+        result_count: usize,
+    );
     pub fn jitc_dtype_name(dtype: jitc_dtype) -> *const c_char;
     pub fn jitc_dtype_size(dtype: jitc_dtype) -> usize;
     pub fn jitc_type_dtype(type_: *const jitc_type) -> jitc_dtype;
