@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from jitc._library import Error, Handle, created, created_bytes, decoded, lib, reading, text
+from jitc._declarations import JITC_NOT_MAPPED, JITC_UNKNOWN_DIM
+from jitc._library import Error, Handle, created, created_bytes, decoded, ints, lib, reading, text
 from jitc._weights import Weights, gathered
 from jitc.context import Context, default_context
 from jitc.device import Device, to_device
@@ -52,6 +53,34 @@ class Graph(Handle):
         return Graph(
             created(lib.jitc_graph_bind_weights, self, gathered(weights), listed, len(names))
         )
+
+    def vjp(self) -> Graph:
+        """Takes the parameters, then a cotangent for each inexact result. Gives a cotangent for
+        each inexact parameter. An array is inexact if it holds floats or complex numbers."""
+        return Graph(created(lib.jitc_graph_vjp, self))
+
+    def jvp(self) -> Graph:
+        """Takes the parameters, then a tangent for each inexact one. Gives the results, then a
+        tangent for each inexact one."""
+        return Graph(created(lib.jitc_graph_jvp, self))
+
+    def value_and_grad(self, parameters: int | Sequence[int] = 0) -> Graph:
+        """Gives the results, then the gradient of the first for each of `parameters`."""
+        chosen = parameters if isinstance(parameters, Sequence) else [parameters]
+        return Graph(created(lib.jitc_graph_value_and_grad, self, ints(chosen), len(chosen)))
+
+    def vmap(self, axes: int | Sequence[int | None] = 0, size: int | None = None) -> Graph:
+        """Runs for each member of a batch, which is of any size unless `size` is given.
+
+        Each parameter gains the batch at its entry in `axes`, or is shared by all members if that
+        is None. Every result gains it as its first axis.
+        """
+        listed = axes if isinstance(axes, Sequence) else [axes] * len(self.parameter_types)
+        if any(axis is not None and axis < 0 for axis in listed) or (size or 0) < 0:
+            raise ValueError("a batch's axes and size cannot be negative")
+        mapped = ints(JITC_NOT_MAPPED if axis is None else axis for axis in listed)
+        batch = JITC_UNKNOWN_DIM if size is None else size
+        return Graph(created(lib.jitc_graph_vmap, self, mapped, len(listed), batch))
 
     @property
     def parameter_names(self) -> list[str]:
