@@ -31,6 +31,7 @@ constexpr std::string_view kOrders[] = {"NOTYPE", "TOTALORDER", "FLOAT", "SIGNED
 constexpr AttrSpelling kSpellings[] = {
     {Attr::kAlgorithm, "rng_algorithm", kEnum, kRequired, {}, {"rng_algorithm", kAlgorithms}},
     {Attr::kBatchGroups, "batch_group_count", kInt64},
+    {Attr::kDerivative, "jitc.derivative", kInt64, kOptional},
     {Attr::kDimension, "iota_dimension", kInt64, kRequired, kOps<Op::kIota, Op::kDynamicIota>},
     {Attr::kDimension, "dimension", kInt64, kOptional, kOps<Op::kSort>},
     {Attr::kDimension, "dimension", kInt64},
@@ -53,6 +54,7 @@ constexpr AttrSpelling kSpellings[] = {
     {Attr::kTranspose, "transpose_a", kEnum, kRequired, {}, {"transpose", kTransposes}},
     {Attr::kUniqueIndices, "unique_indices", kBool, kOptional},
     {Attr::kUnitDiagonal, "unit_diagonal", kBool},
+    {Attr::kVectors, "vectors", kInt64},
 
     {Attr::kBaseDilations, "lhs_dilation", kInts, kOptional, kConvolutions},
     {Attr::kBaseDilations, "base_dilations", kInts, kOptional},
