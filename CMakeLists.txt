@@ -3,6 +3,7 @@ project(jitc VERSION 0.1.0 LANGUAGES C CXX)
 
 option(JITC_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(JITC_INSTALL "Give `cmake --install` the library, the headers and the command" ON)
+option(JITC_PYTHON "Build the extension for Python, if its headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(JITC_WERROR "Treat compiler warnings as errors" OFF)
 set(JITC_SYSROOT "" CACHE PATH "An older C library to link the library and the command to")
 set(JITC_SANITIZERS "" CACHE STRING "What to give -fsanitize=, such as address,undefined")
@@ -30,6 +31,10 @@ add_subdirectory(tools)
 
 if(JITC_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+if(JITC_PYTHON)
+  add_subdirectory(bindings/python/extension)
 endif()
 
 if(JITC_BUILD_TESTS)

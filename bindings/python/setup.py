@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -17,6 +19,8 @@ def copy_installed(prefix: Path, package: Path) -> None:
     for name in ("bin/jitc", "lib/libjitc.so.0"):
         (package / name).parent.mkdir(exist_ok=True)
         shutil.copy(prefix / name, package / name)
+    if (extension := prefix / "lib/libjitc_python.so").exists():
+        shutil.copy(extension, package / "lib")
     shutil.copytree(prefix / "share/doc/jitc", package / "notices", dirs_exist_ok=True)
 
 
@@ -25,6 +29,8 @@ def compile_into(package: Path) -> None:
     with tempfile.TemporaryDirectory() as build:
         configure = ["cmake", "-S", str(SOURCE), "-B", build, "-DJITC_BUILD_TESTS=OFF"]
         configure += ["-DCMAKE_INSTALL_LIBDIR=lib", "-DCMAKE_BUILD_TYPE=Release"]
+        if sys.implementation.name == "cpython" and "t" not in sys.abiflags:  # It has a stable ABI.
+            configure += [f"-DCMAKE_INCLUDE_PATH={sysconfig.get_path('include')}"]
         configure += os.environ.get("CMAKE_ARGS", "").split()
         if shutil.which("cmake") is None or subprocess.run(configure, check=False).returncode != 0:
             return

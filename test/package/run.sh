@@ -82,6 +82,7 @@ on_old_glibc() {
   gcc_dir=$(dirname "$($CC -print-libgcc-file-name)")
   local cc=("$CC" --sysroot="$old_sysroot" -B"$gcc_dir" -L"$gcc_dir" -static-libgcc -Ipackage/include)
   check_command "${loader[@]}" package/bin/jitc
+  "${loader[@]}" --list package/lib/libjitc_python.so >/dev/null # It checks the symbols' versions.
   # An error is thrown and caught on the way.
   [[ $("${loader[@]}" package/bin/jitc run missing 2>&1) == *'error: '*missing* ]] || fail "no error"
   "${cc[@]}" user/formula.c package/lib/libjitc.a -lm -pthread -ldl -o old_static
@@ -96,7 +97,9 @@ check_pip() {
   /usr/bin/python3 -m venv "$1"
   "$1/bin/pip" install --quiet --no-compile "$2"
   env -i "$1/bin/python" -c 'import jitc, numpy
-assert jitc.jit(lambda x: x + x)(numpy.arange(3)).tolist() == [0, 2, 4]'
+double = jitc.jit(lambda x: x + x)
+assert [double(numpy.arange(3)).tolist() for _ in range(3)] == [[0, 2, 4]] * 3
+assert jitc._replay.Replay is not jitc._replay.NeverReplays, "the extension is missing"'
   check_command env -i "$1/bin/jitc"
 }
 

@@ -15,9 +15,14 @@ if TYPE_CHECKING:
     from jitc.value import Operand, Value
 
 
-class ValueBase(ABC):
-    _builder: Builder
+class BuilderBase(ABC):
+    @property
+    @abstractmethod
+    def _builder(self) -> Builder:
+        """The one that ops go to now."""
 
+
+class ValueBase(BuilderBase):
     @property
     @abstractmethod
     def _as_parameter_(self) -> ctypes.c_void_p: ...
@@ -27,10 +32,6 @@ class ValueBase(ABC):
 
     @abstractmethod
     def _axes(self, axes: int | Sequence[int] | None) -> Sequence[int]: ...
-
-
-class BuilderBase:
-    _builder: Builder
 
 
 class Results:

@@ -1,48 +1,162 @@
 """Functions that are traced when they are called."""
 
+from __future__ import annotations
+
 import functools
-import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+import types
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from jitc._numbers import Numbers
-from jitc._views import static_input, to_input
-from jitc.builder import trace_call
-from jitc.device import Device, LaunchState, to_device
+from jitc._replay import Plan, Replayed
+from jitc._signature import Argument, FlatCall, Signature, Varying, call_with
+from jitc._tracing import current_builder, is_tracing, tracing
+from jitc._trees import Node, Structure, flatten, is_container, leaves_like, unflatten
+from jitc._views import is_foreign, static_input, to_input
+from jitc.buffer import Buffer
+from jitc.builder import Builder
+from jitc.device import Device, to_device
 from jitc.function import Function
 from jitc.options import Options
-from jitc.types import NUMBERS, Type
+from jitc.types import DTYPES, NUMBERS, Type
 from jitc.value import Value
 
-#: For the position of an argument: an axis, several, or a name for each.
-Varying = Mapping[int, int | Iterable[int] | Mapping[int, str]]
-Signature = tuple[tuple[Any, tuple[int | None, ...]], ...]
+
+class Leaves(NamedTuple):
+    """All that a trace may depend on, beside the structure of the arguments."""
+
+    types: tuple[tuple[Any, tuple[int | None, ...]], ...]
+    numbers: tuple[int, ...]  # Those that are Python's.
+    axis_names: tuple[tuple[tuple[int, int], str], ...]
 
 
-class VaryingAxes:
-    def __init__(self, varying: Varying) -> None:
-        self.axes: list[tuple[int, int]] = []
-        self.names: dict[tuple[int, int], str] = {}
-        for i, given in varying.items():
-            axes = given if isinstance(given, Iterable) else [given]
-            self.axes += [(operator.index(i), operator.index(axis)) for axis in axes]
-            if isinstance(given, Mapping):
-                self.names |= {(i, axis): name for axis, name in given.items()}
+class Trace(NamedTuple):
+    function: Function
+    numbers: Numbers
+    structure: Structure  # Of the result.
 
-    def signature(self, arrays: Sequence[Any]) -> Signature:
-        """Each array's element type and shape, with None for a size that varies."""
+    def outputs(self, out: Any) -> Any:
+        is_flat = self.structure is None or not is_container(out)
+        return out if is_flat else leaves_like(self.structure, out, "`out`")
+
+
+def trace_call(
+    function: Callable[..., Any],
+    device: Device | str,
+    options: Options | None,
+    structure: Node,
+    leaves: Leaves,
+) -> Trace:
+    for dtype, _ in leaves.types:
+        if dtype not in DTYPES:
+            advice = ": name an argument that is no array in `static`" if dtype.kind == "O" else ""
+            raise TypeError(f"jitc has no element type like {dtype}{advice}")
+    builder = Builder(getattr(function, "__name__", ""))
+    parameters = [builder.parameter(Type(*each)) for each in leaves.types]
+    for i in leaves.numbers:
+        parameters[i]._number = builder._numbers.argument(i)
+    for (i, axis), name in leaves.axis_names:
+        parameters[i].name_dimension(axis, name)
+    with tracing(builder):
+        results, returned = flatten(call_with(function, unflatten(structure, parameters)))
+    graph = builder.finish(*map(builder._to_value, results))
+    return Trace(Function(graph, device, options), builder._numbers, returned)
+
+
+class Jitted(Replayed):
+    """What jit() gives."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        device: Device | str,
+        options: Options | None,
+        signature: Signature,
+    ) -> None:
+        functools.update_wrapper(self, function)
+        super().__init__(signature.static)
+        self._function, self._device, self._signature = function, device, signature
+        self._alignment = options.alignment if options else 1
+        self._compiled_in = options.static if options else frozenset()
+        self._traces = functools.lru_cache(maxsize=256)(
+            functools.partial(trace_call, function, device, options)
+        )
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __reduce__(self) -> str:
+        """By name, as a function is pickled."""
+        return str(getattr(self, "__qualname__", ""))
+
+    def __repr__(self) -> str:
+        return f"jit({self._function!r})"
+
+    def _invoke(self, /, *arguments: Any, **keywords: Any) -> Any:
+        out, state = self._signature.take_launch_keywords(keywords)
+        call = self._signature.flatten(arguments, keywords)
+        traced = next((x for x in call.leaves if isinstance(x, Value)), None)
+        if traced is not None or is_tracing():
+            if out is not None:
+                raise TypeError("a call that is being traced cannot take `out`")
+            with tracing(current_builder() if traced is None else traced.builder):
+                return self._trace_through(call)
+        home = to_device(self._device)
+        arrays = [
+            static_input(x, None)
+            if i in self._compiled_in
+            else to_input(x, None, home, state, self._alignment)
+            for i, x in enumerate(call.leaves)
+        ]
+        trace = self._trace(call, call.leaves, arrays)
+        trace.numbers.check(call.leaves, range(len(arrays)))
+        results = trace.function._call(arrays, trace.outputs(out), state)
+        return unflatten(trace.structure, results if type(results) is tuple else [results])
+
+    def _plan(self, leaves: list[Any], /, *arguments: Any, **keywords: Any) -> Plan | None:
+        out, _ = self._signature.take_launch_keywords(keywords)
+        call = self._signature.flatten(arguments, keywords)
+        inputs = [leaves[place] for place in call.leaves]
+        trace = self._trace(call, inputs, [np.asarray(x) for x in inputs])
+        plan = trace.function._plan_places(leaves, call.leaves, trace.outputs(out), trace.structure)
+        check = trace.numbers.check if trace.numbers.may_fail else None
+        return plan and plan._replace(check=check, kept=(plan.kept, trace))
+
+    def _trace(self, call: FlatCall, inputs: Sequence[Any], arrays: Sequence[Any]) -> Trace:
+        varying = self._signature.varying_axes(call, arrays)
         shapes = [array.shape for array in arrays]
-        for i, axis in self.axes:
-            if not 0 <= i < len(shapes):
-                raise TypeError(f"`varying` names argument {i}, but {len(shapes)} were given")
-            shape = list(shapes[i])
-            if not -len(shape) <= axis < len(shape):
-                raise ValueError(
-                    f"axis {axis} of argument {i} cannot vary: its rank is {len(shape)}"
-                )
-            shape[axis] = None
-            shapes[i] = tuple(shape)
-        return tuple(zip([array.dtype for array in arrays], shapes, strict=True))
+        for i, axis in varying:
+            shapes[i] = (*shapes[i][:axis], None, *shapes[i][axis + 1 :])
+        dtypes = [a.dtype if a.dtype.isnative else a.dtype.newbyteorder("=") for a in arrays]
+        leaves = Leaves(
+            tuple(zip(dtypes, shapes, strict=True)),
+            tuple([i for i, x in enumerate(inputs) if type(x) in NUMBERS]),
+            tuple([(axis, name) for axis, name in varying.items() if name]),
+        )
+        if self._static_arguments:
+            check_hashable(call.structure)
+        return self._traces(call.structure, leaves)
+
+    def _trace_through(self, call: FlatCall) -> Any:
+        """The function is given what its own trace would give it, but numbers stay known."""
+
+        def passed(x: Any) -> Any:
+            if isinstance(x, Value):
+                return x._alias()
+            is_array = isinstance(x, np.ndarray | np.generic | Buffer) or is_foreign(x)
+            return current_builder().constant(static_input(x, None)) if is_array else x
+
+        return call_with(self._function, unflatten(call.structure, map(passed, call.leaves)))
+
+
+def check_hashable(arguments: Node) -> None:
+    for name, structure in zip(arguments.keys or (), arguments.children, strict=True):
+        try:
+            hash(structure)
+        except TypeError as error:
+            raise TypeError(f"the static argument {name!r} must be hashable: {error}") from None
 
 
 def jit(
@@ -50,38 +164,22 @@ def jit(
     device: Device | str = "cpu",
     options: Options | None = None,
     *,
+    static: Argument | Iterable[Argument] = (),
     varying: Varying | None = None,
 ) -> Callable[..., Any]:
     """Traces `function` once for each set of argument types, and runs it compiled.
 
-    One trace serves every size of the axes in `varying`. Axes of one name must be of one size.
+    Arguments and results may be nested in tuples, lists and dicts. The arguments in `static`, by
+    position or by name, reach the function as they are, with a trace for each value. One trace
+    serves every size of the axes in `varying`. Axes of one name must be of one size.
+
     Called while another function is traced, it becomes part of that one. Without `function`, it
     gives a decorator.
     """
     if function is None:
-        return functools.partial(jit, device=device, options=options, varying=varying)
-
-    alignment, static = (options.alignment, options.static) if options else (1, frozenset())
-    axes = VaryingAxes(varying or {})
-
-    @functools.lru_cache(maxsize=256)
-    def traced(signature: Signature, positions: tuple[int, ...]) -> tuple[Function, Numbers]:
-        types = [Type(*each) for each in signature]
-        graph, numbers = trace_call(function, types, positions, axes.names)
-        return Function(graph, device, options), numbers
-
-    @functools.wraps(function)
-    def call(*inputs: Any, out: Any = None, state: LaunchState | None = None) -> Any:
-        if any(isinstance(x, Value) for x in inputs):
-            return function(*inputs)
-        home = to_device(device)
-        arrays = [
-            static_input(x, None) if i in static else to_input(x, None, home, state, alignment)
-            for i, x in enumerate(inputs)
-        ]
-        positions = tuple(i for i, x in enumerate(inputs) if type(x) in NUMBERS)
-        compiled, numbers = traced(axes.signature(arrays), positions)
-        numbers.check(inputs)
-        return compiled._call(arrays, out, state)
-
-    return call
+        return functools.partial(
+            jit, device=device, options=options, static=static, varying=varying
+        )
+    if not callable(function):
+        raise TypeError(f"jit() takes a function, not a {type(function).__name__}")
+    return Jitted(function, device, options, Signature(function, static, varying or {}))

@@ -46,11 +46,14 @@ def raise_error(error: int | None, *_: object) -> None:
     raise exception
 
 
-def load_library() -> Any:
+def library_path(name: str) -> str:
     own = os.path.join(os.path.dirname(__file__), "lib")
-    folder = os.environ.get("JITC_LIB_DIR") or (own if os.path.isdir(own) else "")
+    return os.path.join(os.environ.get("JITC_LIB_DIR") or (own if os.path.isdir(own) else ""), name)
+
+
+def load_library() -> Any:
     try:
-        library = ctypes.CDLL(os.path.join(folder, "libjitc.so.0"))
+        library = ctypes.CDLL(library_path("libjitc.so.0"))
     except OSError as error:
         advice = "Install jitc's wheel, or set JITC_LIB_DIR to the library's folder."
         raise ImportError(f"{error}. {advice}") from error

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from jitc._replay import Plan, Replayed
+from jitc._trees import Node, Structure
 from jitc.device import LaunchState
 
 
@@ -68,12 +70,41 @@ class Names:
         labelled.names = self.results
         return labelled
 
+    @property
+    def structure(self) -> Structure:
+        """Of what a call returns."""
+        make = self.labelled if self.labels_results else tuple
+        return None if len(self.results) == 1 else Node(make, None, (None,) * len(self.results))
 
-class CalledByName(ABC):
-    _names: Names
+
+class CalledByName(Replayed):
+    """A call takes inputs by position or by name, and `out`. `state` is a LaunchState, or the input
+    so named."""
+
+    def __init__(self, names: Names) -> None:
+        super().__init__()
+        self._names = names
 
     @abstractmethod
-    def __call__(self, /, *inputs: Any, state: LaunchState | None = None) -> Any: ...
+    def _launch(self, inputs: Sequence[Any], out: Any, state: LaunchState | None) -> Any: ...
+
+    @abstractmethod
+    def _plan_places(
+        self, leaves: Sequence[Any], places: Sequence[Any], out: Any, structure: Structure
+    ) -> Plan | None: ...
+
+    def _invoke(self, /, *inputs: Any, out: Any = None, state: Any = None, **named: Any) -> Any:
+        names = self._names
+        if named or len(inputs) < len(names.parameters):
+            inputs, out, state = names.resolve(inputs, named, out, state)
+        results = self._launch(inputs, out, state)
+        return names.labelled(results) if names.labels_results else results
+
+    def _plan(
+        self, leaves: list[Any], /, *inputs: Any, out: Any = None, state: Any = None, **named: Any
+    ) -> Plan | None:
+        places, out, _ = self._names.resolve(inputs, named, out, state)
+        return self._plan_places(leaves, places, out, self._names.structure)
 
     def run(self, inputs: Mapping[str, Any], state: LaunchState | None = None) -> dict[str, Any]:
         """A call from names to names. A result without one goes by its index: "0", "1", ..."""

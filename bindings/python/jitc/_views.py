@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from jitc._dlpack import DEFAULT_STREAM, BorrowedTensor
 from jitc._library import Error, ints, lib
 from jitc.buffer import Buffer
 from jitc.device import Device, LaunchState, to_device
-from jitc.types import Array, aligned_empty, dense, from_dtype, plain, to_dtype
+from jitc.types import Array, Type, aligned_empty, dense, dims, from_dtype, plain, to_dtype
 
 UNCHECKED = ctypes.c_size_t(-1).value
 ON_HOST = (declared.JITC_DL_CPU, declared.JITC_DL_CUDA_HOST)
@@ -145,18 +146,21 @@ def must_be_copied(source: Viewed, target: Viewed | None) -> bool:
 
 
 class Views:
-    """A C array of jitc_view. None leaves one without data."""
+    """A C array of jitc_view. None leaves one empty, and a Type without data."""
 
-    def __init__(self, arrays: Sequence[Viewed | None]) -> None:
+    def __init__(self, arrays: Sequence[Viewed | Type | None]) -> None:
         self._lists: list[Any] = []
         self.items = self._as_parameter_ = (jitc_view * len(arrays))(*map(self._describe, arrays))
 
-    def _describe(self, array: Viewed | None) -> jitc_view:
+    def _describe(self, array: Viewed | Type | None) -> jitc_view:
         if array is None:
             return jitc_view()
         if isinstance(array, Tensor):
             return array.view
-        layout = to_dtype(array.dtype), len(array.shape), self._keep(array.shape)
+        layout = to_dtype(array.dtype), len(array.shape), self._keep(dims(array))
+        if isinstance(array, Type):
+            size = math.prod(array.known_shape) * array.dtype.itemsize
+            return jitc_view(None, *layout, None, None, size)
         if isinstance(array, Buffer):
             return jitc_view(array.address, *layout, None, None, array.nbytes)
         if array.flags.c_contiguous:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -13,9 +14,11 @@ from jitc._arguments import Results, raw_graphs, raw_values
 from jitc._library import ints, lib, text
 from jitc._numbers import Numbers
 from jitc._ops import BuilderOps
+from jitc._tracing import tracing
+from jitc._trees import flatten, tree_map
 from jitc.enums import Attribute, Comparison, FftType, RngAlgorithm, Transpose
 from jitc.graph import Graph
-from jitc.types import Typed, dense, to_dtype, type_arguments, type_list_arguments
+from jitc.types import NUMBERS, Typed, dense, to_dtype, type_arguments, type_list_arguments
 from jitc.value import Value
 
 AttributeValue = Sequence[int] | int | DTypeLike
@@ -33,10 +36,10 @@ class Builder(BuilderOps):
     """A graph that is being built. Ops on one value are methods of Value."""
 
     def __init__(self, name: str = "") -> None:
-        self._graph = Graph(lib.jitc_graph_create(text(name)))
-        self._as_parameter_ = self._graph._as_parameter_
-        self._builder = self
+        self._graph = self._create(name)
         self._numbers = Numbers()
+        # While a function is traced inside this graph, ops go to that one's builder.
+        self._inner: Builder | None = None
 
     def parameter(self, like: Typed, name: str = "") -> Value:
         return self._value(lib.jitc_graph_add_parameter(self, text(name), *type_arguments(like)))
@@ -81,11 +84,37 @@ class Builder(BuilderOps):
         lib.jitc_graph_finish(self, raw_values(results), len(results))
         return self._graph
 
+    def _create(self, name: str) -> Graph:
+        return Graph(lib.jitc_graph_create(text(name)))
+
+    @property
+    def _builder(self) -> Builder:
+        return self if self._inner is None else self._inner._builder
+
+    @property
+    def _as_parameter_(self) -> ctypes.c_void_p:
+        return self._builder._graph._as_parameter_
+
+    def _admit(self, value: Value) -> ctypes.c_void_p:
+        """What stands in this graph for one of its own values, or for one of an outer graph."""
+        return value._pointer
+
+    def _to_value(self, leaf: Any) -> Value:
+        """A Python number stays one: it takes the type of the array that it meets."""
+        if isinstance(leaf, Value):
+            return leaf
+        if np.asarray(leaf).dtype.kind == "O":
+            raise TypeError(f"expected an array or a number, not a {type(leaf).__name__}")
+        value = self.constant(leaf)
+        if type(leaf) in NUMBERS:
+            value._number = self._numbers.constant(leaf)
+        return value
+
     def _value(self, pointer: int | None) -> Value:
         if pointer is None:
             lib.jitc_graph_check(self)
             raise ValueError("the graph is finished, so nothing can be added to it")
-        return Value(self, pointer)
+        return Value(self._builder, pointer)
 
     def _values(self, results: Results) -> list[Value]:
         lib.jitc_graph_check(self)
@@ -106,24 +135,10 @@ class Builder(BuilderOps):
         return pointer
 
 
-def trace(function: Callable[..., Any], *parameters: Typed) -> Graph:
-    """The graph of a function that takes Values, and returns one or a sequence of them."""
-    return trace_call(function, parameters, (), {})[0]
-
-
-def trace_call(
-    function: Callable[..., Any],
-    parameters: Sequence[Typed],
-    positions: Sequence[int],
-    names: Mapping[tuple[int, int], str],
-) -> tuple[Graph, Numbers]:
-    """The parameters at `positions` act as Python's numbers do. `names` are of their axes."""
+def trace(function: Callable[..., Any], *parameters: Any) -> Graph:
+    """The graph of a function of Values. Each of `parameters` is a Type or an array, or a tree of
+    those. The graph's parameters and results are the leaves, in order."""
     builder = Builder(getattr(function, "__name__", ""))
-    arguments = [builder.parameter(each) for each in parameters]
-    for i in positions:
-        arguments[i]._number = builder._numbers.argument(i)
-    for (i, axis), name in names.items():
-        arguments[i].name_dimension(axis, name)
-    results = function(*arguments)
-    graph = builder.finish(*(results if isinstance(results, Sequence) else [results]))
-    return graph, builder._numbers
+    with tracing(builder):
+        results, _ = flatten(function(*tree_map(builder.parameter, parameters)))
+    return builder.finish(*map(builder._to_value, results))

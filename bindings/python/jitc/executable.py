@@ -10,6 +10,8 @@ from jitc._dlpack import DEFAULT_STREAM, NO_ORDERING, BorrowedTensor
 from jitc._launch import Launch, Outputs, buffer_uses, order_after, to_arrays
 from jitc._library import Handle, created, created_bytes, decoded, lib, sizes
 from jitc._names import CalledByName, Names
+from jitc._replay import Plan, plan_arrays, plan_launch
+from jitc._trees import Structure
 from jitc.buffer import Buffer, check_type
 from jitc.device import Device, Event, LaunchState, to_device
 from jitc.options import MAX_ALIGNMENT, Options
@@ -48,10 +50,11 @@ class Executable(Handle, CalledByName):
             self, lib.jitc_executable_result_count, lib.jitc_executable_result_type
         )
         # Saved code has no names, and nor has the result that lists the sizes that data decide.
-        self._names = Names(
+        names = Names(
             parameter_names or [""] * len(self.parameter_types),
             [*result_names, *[""] * (len(self.result_types) - len(result_names))],
         )
+        CalledByName.__init__(self, names)
         donors = [lib.jitc_executable_donor(self, i) for i in range(len(self.result_types))]
         #: The result that each donated parameter may share its array with.
         self.donations = {donor: result for result, donor in enumerate(donors) if donor >= 0}
@@ -71,17 +74,6 @@ class Executable(Handle, CalledByName):
 
     def serialize(self) -> bytes:
         return created_bytes(lib.jitc_executable_serialize, self)
-
-    def __call__(
-        self, /, *inputs: Any, out: Outputs = None, state: Any = None, **named: Any
-    ) -> Any:
-        names = self._names
-        if named or len(inputs) < len(names.parameters):
-            inputs, out, state = names.resolve(inputs, named, out, state)
-        launch = self._prepare(inputs, out, state)
-        lib.jitc_executable_launch(self, state, *launch.arguments())
-        results = launch.finish()
-        return names.labelled(results) if names.labels_results else results
 
     def profile(self, *inputs: Any, state: LaunchState | None = None) -> list[KernelProfile]:
         """Runs on a CPU, and times each kernel. The last entry is for the copies between them."""
@@ -130,6 +122,22 @@ class Executable(Handle, CalledByName):
             event = Event(device, stream)
             for buffer, writes in uses:
                 buffer._uses.add(event, writes=writes)
+
+    def _launch(self, inputs: Sequence[Any], out: Outputs, state: LaunchState | None) -> Any:
+        launch = self._prepare(inputs, out, state)
+        lib.jitc_executable_launch(self, state, *launch.arguments())
+        return launch.finish()
+
+    def _plan_places(
+        self, leaves: Sequence[Any], places: Sequence[Any], out: Any, structure: Structure
+    ) -> Plan | None:
+        arrays = plan_arrays(leaves, places, self.parameter_types, self._alignment)
+        if arrays is None or not self._launch_device().uses_host_memory:
+            return None
+        call = (leaves, places, arrays, self.result_types, out)
+        return plan_launch(
+            self, *call, alignment=self._alignment, structure=structure, is_executable=True
+        )
 
     def _launch_device(self) -> Device:
         if self.device is None:

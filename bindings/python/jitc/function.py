@@ -10,7 +10,9 @@ from jitc._declarations import JITC_UNKNOWN_DIM
 from jitc._launch import Launch, memory_arguments
 from jitc._library import Handle, created, lib
 from jitc._names import CalledByName, Names
+from jitc._replay import Plan, plan_arrays, plan_launch
 from jitc._run import Run, split_dims
+from jitc._trees import Structure
 from jitc._views import Viewed, is_dense, is_plain_output, static_input, to_input
 from jitc._weights import Weights
 from jitc.device import Device, LaunchState, to_device
@@ -35,17 +37,9 @@ class Function(Handle, CalledByName):
         self._static = options.static if options else frozenset()
         self._alignment = options.alignment if options else 1
         self._parameters, self._results = graph.parameter_types, graph.result_types
-        self._names = Names(graph.parameter_names, graph.result_names)
+        CalledByName.__init__(self, Names(graph.parameter_names, graph.result_names))
         self._has_fixed_results = not any(None in result.shape for result in self._results)
         self._result_dims = ctypes.c_int64 * sum(len(result.shape) for result in self._results)
-
-    def __call__(self, /, *inputs: Any, out: Any = None, state: Any = None, **named: Any) -> Any:
-        """Takes inputs by position or by name. `state` is a LaunchState, or the input so named."""
-        names = self._names
-        if named or len(inputs) < len(names.parameters):
-            inputs, out, state = names.resolve(inputs, named, out, state)
-        results = self._call(self._inputs(inputs, state), out, state)
-        return names.labelled(results) if names.labels_results else results
 
     def result_types(self, *inputs: Any) -> list[Type]:
         """Compiles nothing. A Type will do for any input that is not static.
@@ -67,6 +61,21 @@ class Function(Handle, CalledByName):
         pointer = created(lib.jitc_function_specialize, self, *arguments)
         names = (self.graph.parameter_names, self.graph.result_names)
         return Executable(pointer, self.device, self._alignment, *names)
+
+    def _launch(self, inputs: Sequence[Any], out: Any, state: LaunchState | None) -> Any:
+        return self._call(self._inputs(inputs, state), out, state)
+
+    def _plan_places(
+        self, leaves: Sequence[Any], places: Sequence[Any], out: Any, structure: Structure
+    ) -> Plan | None:
+        # The value of a static input may decide the results' shapes.
+        if not self.device.uses_host_memory or (self._static and not self._has_fixed_results):
+            return None
+        arrays = plan_arrays(leaves, places, self._parameters, self._alignment)
+        if arrays is None:
+            return None
+        call = (leaves, places, arrays, self.result_types(*arrays), out)
+        return plan_launch(self, *call, alignment=self._alignment, structure=structure)
 
     def _call(self, arrays: Sequence[Any], out: Any, state: LaunchState | None) -> Any:
         """Takes what to_input() gives, and static inputs as static_input() gives them."""

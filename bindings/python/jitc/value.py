@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 Method = Callable[..., "Value"]
 
+MAY_RAISE = (operator.truediv, operator.floordiv, operator.mod, operator.pow)
 LIKE = ". For traced sizes, give numpy.arange() or full() `like=`, or zeros_like() `shape=`"
 
 
@@ -45,10 +46,10 @@ def operate_on_numbers(op: Callable[..., Any], ufunc: np.ufunc, operands: Sequen
     numbers = result.builder._numbers
     places = [x._number if isinstance(x, Value) else numbers.constant(x) for x in operands]
     result._number = numbers.result(op, places)  # type: ignore[arg-type]
-    if result._number != FROM_SIZES:
-        numbers.require_fit(result._number, dtype)
-    else:
+    if result._number == FROM_SIZES:
         size_checks.check(op, operands, dtype)
+    elif dtype.kind in "iu" or op in MAY_RAISE:
+        numbers.require_fit(result._number, dtype)
     return result
 
 
@@ -114,13 +115,14 @@ class Value(ValueOps, Traced):
     """
 
     def __init__(self, builder: Builder, pointer: int | None) -> None:
-        self._builder, self._pointer = builder, ctypes.c_void_p(pointer)
+        self._home, self._pointer = builder, ctypes.c_void_p(pointer)
         self._memory, self._updates_seen = Memory(), 0
         # If it stands for a Python number, its place in the builder's Numbers.
         self._number: int | None = None
-        self.type = read_type(lib.jitc_value_type(self))
+        self.type = read_type(lib.jitc_value_type(self._pointer))
         self.dtype = self.type.dtype
-        self._shape: tuple[int | Value, ...] | None = None
+        # An unknown size belongs to the graph that asked for it.
+        self._shapes: dict[Builder, tuple[int | Value, ...]] = {}
 
     @property
     def builder(self) -> Builder:
@@ -129,10 +131,11 @@ class Value(ValueOps, Traced):
     @property
     def shape(self) -> tuple[int | Value, ...]:
         """A size that is None in `type.shape` is a Value, which acts as a Python int does."""
-        if self._shape is None:
+        builder = self._builder
+        if builder not in self._shapes:
             known = enumerate(self.type.shape)
-            self._shape = tuple(self._size(i) if size is None else size for i, size in known)
-        return self._shape
+            self._shapes[builder] = tuple(self._size(i) if n is None else n for i, n in known)
+        return self._shapes[builder]
 
     @property
     def ndim(self) -> int:
@@ -223,7 +226,7 @@ class Value(ValueOps, Traced):
         return self.copy()
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("a Value is not known while it is traced: use select(), or builder.if_()")
+        raise TypeError("a Value is not known while it is traced: use numpy.where() or jitc.cond()")
 
     # Without this, numpy would wrap a Value in an array of objects, and compute nonsense.
     __array__ = not_known("a numpy array" + LIKE)
@@ -264,13 +267,23 @@ class Value(ValueOps, Traced):
         return other // self, other % self
 
     @property
+    def _builder(self) -> Builder:
+        return self._home._builder
+
+    @property
     def _as_parameter_(self) -> ctypes.c_void_p:
         self._check_current()
-        return self._pointer
+        return self._builder._admit(self)
+
+    def _alias(self) -> Value:
+        """A copy that still stands for a Python number, if this does."""
+        alias = self.copy()
+        alias._number = self._number
+        return alias
 
     def _size(self, axis: int) -> Value:
         # An update through a view leaves the shape as it was.
-        size = Value(self._builder, self._pointer.value).get_dimension_size(axis).convert(np.int64)
+        size = Value(self._home, self._pointer.value).get_dimension_size(axis).convert(np.int64)
         size._number = FROM_SIZES
         return size
 
@@ -288,6 +301,8 @@ class Value(ValueOps, Traced):
         return view
 
     def _assign(self, result: Value) -> Value:
+        if self._home is not self._builder:
+            raise dispatch.unsupported("an update in place of an outer array: return the new one")
         if not np.can_cast(result.dtype, self.dtype, "same_kind"):
             raise TypeError(f"cannot store {result.dtype} in an array of {self.dtype}")
         updated = cast(result, self.dtype)

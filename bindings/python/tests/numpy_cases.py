@@ -23,6 +23,20 @@ def assert_same(got: Any, expected: Any, case: str = "") -> None:
             assert_allclose(ours.astype(wide), theirs.astype(wide), error, error, err_msg=case)
 
 
+def assert_same_tree(got: Any, expected: Any) -> None:
+    if not isinstance(expected, tuple | list | dict | str | None):
+        return assert_same(got, expected)
+    assert type(got) is type(expected)
+    if isinstance(expected, dict):
+        assert list(got) == list(expected)
+        got, expected = list(got.values()), list(expected.values())
+    if isinstance(expected, str | None):
+        assert got == expected
+    else:
+        for pair in zip(got, expected, strict=True):
+            assert_same_tree(*pair)
+
+
 # Each must work for f32 and i32. x is 3x4, y has 4 elements, and t is 2x3x4.
 EXPRESSIONS = """
 x.sum(); x.sum(0); x.sum(-1, keepdims=True); x.sum((0, 1), np.float64); x.sum(()); x.sum(dtype=bool)

@@ -92,7 +92,7 @@ def test_graphs_are_regions() -> None:
         b = x.builder
         return b.while_(below, double, [x]) + b.case(b.scalar_int("i4", 1), [double, negate], [x])
 
-    assert jitc.jit(ops)(np.float32(3)) == (192, -3)
+    assert jitc.jit(ops)(np.float32(3)) == [192, -3]
 
 
 @pytest.mark.parametrize(

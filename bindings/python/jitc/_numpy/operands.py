@@ -60,7 +60,7 @@ def miniature(x: Value) -> Array:
 def require_fit(x: Value, number: int, dtype: np.dtype[Any]) -> None:
     if number != FROM_SIZES:
         x.builder._numbers.require_fit(number, dtype)
-    elif dtype != x.dtype:
+    else:
         limits = np.iinfo(dtype.name)
         low, high = limits.min, min(limits.max, np.iinfo(np.int64).max)
         fits = x.compare("ge", low).and_(x.compare("le", high))
@@ -77,10 +77,10 @@ def truncated_or_zero(x: Value, target: np.dtype[Any]) -> Value:
 
 def cast(x: Value, dtype: DTypeLike) -> Value:
     target = np.dtype(dtype)
-    if x._number is not None and x.dtype.kind in "iu" and target.kind in "iu":
-        require_fit(x, x._number, target)
     if x.dtype == target:
         return x
+    if x._number is not None and x.dtype.kind in "iu" and target.kind in "iu":
+        require_fit(x, x._number, target)
     if kind_of(x.dtype) == "f" and kind_of(target) in "iu" and NARROW & {x.dtype, target}:
         return truncated_or_zero(x.convert(np.float64), target)
     if x.dtype in NARROW:
