@@ -153,6 +153,29 @@ def trace(a: Value, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any 
     return sum_(diagonal(a, offset, axis1, axis2), -1, dtype)
 
 
+def triangle(m: Value, k: Any, *, is_upper: bool) -> Value:
+    if m.ndim == 0:
+        raise TypeError("a scalar has no triangles")
+    rows, columns = (positions(m.builder, m.shape[i]) for i in (max(m.ndim - 2, 0), -1))
+    is_kept = (columns - expand_dims(rows, 1)).compare("ge" if is_upper else "le", to_size(k))
+    return is_kept.select(m, m.scalar_like(0))
+
+
+implements(np.tril)(lambda m, k=0: triangle(m, k, is_upper=False))
+implements(np.triu)(lambda m, k=0: triangle(m, k, is_upper=True))
+
+
+@implements(np.diag, view=True)
+def diag(v: Value, k: int = 0) -> Value:
+    if v.ndim not in (1, 2):
+        raise ValueError(f"diag() takes a vector or a matrix, not a {v.type}")
+    if v.ndim == 2:
+        return diagonal(v, k)
+    offset = operator.index(k)
+    columns = v.pad(v.scalar_like(0), [max(offset, 0)], [max(-offset, 0)])
+    return triangle(triangle(columns, offset, is_upper=True), offset, is_upper=False)
+
+
 def padded_positions(size: Size, before: int, after: int, mode: Any) -> Value | Array:
     if isinstance(size, int):
         return np.asarray(np.pad(np.arange(size), (before, after), mode))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jitc._numpy.dispatch import implements
-from jitc._numpy.operands import axes_of, cast, to_values
+from jitc._numpy.dispatch import implements, unsupported
+from jitc._numpy.operands import as_arrays, axes_of, cast, to_values
 from jitc._numpy.shapes import expand_dims, with_rank
 from jitc._numpy.sizes import flatten, reshaped
 
@@ -57,6 +57,17 @@ def tensordot(a: Any, b: Any, axes: Any = 2) -> Value:
     x, y = factors(np.tensordot, a, b)
     a_axes, b_axes = axes if np.iterable(axes) else (range(-axes, 0), range(axes))
     return contract(x, y, a_axes, b_axes)
+
+
+@implements(np.einsum)
+def einsum(*operands: Any, optimize: Any = False) -> Value:
+    if not isinstance(operands[0], str):
+        raise unsupported("numpy.einsum with lists of axes: write an equation")
+    values = as_arrays(operands[1:])
+    if values[0].dtype == bool:
+        raise unsupported("numpy.einsum of bools")
+    result = values[0].builder.einsum(operands[0], values)
+    return result._view_of(operands[1]) if len(values) == 1 else result
 
 
 @implements(np.outer)

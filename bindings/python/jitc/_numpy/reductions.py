@@ -121,16 +121,6 @@ def std(
     return var(a, axis, dtype, ddof=ddof, keepdims=keepdims).sqrt()
 
 
-@implements(np.linalg.norm)
-def norm(x: Value, ord: Any = None, axis: Axes = None, keepdims: bool = False) -> Value:
-    axes = axes_of(axis, x.ndim)
-    if ord not in (None, {1: 2, 2: "fro"}.get(len(axes))) or (axis is not None and len(axes) > 2):
-        raise unsupported("numpy.linalg.norm other than the Euclidean one")
-    if x.dtype.name == "bfloat16":
-        x = cast(x, np.float64)
-    return squared_magnitude(inexact("norm", x, None))._sum(axes, keepdims).sqrt()
-
-
 def arg_extreme(op: Callable[..., Value], a: Value, axis: int | None, keepdims: bool) -> Value:
     x, position = along(real_only("argmax or argmin", a), axis)
     if x.type.shape[position] is None:
