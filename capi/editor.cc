@@ -117,4 +117,15 @@ void AddValues(jitc_graph* graph, const char* function, jitc_value** out_results
   }
 }
 
+void AddEach(jitc_graph* graph, const char* function, std::initializer_list<jitc_value**> places,
+             absl::FunctionRef<Values(Editor&)> add) noexcept {
+  absl::InlinedVector<jitc_value*, 3> results(places.size());
+  AddValues(graph, function, results.data(), results.size(), add);
+  jitc_value** result = results.data();
+  for (jitc_value** place : places) {
+    if (place != nullptr) *place = *result;
+    ++result;
+  }
+}
+
 }  // namespace jitc::capi

@@ -61,5 +61,8 @@ jitc_value* AddValue(jitc_graph* graph, const char* function,
                      absl::FunctionRef<Value(Editor&)> add) noexcept;
 void AddValues(jitc_graph* graph, const char* function, jitc_value** out_results,
                size_t result_count, absl::FunctionRef<Values(Editor&)> add) noexcept;
+// With a place for each result. Any of them may be null.
+void AddEach(jitc_graph* graph, const char* function, std::initializer_list<jitc_value**> places,
+             absl::FunctionRef<Values(Editor&)> add) noexcept;
 
 }  // namespace jitc::capi

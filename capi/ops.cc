@@ -1,4 +1,3 @@
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -9,14 +8,6 @@ using namespace jitc;
 using namespace jitc::capi;
 
 namespace {
-
-void AddPair(jitc_graph* graph, const char* function, jitc_value** out_first,
-             jitc_value** out_second, absl::FunctionRef<Values(Editor&)> add) {
-  std::array<jitc_value*, 2> results;
-  AddValues(graph, function, results.data(), results.size(), add);
-  if (out_first != nullptr) *out_first = results[0];
-  if (out_second != nullptr) *out_second = results[1];
-}
 
 absl::StatusOr<Literal> ToLiteral(const TensorType& type, const void* data, size_t size) {
   if (!type.is_static()) return InvalidArgument("{} has an unknown dimension", ToString(type));
@@ -207,7 +198,7 @@ void jitc_op_sort(jitc_graph* graph, jitc_value* const* inputs, size_t count, in
 
 void jitc_op_top_k(jitc_graph* graph, jitc_value* x, int64_t k, jitc_value** out_values,
                    jitc_value** out_indices) {
-  AddPair(graph, __func__, out_values, out_indices,
+  AddEach(graph, __func__, {out_values, out_indices},
           [&](Editor& e) { return e.Add(Op::kTopK, {e.Operand(x)}, {{Attr::kK, k}}); });
 }
 
@@ -254,7 +245,7 @@ jitc_value* jitc_op_fft(jitc_graph* graph, jitc_value* x, jitc_fft_type type,
 void jitc_op_rng_bit_generator(jitc_graph* graph, jitc_rng_algorithm algorithm, jitc_value* state,
                                jitc_dtype dtype, const int64_t* dims, size_t rank,
                                jitc_value** out_state, jitc_value** out_bits) {
-  AddPair(graph, __func__, out_state, out_bits, [&](Editor& e) {
+  AddEach(graph, __func__, {out_state, out_bits}, [&](Editor& e) {
     return e.Add(Op::kRngBitGenerator, {e.Operand(state)},
                  {e.Int(JITC_ATTR_ALGORITHM, algorithm),
                   e.Int(JITC_ATTR_DTYPE, dtype),

@@ -14,6 +14,7 @@
 #include "jitc/cpp/function.hpp"
 #include "jitc/cpp/graph.hpp"
 #include "jitc/cpp/handle.hpp"
+#include "jitc/cpp/linear_algebra.hpp"
 #include "jitc/cpp/operators.hpp"
 #include "jitc/cpp/ops.hpp"
 #include "jitc/cpp/size_ops.hpp"

@@ -160,6 +160,10 @@ Values BroadcastTogether(Builder& b, ValueSpan values) {
   return BroadcastLeading(b, "broadcast", values, 0);
 }
 
+Values BroadcastBatches(Builder& b, std::string_view op, ValueSpan matrices) {
+  return BroadcastLeading(b, op, matrices, 2);
+}
+
 Value Elementwise(Builder& b, Op op, ValueSpan operands, Attributes attrs) {
   if (!Info(op).Has(kElementwise)) {
     return b.Fail(InvalidArgument("{} is not an elementwise op", Name(op)));

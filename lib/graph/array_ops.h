@@ -11,6 +11,8 @@ namespace jitc {
 
 // Brings `values` to one shape by NumPy's rules: shapes align at their ends, and sizes of 1 repeat.
 Values BroadcastTogether(Builder& b, ValueSpan values);
+// The same for all but the last two dimensions of each. An error names `op`.
+Values BroadcastBatches(Builder& b, std::string_view op, ValueSpan matrices);
 // Any elementwise op, compare, select and clamp included, over operands that it broadcasts.
 Value Elementwise(Builder& b, Op op, ValueSpan operands, Attributes attrs = {});
 

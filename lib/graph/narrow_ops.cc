@@ -94,7 +94,12 @@ std::optional<Values> AddWidened(Builder& b, Op op, ValueSpan operands, const At
     case Op::kDynamicConv:
     case Op::kDynamicIota:
     case Op::kDynamicTopK:
+    case Op::kEigh:
+    case Op::kHouseholderProduct:
     case Op::kIota:
+    case Op::kLu:
+    case Op::kQr:
+    case Op::kSvd:
     case Op::kTopK:
     case Op::kTriangularSolve:
       break;

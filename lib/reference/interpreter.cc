@@ -86,12 +86,23 @@ absl::StatusOr<Literals> Dispatch(const Node& node, LiteralSpan x, const Interpr
 
     case Op::kCholesky:
       return Literals{Cholesky(node, x[0])};
+    case Op::kEigh:
+      return Eigh(node, x[0]);
+    case Op::kHouseholderProduct:
+      return Literals{HouseholderProduct(node, x[0], x[1])};
+    case Op::kLu:
+      return Lu(node, x[0]);
+    case Op::kQr:
+      return Qr(node, x[0]);
+    case Op::kSvd:
+      return Svd(node, x[0]);
+    case Op::kTriangularSolve:
+      return Literals{TriangularSolve(node, x[0], x[1])};
+
     case Op::kFft:
       return Literals{Fft(node, x[0])};
     case Op::kRngBitGenerator:
       return RngBitGenerator(node, x[0]);
-    case Op::kTriangularSolve:
-      return Literals{TriangularSolve(node, x[0], x[1])};
     case Op::kCustomCall:
       if (hooks.custom_call) return hooks.custom_call(node, x);
       return Unimplemented("the custom call @{} cannot run here", attrs.Text(Attr::kTarget));

@@ -1,61 +1,13 @@
-// Cholesky factorisation and triangular solve, in Wide or WideComplex arithmetic.
+// The factorisations that take a fixed number of steps, and the triangular solve.
 #include <cmath>
 #include <complex>
-#include <type_traits>
+#include <numeric>
 
+#include "reference/matrix.h"
 #include "reference/ops.h"
 
 namespace jitc::reference {
 namespace {
-
-Wide Conjugate(Wide x) { return x; }
-WideComplex Conjugate(WideComplex z) { return std::conj(z); }
-
-// One matrix of a batch, held either as it is stored or transposed.
-template <typename T>
-class Matrix {
- public:
-  Matrix(const Literal& x, int64_t batch, bool transposed)
-      : rows_(x.type().dims[x.type().rank() - 2]),
-        columns_(x.type().dims.back()),
-        start_(batch * rows_ * columns_),
-        transposed_(transposed),
-        elements_(rows_ * columns_) {
-    for (int64_t i = 0; i < elements_.size(); ++i) {
-      const WideComplex value = ToComplex(x.type().dtype, At(x, start_ + i));
-      if constexpr (std::is_same_v<T, Wide>) {
-        elements_[i] = value.real();
-      } else {
-        elements_[i] = value;
-      }
-    }
-  }
-
-  int64_t rows() const { return transposed_ ? columns_ : rows_; }
-  int64_t columns() const { return transposed_ ? rows_ : columns_; }
-  T& operator()(int64_t row, int64_t column) {
-    return elements_[transposed_ ? column * columns_ + row : row * columns_ + column];
-  }
-
-  // Writes the matrix to the place in `result` that it had in its source.
-  void StoreIn(Array& result) const {
-    for (int64_t i = 0; i < elements_.size(); ++i) {
-      result.Set(start_ + i, FromComplex(result.type().dtype, elements_[i]));
-    }
-  }
-
- private:
-  int64_t rows_;
-  int64_t columns_;
-  int64_t start_;
-  bool transposed_;
-  std::vector<T> elements_;
-};
-
-int64_t BatchCount(const TensorType& type) {
-  if (type.element_count() == 0) return 0;
-  return Product(DimSpan(type.dims).first(type.rank() - 2));
-}
 
 // Replaces `a` by its lower factor. From the first pivot that is not positive on, that is NaN.
 template <typename T>
@@ -80,7 +32,7 @@ Literal CholeskyIn(const Node& node, const Literal& a) {
     // The upper factor is the transpose of the transpose's lower factor.
     Matrix<T> matrix(a, batch, /*transposed=*/!node.attrs.Flag(Attr::kLower));
     Factor(matrix);
-    matrix.StoreIn(result);
+    matrix.StoreIn(result, batch);
   }
   return std::move(result).Finish();
 }
@@ -125,12 +77,90 @@ Literal TriangularSolveIn(const Node& node, const Literal& a, const Literal& b) 
     Matrix<T> coefficients(a, batch, transpose_a);
     Matrix<T> solution(b, batch, transpose_b);
     Substitute(coefficients, triangle, solution);
-    solution.StoreIn(result);
+    solution.StoreIn(result, batch);
+  }
+  return std::move(result).Finish();
+}
+
+// As LAPACK does, this takes the first pivot of the greatest |real| + |imaginary|, and goes past a
+// column of zeros. Returns the row that each step swapped in.
+template <typename T>
+Dims Eliminate(Matrix<T>& a) {
+  const auto size = [](T x) { return std::abs(std::real(x)) + std::abs(std::imag(x)); };
+  Dims pivots;
+  for (int64_t k = 0; k < a.diagonal(); ++k) {
+    int64_t pivot = k;
+    for (int64_t i = k + 1; i < a.rows(); ++i) {
+      if (size(a(i, k)) > size(a(pivot, k))) pivot = i;
+    }
+    pivots.push_back(pivot);
+    for (int64_t j = 0; j < a.columns(); ++j) std::swap(a(k, j), a(pivot, j));
+    for (int64_t i = k + 1; i < a.rows(); ++i) {
+      if (a(k, k) != T(0)) a(i, k) /= a(k, k);
+      for (int64_t j = k + 1; j < a.columns(); ++j) a(i, j) -= a(i, k) * a(k, j);
+    }
+  }
+  return pivots;
+}
+
+template <typename T>
+Literals LuIn(const Node& node, const Literal& a) {
+  std::vector<Array> results = MakeArrays(node.types);
+  const int64_t count = Product(DimSpan(a.type().dims).first(a.type().rank() - 2));
+  for (int64_t batch = 0; batch < count && node.types[2].dims.back() > 0; ++batch) {
+    Matrix<T> matrix(a, batch);
+    const Dims pivots = Eliminate(matrix);
+    Dims order(matrix.rows());
+    std::iota(order.begin(), order.end(), 0);
+    for (size_t k = 0; k < pivots.size(); ++k) std::swap(order[k], order[pivots[k]]);
+    matrix.StoreIn(results[0], batch);
+    for (const auto& [result, rows] : {std::pair(1, pivots), std::pair(2, order)}) {
+      for (size_t i = 0; i < rows.size(); ++i) {
+        results[result].Set(batch * rows.size() + i, FromInt(DType::kI32, rows[i]));
+      }
+    }
+  }
+  return FinishAll(std::move(results));
+}
+
+template <typename T>
+Literals QrIn(const Node& node, const Literal& a) {
+  std::vector<Array> results = MakeArrays(node.types);
+  for (int64_t batch = 0; batch < BatchCount(a.type()); ++batch) {
+    Matrix<T> matrix(a, batch);
+    StoreVector(Triangularize(matrix), results[1], batch);
+    matrix.StoreIn(results[0], batch);
+  }
+  return FinishAll(std::move(results));
+}
+
+template <typename T>
+Literal HouseholderProductIn(const Node& node, const Literal& a, const Literal& scales) {
+  Array result(node.type());
+  const int64_t count = scales.type().dims.back();
+  for (int64_t batch = 0; batch < BatchCount(a.type()); ++batch) {
+    Matrix<T> reflectors(a, batch);
+    std::vector<T> own(count);
+    for (int64_t k = 0; k < count; ++k) own[k] = NumberAt<T>(scales, batch * count + k);
+    MultiplyReflectors(reflectors, own, reflectors.columns()).StoreIn(result, batch);
   }
   return std::move(result).Finish();
 }
 
 }  // namespace
+
+Literals Lu(const Node& node, const Literal& a) {
+  return IsComplex(a.type().dtype) ? LuIn<WideComplex>(node, a) : LuIn<Wide>(node, a);
+}
+
+Literals Qr(const Node& node, const Literal& a) {
+  return IsComplex(a.type().dtype) ? QrIn<WideComplex>(node, a) : QrIn<Wide>(node, a);
+}
+
+Literal HouseholderProduct(const Node& node, const Literal& a, const Literal& scales) {
+  return IsComplex(a.type().dtype) ? HouseholderProductIn<WideComplex>(node, a, scales)
+                                   : HouseholderProductIn<Wide>(node, a, scales);
+}
 
 Literal Cholesky(const Node& node, const Literal& a) {
   return IsComplex(a.type().dtype) ? CholeskyIn<WideComplex>(node, a) : CholeskyIn<Wide>(node, a);

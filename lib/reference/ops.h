@@ -41,7 +41,14 @@ Literal Convolution(const Node& node, const Literal& input, const Literal& kerne
 
 // linear_algebra.cc
 Literal Cholesky(const Node& node, const Literal& a);
+Literal HouseholderProduct(const Node& node, const Literal& a, const Literal& scales);
+Literals Lu(const Node& node, const Literal& a);
+Literals Qr(const Node& node, const Literal& a);
 Literal TriangularSolve(const Node& node, const Literal& a, const Literal& b);
+
+// spectra.cc
+Literals Eigh(const Node& node, const Literal& a);
+Literals Svd(const Node& node, const Literal& a);
 
 // fft.cc
 Literal Fft(const Node& node, const Literal& x);

@@ -50,8 +50,8 @@ std::string_view Obstacle(AttrDictionary attrs) {
 // What a user needs to know of a call that JAX makes of a library. Empty for any other target.
 std::string_view MissingLibrary(std::string_view target) {
   if (target.starts_with("lapack_")) {
-    return "jitc has no LAPACK; for the platform \"tpu\", JAX exports cholesky and "
-           "solve_triangular without it";
+    return "of LAPACK, jitc has only potrf, getrf, geqrf, orgqr, syevd, gesdd and trsm, and their "
+           "complex forms";
   }
   for (const std::string_view prefix : {"cublas", "cudnn", "cusolver", "cusparse", "__cu", "cu_"}) {
     if (target.starts_with(prefix)) return "jitc calls no GPU libraries";

@@ -77,6 +77,11 @@ constexpr std::pair<std::string_view, KnownOp::Kind> kOtherKinds[] = {
 };
 
 constexpr std::pair<std::string_view, Op> kCustomCallOps[] = {
+    {"LuDecomposition", Op::kLu},
+    {"ProductOfElementaryHouseholderReflectors", Op::kHouseholderProduct},
+    {"Qr", Op::kQr},
+    {"jitc.eigh", Op::kEigh},
+    {"jitc.svd", Op::kSvd},
     {"shape_assertion", Op::kShapeAssertion},
     {"stablehlo.dynamic_reduce_window", Op::kDynamicReduceWindow},
     {"stablehlo.dynamic_rng_bit_generator", Op::kDynamicRngBitGenerator},
@@ -120,7 +125,7 @@ using KnownOps = absl::flat_hash_map<std::string, KnownOp>;
 KnownOps ListKnownOps() {
   KnownOps known;
   for (const auto list : {ArithExpansions, BatchNormExpansions, ConstantExpansions,
-                          ElementwiseExpansions, ProductExpansions, RandomExpansions,
+                          ElementwiseExpansions, LinearAlgebraExpansions, ProductExpansions, RandomExpansions,
                           RegionExpansions, SelectionExpansions, ShapeExpansions}) {
     for (const Expansion& row : list()) known.emplace(row.name, KnownOp{kExpanded, row.op, row});
   }
@@ -129,9 +134,9 @@ KnownOps ListKnownOps() {
   for (const std::string_view name : kIdentities) known.emplace(name, KnownOp{kSameTensors});
   for (int i = 0; i < kOpCount; ++i) {
     const OpInfo& info = Info(static_cast<Op>(i));
-    if (info.dialect == "jitc") continue;
-    const KnownOp op = {kGraphOp, info.op};
     const std::string_view target = CustomCallTarget(info.op);
+    if (info.dialect == "jitc" && target.empty()) continue;
+    const KnownOp op = {kGraphOp, info.op};
     known.emplace(target.empty() ? QualifiedName(info.op) : fmt::format("@{}", target), op);
     if (info.Has(kElementwise) && (info.arity == 2 || info.op == Op::kSelect)) {
       const Expansion broadcasting = {"", ExpandBroadcastingOp, info.arity, info.op};

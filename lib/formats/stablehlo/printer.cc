@@ -164,8 +164,8 @@ class FunctionPrinter {
 
   void Operation(const Node& node) {
     const std::string name = QualifiedName(node.op);
-    if (node.info().dialect == "jitc") return Composite(node, name);
     if (!CustomCallTarget(node.op).empty()) return CustomCall(node);
+    if (node.info().dialect == "jitc") return Composite(node, name);
     switch (node.op) {
       case Op::kCall:
         return Call(node.regions[0], node.operands, node);

@@ -90,6 +90,14 @@ Values PaddedForm::Add() {
     case Op::kSelectAndScatter:
       return SelectAndScatter();
     case Op::kCholesky:
+    case Op::kEigh:
+    case Op::kLu:
+    case Op::kQr:
+    case Op::kSvd:
+      return Batched(2);
+    case Op::kHouseholderProduct:
+      for (int axis = 0; axis < x_[0].rank() - 2; ++axis) p_.Unify(x_[0], axis, x_[1], axis);
+      p_.RequireFixed(p_.ShapeOf(x_[1]).back());
       return Batched(2);
     case Op::kFft:
       return Batched(static_cast<int>(Ints(Attr::kSizes).size()));
@@ -166,10 +174,15 @@ Values PaddedForm::Elementwise() {
 Values PaddedForm::Batched(int fixed_axes) {
   Shape shape = p_.ShapeOf(x_[0]);
   for (const Size& size : absl::MakeSpan(shape).last(fixed_axes)) p_.RequireFixed(size);
-  const Value result = b_.Clone(node_, x_)[0];
+  Values results = b_.Clone(node_, x_);
   if (!b_.ok()) return {};
-  std::copy(result.dims().end() - fixed_axes, result.dims().end(), shape.end() - fixed_axes);
-  return {p_.Label(result, shape)};
+  const size_t batch_rank = shape.size() - fixed_axes;
+  for (Value& result : results) {
+    shape.resize(batch_rank);
+    shape.insert(shape.end(), result.dims().begin() + batch_rank, result.dims().end());
+    result = p_.Label(result, shape);
+  }
+  return results;
 }
 
 Values PaddedForm::TriangularSolve() {

@@ -156,7 +156,7 @@ TEST_CASE("what jitc lacks is refused by name", "[reader]") {
         "2:1: UNIMPLEMENTED: the custom call @log is not supported: it has side effects");
   CHECK_THAT(RefusalOf("%r = stablehlo.custom_call @lapack_f(%x) {operand_layouts = [dense<[0, 1]> "
                        ": tensor<2xindex>]} : (tensor<2xf32>) -> tensor<2xf32>"),
-             Contains("jitc has no LAPACK"));
+             Contains("of LAPACK, jitc has only"));
   CHECK_THAT(Refusal("ML\xEFR\x01"), Contains("bytecode"));
 }
 

@@ -59,6 +59,7 @@ absl::Span<const Expansion> ArithExpansions();
 absl::Span<const Expansion> BatchNormExpansions();
 absl::Span<const Expansion> ConstantExpansions();
 absl::Span<const Expansion> ElementwiseExpansions();
+absl::Span<const Expansion> LinearAlgebraExpansions();
 absl::Span<const Expansion> ProductExpansions();
 absl::Span<const Expansion> RandomExpansions();
 absl::Span<const Expansion> RegionExpansions();
