@@ -55,7 +55,8 @@ void Sweep(int64_t n, absl::FunctionRef<bool(int64_t p, int64_t q)> rotate) {
 
 template <typename T>
 bool IsNegligible(T coupling, Wide first, Wide second) {
-  return std::abs(coupling) <= kTolerance * std::sqrt(std::abs(first)) * std::sqrt(std::abs(second));
+  return std::abs(coupling) <=
+         kTolerance * std::sqrt(std::abs(first)) * std::sqrt(std::abs(second));
 }
 
 // Sorts `values`, and the columns of `matrices` with them.
@@ -146,7 +147,8 @@ Matrix<T> Adjoint(Matrix<T> a) {
   return adjoint;
 }
 
-// Rotates the columns of a tall matrix until they are orthogonal. A wide one is the adjoint of that.
+// Rotates the columns of a tall matrix until they are orthogonal. A wide one is the adjoint of
+// that.
 template <typename T>
 Literals SvdIn(const Node& node, const Literal& input) {
   std::vector<Array> results = MakeArrays(node.types);

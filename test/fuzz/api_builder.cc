@@ -167,13 +167,15 @@ constexpr auto& kBuilderCalls = kAdders<
     jitc_op_dynamic_update_slice, jitc_op_gather, jitc_op_pad, jitc_op_reshape, jitc_op_reverse,
     jitc_op_slice, jitc_op_transpose, jitc_op_reduce, jitc_op_reduce_window, jitc_op_scan,
     jitc_op_scatter, jitc_op_select_and_scatter, jitc_op_sort, jitc_op_top_k, jitc_op_dot_general,
-    jitc_op_convolution, jitc_op_cholesky, jitc_op_triangular_solve, jitc_op_fft,
-    jitc_op_rng_bit_generator, jitc_op_call, jitc_op_case, jitc_op_if, jitc_op_map, jitc_op_unary,
-    jitc_op_binary, jitc_op_compare, jitc_op_compare_total_order, jitc_op_select, jitc_op_clamp,
-    jitc_op_fma, jitc_op_convert, jitc_op_bitcast, jitc_op_reduce_precision, jitc_op_scalar_like,
-    jitc_op_full_like, jitc_op_broadcast_together, jitc_op_matmul, jitc_op_sum, jitc_op_product,
-    jitc_op_max, jitc_op_min, jitc_op_mean, jitc_op_argmax, jitc_op_argmin, jitc_op_cumsum,
-    jitc_op_softmax, jitc_op_layer_norm, AddCustomCall>;
+    jitc_op_convolution, jitc_op_cholesky, jitc_op_triangular_solve, jitc_op_solve, jitc_op_inverse,
+    jitc_op_determinant, jitc_op_least_squares, jitc_op_lu, jitc_op_log_determinant, jitc_op_qr,
+    jitc_op_eigh, jitc_op_svd, jitc_op_fft, jitc_op_rng_bit_generator, jitc_op_call, jitc_op_case,
+    jitc_op_if, jitc_op_map, jitc_op_unary, jitc_op_binary, jitc_op_compare,
+    jitc_op_compare_total_order, jitc_op_select, jitc_op_clamp, jitc_op_fma, jitc_op_convert,
+    jitc_op_bitcast, jitc_op_reduce_precision, jitc_op_scalar_like, jitc_op_full_like,
+    jitc_op_broadcast_together, jitc_op_matmul, jitc_op_sum, jitc_op_product, jitc_op_max,
+    jitc_op_min, jitc_op_mean, jitc_op_argmax, jitc_op_argmin, jitc_op_cumsum, jitc_op_softmax,
+    jitc_op_layer_norm, AddCustomCall>;
 
 void AddValidParameter(Choices& choices, GraphInProgress& graph) {
   const jitc_dtype dtype = choices.Flag() ? JITC_BOOL + choices.Below(JITC_U2) : JITC_F32;

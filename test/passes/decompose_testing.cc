@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/decompose/decompose.h"
+#include "passes/decompose/rules.h"
 #include "passes/decompose/scalar_regions.h"
 #include "passes/rewriter.h"
 
@@ -12,7 +13,6 @@ namespace {
 bool IsOutsideCore(const Node& node) {
   using enum Op;
   constexpr Op kRemoved[] = {kBesselI1e,
-                             kCholesky,
                              kClamp,
                              kComplex,
                              kConj,
@@ -31,9 +31,8 @@ bool IsOutsideCore(const Node& node) {
                              kSquare,
                              kZeta,
                              kRngBitGenerator,
-                             kSelectAndScatter,
-                             kTriangularSolve};
-  if (std::ranges::count(kRemoved, node.op) > 0) return true;
+                             kSelectAndScatter};
+  if (std::ranges::count(kRemoved, node.op) > 0 || decompose::IsLinearAlgebra(node.op)) return true;
   for (int i = 0; i < node.result_count(); ++i) {
     const DType dtype = node.types[i].dtype;
     if (IsComplex(dtype)) return true;

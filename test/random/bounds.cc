@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "passes/decompose/rules.h"
 #include "passes/decompose/scalar_regions.h"
 #include "passes/rewriter.h"
 #include "reference/array.h"
@@ -143,8 +144,14 @@ BoundsList BoundOp(const Node& node, const BoundsList& operands) {
   }
   if (OnlyMoves(node)) return ApplyToEnds(node, operands, values);
   if (node.info().Has(kElementwise)) return {BoundElementwise(node, operands, values[0])};
-  if (node.op == Op::kFft || node.op == Op::kCholesky || node.op == Op::kTriangularSolve) {
-    return {BoundTransform(node, operands, values[0])};
+  if (node.op == Op::kFft || decompose::IsLinearAlgebra(node.op)) {
+    BoundsList results;
+    for (const Literal& value : values) {
+      const bool has_open_signs = !results.empty() && node.attrs.Flag(Attr::kVectors);
+      results.push_back(has_open_signs ? Bounds::Unknown(value)
+                                       : BoundTransform(node, operands, value));
+    }
+    return results;
   }
   if (node.op == Op::kIota || node.op == Op::kMap || node.op == Op::kRngBitGenerator) {
     return Each(values, AllExact(operands) ? Bounds::Computed : Bounds::Unknown);

@@ -54,7 +54,7 @@ Bounds BoundElementwise(const Node& node, const std::vector<Bounds>& operands,
                         const Literal& value);
 // Of floats or complex numbers: a contraction, or an op whose combiner adds.
 Bounds BoundSum(const Node& node, const std::vector<Bounds>& operands, const Literal& value);
-// An FFT, a Cholesky factor or a triangular solve.
+// An FFT, or a result of linear algebra.
 Bounds BoundTransform(const Node& node, const std::vector<Bounds>& operands, const Literal& value);
 
 }  // namespace jitc::random

@@ -202,10 +202,11 @@ Bounds BoundTransform(const Node& node, const std::vector<Bounds>& operands, con
       (node.op != Op::kFft && !IsWellConditioned(operands[0].value))) {
     return Bounds::Unknown(value);
   }
+  if (IsInteger(value.type().dtype)) return Bounds::Exactly(value);  // No pivot is in doubt.
   Survey survey;
   survey.Add(operands.back());
   survey.Add(Bounds::Exactly(value));
-  const DType dtype = RealType(node.type().dtype);
+  const DType dtype = RealType(value.type().dtype);
   const double length =
       node.op == Op::kFft ? Product(node.attrs.Ints(kSizes)) : node.operand(0).dims().back();
   const double ulps = IsHalf(dtype) ? 4 : 16 + length;

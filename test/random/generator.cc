@@ -27,7 +27,8 @@ constexpr WeightedStep kSteps[] = {{30, Arithmetic},  {26, AnyElementwise},
                                    {1, Solve},        {6, Loop, true},
                                    {3, Branch, true}, {2, Call, true},
                                    {4, Rework},       {2, FoldLongRows},
-                                   {3, RelyOnRange},  {2, ThroughNarrowType}};
+                                   {3, RelyOnRange},  {2, ThroughNarrowType},
+                                   {1, Factorize}};
 
 int WeightIn(const Scope& s, size_t step) {
   constexpr int kMaxDepth = 3;

@@ -29,7 +29,12 @@ bool Rounds(const Node& node, const Style& style) {
     case Op::kDotGeneral:  // At least the sign of a zero is open.
     case Op::kConvolution:
     case Op::kCholesky:
+    case Op::kEigh:
     case Op::kFft:
+    case Op::kHouseholderProduct:
+    case Op::kLu:
+    case Op::kQr:
+    case Op::kSvd:
     case Op::kTriangularSolve:
       return true;
     default:

@@ -46,6 +46,7 @@ Value Convolve(Scope& s, Value x);
 Value Attend(Scope& s, Value x);
 Value Transform(Scope& s, Value x);
 Value Solve(Scope& s, Value x);
+Value Factorize(Scope& s, Value x);
 
 // steps_uses.cc
 // Compares, converts, divides or clamps x, or selects or indexes by it.

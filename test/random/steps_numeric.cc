@@ -177,4 +177,27 @@ Value Solve(Scope& s, Value x) {
                   {kTranspose, s.dice.Below(3)}});
 }
 
+// Vectors are left out, since their signs are open.
+Value Factorize(Scope& s, Value /*x*/) {
+  const DType dtype = s.AnyDType(Info(Op::kLu).dtypes);
+  const Dims batch = s.AnyShape(s.dice.Below(3), s.dice.OneIn(2) ? 3 : 20);
+  const int64_t size = s.AnySize(s.style.room >= 1 << 12 && Product(batch) <= 3 ? 40 : 5);
+  const Value a = WellConditioned(s, {dtype, Joined(batch, {size, size})});
+  switch (const Op op =
+              s.dice.OneOf({Op::kEigh, Op::kHouseholderProduct, Op::kLu, Op::kQr, Op::kSvd})) {
+    case Op::kEigh:
+      return s.Add(op, {a}, {{kLower, s.dice.OneIn(2)}, {kVectors, s.dice.Below(2)}})[0];
+    case Op::kSvd:
+      return s.Add(op, {a}, {{kVectors, s.dice.Below(3)}})[0];
+    case Op::kHouseholderProduct: {
+      const TensorType scales = {dtype, Joined(batch, {s.dice.Below(size + 1)})};
+      return s.Apply(op, {a, s.Leaf(RandomLiteral(scales, s.dice.Bits(), {.low = 0, .high = 1}))});
+    }
+    default: {
+      const Values results = s.Add(op, {a});
+      return s.dice.OneIn(3) ? results.back() : results[0];
+    }
+  }
+}
+
 }  // namespace jitc::random

@@ -124,9 +124,10 @@ using KnownOps = absl::flat_hash_map<std::string, KnownOp>;
 // The first entry of a name counts, so the op table comes last.
 KnownOps ListKnownOps() {
   KnownOps known;
-  for (const auto list : {ArithExpansions, BatchNormExpansions, ConstantExpansions,
-                          ElementwiseExpansions, LinearAlgebraExpansions, ProductExpansions, RandomExpansions,
-                          RegionExpansions, SelectionExpansions, ShapeExpansions}) {
+  for (const auto list :
+       {ArithExpansions, BatchNormExpansions, ConstantExpansions, ElementwiseExpansions,
+        LinearAlgebraExpansions, ProductExpansions, RandomExpansions, RegionExpansions,
+        SelectionExpansions, ShapeExpansions}) {
     for (const Expansion& row : list()) known.emplace(row.name, KnownOp{kExpanded, row.op, row});
   }
   for (const auto& [name, op] : kOtherNames) known.emplace(name, KnownOp{kGraphOp, op});

@@ -7,6 +7,7 @@
 #include "passes/decompose/scalar_regions.h"
 #include "passes/decompose/split_complex.h"
 #include "passes/rewriter.h"
+#include "passes/simplify/dead_code.h"
 
 namespace jitc {
 namespace decompose {
@@ -96,16 +97,12 @@ Term ExpandNumeric(const Node& node, Terms x) {
   switch (node.op) {
     case Op::kBesselI1e:
       return BesselI1e(x[0]);
-    case Op::kCholesky:
-      return Cholesky(node, x[0]);
     case Op::kDigamma:
       return Digamma(x[0]);
     case Op::kLgamma:
       return Lgamma(x[0]);
     case Op::kPolygamma:
       return Polygamma(x[0], x[1]);
-    case Op::kTriangularSolve:
-      return TriangularSolve(node, x[0], x[1]);
     case Op::kZeta:
       return Zeta(x[0], x[1]);
     default:
@@ -154,6 +151,7 @@ Values ExpandNode(Builder& b, const Node& node, ValueSpan operands, Regions regi
   }
   if (!IsCompound(node)) return b.Clone(node, operands, std::move(regions));
   if (node.op == Op::kIf) return ExpandIf(b, ToTerms(b, operands), regions);
+  if (IsLinearAlgebra(node.op)) return LinearAlgebra(b, node, operands);
   if (node.op == Op::kRngBitGenerator) return RngBitGenerator(node, {b, operands[0]});
   return {ExpandOneResult(b, node, ToTerms(b, operands), regions)};
 }
@@ -166,8 +164,9 @@ absl::StatusOr<GraphPtr> ExpandOps(const GraphPtr& graph) {
 }  // namespace decompose
 
 absl::StatusOr<GraphPtr> Decompose(const GraphPtr& graph) {
+  JITC_ASSIGN_OR_RETURN(const GraphPtr needed, RemoveUnusedVectors(graph));
   // First, so that expansions can be written once for real and complex numbers.
-  JITC_ASSIGN_OR_RETURN(const GraphPtr expanded, decompose::ExpandOps(graph));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr expanded, decompose::ExpandOps(needed));
   JITC_ASSIGN_OR_RETURN(const GraphPtr widened, decompose::RemoveNarrowTypes(expanded));
   return decompose::SplitComplex(widened);
 }

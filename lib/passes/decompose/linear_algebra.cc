@@ -1,168 +1,157 @@
-// Cholesky factorisation and triangular solve. Both find their result a row at a time, each row
-// from those above it. Rows come in blocks: one matrix product accounts for all earlier blocks.
-// The result starts as zeros, so that every product can run over whole, statically shaped arrays.
-// All arrays here are [batch, rows, columns].
-#include "llvm/Support/MathExtras.h"
+// The ops of linear algebra: which algorithm each takes, and whether that is unrolled. Operands
+// are made [batch, rows, columns].
+#include <algorithm>
 
+#include "passes/decompose/matrices/algorithms.h"
 #include "passes/decompose/rules.h"
+#include "passes/simplify/dead_code.h"
 
 namespace jitc::decompose {
 namespace {
 
-constexpr int64_t kMaxBlockRows = 32;
-constexpr int kRows = 1;
-constexpr int kColumns = 2;
+// An algorithm of up to this many real multiplications is unrolled. More would take long to
+// compile, and would not fit in one kernel.
+constexpr int64_t kMaxUnrolledWork = 300;
 
-// Equal blocks that cover `rows` with little to spare.
-struct Blocks {
-  explicit Blocks(int64_t rows)
-      : count(llvm::divideCeilSigned(rows, kMaxBlockRows)),
-        size(llvm::divideCeilSigned(rows, count)) {}
-  int64_t rows() const { return count * size; }
+int64_t Count(Term a) { return a.dims()[0]; }
+int64_t Rows(Term a) { return a.dims()[1]; }
+int64_t Columns(Term a) { return a.dims()[2]; }
 
-  int64_t count;
-  int64_t size;
-};
-
-Term AsBatch(Term x, const Dims& dims) {
-  const DimSpan matrix = DimSpan(dims).last(2);
-  return Reshape(x, {Product(dims) / Product(matrix), matrix[0], matrix[1]});
+// `passes` is about how often the algorithm multiplies each element of `a`.
+bool IsTiny(Term a, int64_t passes) {
+  const int64_t parts = IsComplex(a.dtype()) ? 4 : 1;
+  return Rows(a) * Columns(a) <= kMaxUnrolledWork / (parts * std::max<int64_t>(passes, 1));
 }
 
-Term Transposed(Term x) { return Transpose(x, {0, kColumns, kRows}); }
-Term Conjugate(Term x) { return IsComplex(x.dtype()) ? Apply(Op::kConj, x) : x; }
-Term RealPart(Term x) { return IsComplex(x.dtype()) ? Apply(Op::kReal, x) : x; }
+Lanes LanesFor(Term a, int64_t passes) { return {a.builder(), {Count(a)}, IsTiny(a, passes)}; }
 
-Term Indices(Term like, int axis) {
-  return like.With(like.builder().Iota({DType::kI32, like.dims()}, axis));
+// The upper factor is the transpose of the transpose's lower factor.
+Term Cholesky(Term a, bool lower) {
+  if (!lower) return Transposed(Cholesky(Transposed(a), /*lower=*/true));
+  if (Rows(a) > kMaxBlockRows) return FactorLowerInBlocks(a);
+  Lanes lanes = LanesFor(a, Rows(a) / 4);
+  return lanes.StoreMatrix(FactorLower(lanes, lanes.Load(a)));
 }
 
-// Repeats the dimensions of size 1.
-Term Stretch(Term x, Term like) { return Broadcast(x, like.dims(), {0, kRows, kColumns}); }
-
-Values StartAt(int axis, Term start) {
-  Values starts(3, start.Filled(0));
-  starts[axis] = start;
-  return starts;
-}
-
-// `count` rows or columns from `start` on.
-Term Take(Term x, int axis, Term start, int64_t count = 1) {
-  if (!x.builder().ok()) return x;
-  Dims sizes = x.dims();
-  sizes[axis] = count;
-  return x.With(x.builder().DynamicSlice(x, StartAt(axis, start), sizes));
-}
-
-Term PutRows(Term x, Term start, Term rows) {
-  return x.With(x.builder().DynamicUpdateSlice(x, rows, StartAt(kRows, start)));
-}
-
-Term MatrixProduct(Term lhs, Term rhs) {
-  return lhs.With(lhs.builder().Apply(Op::kDotGeneral, {lhs, rhs},
-                                      {{Attr::kLhsBatching, Dims{0}},
-                                       {Attr::kRhsBatching, Dims{0}},
-                                       {Attr::kLhsContracting, Dims{kColumns}},
-                                       {Attr::kRhsContracting, Dims{kRows}},
-                                       {Attr::kFullPrecision, true}}));
-}
-
-// Row `i` of `target`, less the rows of `found` times the column `weights`.
-Term RemainingRow(Term target, Term i, Term weights, Term found) {
-  const Term row = Take(target, kRows, i);
-  return row - Reshape(Reduce(Op::kAdd, Stretch(weights, found) * found, {kRows}), row.dims());
-}
-
-// The x of lower x = target, for one block.
-Term SolveBlock(Term lower, Term target, int64_t rows, bool unit_diagonal) {
-  return CountedLoop(rows, target.Filled(0), {lower, target}, [&](Term i, Term x, const Terms& in) {
-    const Term weights = Transposed(Take(in[0], kRows, i));
-    const Term above = Select(Indices(weights, kRows) < Broadcast(i, weights.dims()), weights, 0);
-    const Term row = RemainingRow(in[1], i, above, x);
-    return PutRows(x, i, unit_diagonal ? row : row / Stretch(Take(weights, kRows, i), row));
-  });
-}
-
-// The x of lower x = target. Reads only the lower triangle.
-Term SolveLower(Term lower, Term target, bool unit_diagonal) {
-  if (!target.builder().ok()) return target;
-  const Dims shape = target.dims();
-  const Blocks blocks(shape[kRows]);
-  if (blocks.count == 1) return SolveBlock(lower, target, blocks.size, unit_diagonal);
-
-  lower = PadTo(lower, {shape[0], blocks.rows(), blocks.rows()});
-  target = PadTo(target, {shape[0], blocks.rows(), shape[kColumns]});
-  const auto step = [&](Term block, Term x, const Terms& in) {
-    const Term start = block * blocks.size;
-    const Term panel = Take(in[0], kRows, start, blocks.size);
-    const Term left = Select(Indices(panel, kColumns) < Broadcast(start, panel.dims()), panel, 0);
-    const Term remaining = Take(in[1], kRows, start, blocks.size) - MatrixProduct(left, x);
-    const Term diagonal = Take(panel, kColumns, start, blocks.size);
-    return PutRows(x, start, SolveBlock(diagonal, remaining, blocks.size, unit_diagonal));
-  };
-  const Term x = CountedLoop(blocks.count, target.Filled(0), {lower, target}, step);
-  return Slice(x, kRows, 0, shape[kRows]);
-}
-
-// The rows of the upper factor from `start` on, given what earlier blocks left of them.
-Term FactorBlock(Term panel, Term start, int64_t rows) {
-  return CountedLoop(rows, panel.Filled(0), {panel, start}, [](Term i, Term u, const Terms& in) {
-    const Term column = in[1] + i;
-    const Term row = RemainingRow(in[0], i, Conjugate(Take(u, kColumns, column)), u);
-    const Term pivot = RealPart(Take(row, kColumns, column));
-    const Term root = Stretch(Convert(Select(pivot > 0, Sqrt(pivot), kNaN), u.dtype()), row);
-    const Term offset = Indices(row, kColumns) - Broadcast(column, row.dims());
-    return PutRows(u, i, Select(offset > 0, row / root, Select(offset == 0, root, 0)));
-  });
-}
-
-// The u of adjoint(u) u = a. Only the upper triangle of `a` affects it.
-Term FactorUpper(Term a) {
+// Each column of `target` is a system of its own, and has a lane. They come before or after the
+// batch, so that the more numerous are neighbours.
+Term SolveEachColumn(Term a, Term target, bool lower, bool unit_diagonal) {
+  const int64_t batch_axis = Columns(target) > Count(target) ? 0 : 1;
+  const Dims order = batch_axis == 0 ? Dims{0, 2, 1} : Dims{2, 0, 1};
+  const Dims shape = {target.dims()[order[0]], target.dims()[order[1]]};
+  const Term copies = Broadcast(a, {shape[0], shape[1], Rows(a), Rows(a)}, {batch_axis, 2, 3});
+  Lanes lanes(a.builder(), shape, /*unrolled=*/true);
   if (!a.builder().ok()) return a;
-  const int64_t size = a.dims()[kRows];
-  const Blocks blocks(size);
-  a = PadTo(a, {a.dims()[0], blocks.rows(), blocks.rows()});
-  const auto step = [&](Term block, Term u, const Terms& in) {
-    const Term start = block * blocks.size;
-    Term panel = Take(in[0], kRows, start, blocks.size);
-    if (blocks.count > 1) {
-      const Term weights = Conjugate(Transposed(Take(u, kColumns, start, blocks.size)));
-      panel = panel - MatrixProduct(weights, u);
+  const Table x = Substitute(lanes, lanes.Load(copies), lanes.Load(Transpose(target, order)), lower,
+                             unit_diagonal);
+  return Transpose(lanes.StoreVector(x), {batch_axis, 2, 1 - batch_axis});
+}
+
+Term SolveFromLeft(Term a, Term target, bool lower, bool unit_diagonal) {
+  if (Rows(a) > kMaxBlockRows) return SubstituteInBlocks(a, target, lower, unit_diagonal);
+  if (IsTiny(a, 2)) return SolveEachColumn(a, target, lower, unit_diagonal);
+  Lanes lanes(a.builder(), {Count(a)}, /*unrolled=*/false);
+  return lanes.StoreMatrix(
+      Substitute(lanes, lanes.Load(a), lanes.Load(target), lower, unit_diagonal));
+}
+
+// Transposing the system puts the matrix on the left.
+Term TriangularSolve(const Attributes& attrs, Term a, Term b) {
+  const auto transpose = attrs.Enum<TransposeKind>(Attr::kTranspose);
+  const bool transpose_b = !attrs.Flag(Attr::kLeftSide);
+  const bool transpose_a = transpose_b != (transpose != TransposeKind::kNone);
+  if (transpose == TransposeKind::kAdjoint) a = Conjugate(a);
+  const Term x =
+      SolveFromLeft(transpose_a ? Transposed(a) : a, transpose_b ? Transposed(b) : b,
+                    attrs.Flag(Attr::kLower) != transpose_a, attrs.Flag(Attr::kUnitDiagonal));
+  return transpose_b ? Transposed(x) : x;
+}
+
+Terms StoreValuesAndVectors(Lanes& lanes, const std::vector<Table>& tables) {
+  Terms results;
+  for (const Table& table : tables) {
+    results.push_back(results.empty() ? lanes.StoreVector(table) : lanes.StoreMatrix(table));
+  }
+  return results;
+}
+
+Terms Factorize(const Node& node, const Terms& x) {
+  const Term a = x[0];
+  const int64_t steps = std::min(Rows(a), Columns(a));
+  switch (node.op) {
+    case Op::kCholesky:
+      return {Cholesky(a, node.attrs.Flag(Attr::kLower))};
+    case Op::kLu: {
+      Lanes lanes = LanesFor(a, steps);
+      const LuTables lu = Eliminate(lanes, lanes.Load(a));
+      return {lanes.StoreMatrix(lu.factors), lanes.StoreVector(lu.pivots),
+              lanes.StoreVector(lu.permutation)};
     }
-    return PutRows(u, start, FactorBlock(panel, start, blocks.size));
-  };
-  const Term u = CountedLoop(blocks.count, a.Filled(0), {a}, step);
-  return Slice(Slice(u, kRows, 0, size), kColumns, 0, size);
+    case Op::kQr: {
+      Lanes lanes = LanesFor(a, steps);
+      const QrTables qr = Triangularize(lanes, lanes.Load(a));
+      return {lanes.StoreMatrix(qr.factors), lanes.StoreVector(qr.scales)};
+    }
+    case Op::kHouseholderProduct: {
+      Lanes lanes = LanesFor(a, steps);
+      return {lanes.StoreMatrix(
+          MultiplyReflectors(lanes, {lanes.Load(a), lanes.Load(x[1])}, Columns(a)))};
+    }
+    case Op::kEigh: {
+      Lanes lanes = LanesFor(a, 4 * steps);
+      return StoreValuesAndVectors(lanes,
+                                   Diagonalize(lanes, lanes.Load(a), node.attrs.Flag(Attr::kLower),
+                                               node.attrs.Flag(Attr::kVectors)));
+    }
+    case Op::kSvd: {
+      const auto vectors = node.attrs.Enum<Vectors>(Attr::kVectors);
+      const int64_t longer = std::max(Rows(a), Columns(a));
+      Lanes lanes = LanesFor(a, 4 * (vectors == Vectors::kFull ? longer : steps));
+      return StoreValuesAndVectors(lanes, SingularValues(lanes, lanes.Load(a), vectors));
+    }
+    default:
+      return {TriangularSolve(node.attrs, a, x[1])};
+  }
+}
+
+// With no step to take, what is not empty is an identity: a permutation, or a matrix.
+Value Identity(Builder& b, const TensorType& type) {
+  if (type.element_count() == 0) return b.Splat(type, 0);
+  const auto positions = [&](int axis) { return Term(b, b.Iota({DType::kI32, type.dims}, axis)); };
+  const Term columns = positions(type.rank() - 1);
+  if (type.dtype == DType::kI32) return columns;
+  return Convert(columns == positions(type.rank() - 2), type.dtype);
 }
 
 }  // namespace
 
-// The lower factor is the transpose of the transpose's upper factor.
-Term Cholesky(const Node& node, Term a) {
-  a = AsBatch(a, node.dims());
-  const bool lower = node.attrs.Flag(Attr::kLower);
-  return Reshape(lower ? Transposed(FactorUpper(Transposed(a))) : FactorUpper(a), node.dims());
-}
+bool IsLinearAlgebra(Op op) { return op >= Op::kCholesky && op <= Op::kTriangularSolve; }
 
-// Transposing the system puts the matrix on the left, and reversing it makes the matrix lower.
-Term TriangularSolve(const Node& node, Term a, Term b) {
-  const auto transpose = node.attrs.Enum<TransposeKind>(Attr::kTranspose);
-  const bool transpose_b = !node.attrs.Flag(Attr::kLeftSide);
-  const bool transpose_a = transpose_b != (transpose != TransposeKind::kNone);
-  const bool reverse = node.attrs.Flag(Attr::kLower) == transpose_a;
-
-  a = AsBatch(a, node.operand(0).dims());
-  b = AsBatch(b, node.dims());
-  if (transpose == TransposeKind::kAdjoint) a = Conjugate(a);
-  if (transpose_a) a = Transposed(a);
-  if (transpose_b) b = Transposed(b);
-  if (reverse) {
-    a = Reverse(a, {kRows, kColumns});
-    b = Reverse(b, {kRows});
+Values LinearAlgebra(Builder& b, const Node& node, ValueSpan operands) {
+  Values results;
+  if (operands.back().type().element_count() == 0) {
+    for (const TensorType& type : node.types) results.push_back(Identity(b, type));
+    return results;
   }
-  Term x = SolveLower(a, b, node.attrs.Flag(Attr::kUnitDiagonal));
-  if (reverse) x = Reverse(x, {kRows});
-  return Reshape(transpose_b ? Transposed(x) : x, node.dims());
+  // An unrolled formula builds many elements that it then does not choose.
+  std::vector<TensorType> types;
+  for (const Value operand : operands) types.push_back(operand.type());
+  const GraphPtr whole = Region(b, types, [&](Terms x) {
+    const int batch_rank = x[0].rank() - 2;
+    for (Term& operand : x) {
+      Dims shape = {Product(DimSpan(operand.dims()).first(batch_rank))};
+      shape.insert(shape.end(), operand.dims().begin() + batch_rank, operand.dims().end());
+      operand = Reshape(WidenHalf(operand), shape);
+    }
+    x = Factorize(node, x);
+    for (size_t i = 0; i < x.size(); ++i) {
+      x[i] = Convert(Reshape(x[i], node.types[i].dims), node.types[i].dtype);
+    }
+    return x;
+  });
+  if (!b.ok()) return {};
+  const absl::StatusOr<GraphPtr> needed = RemoveDeadCode(whole);
+  return needed.ok() ? b.Inline(**needed, operands) : Values{b.Fail(needed.status())};
 }
 
 }  // namespace jitc::decompose

@@ -27,8 +27,8 @@ Values RngBitGenerator(const Node& node, Term state);
 Term SelectAndScatter(const Node& node, const Terms& operands,
                       const std::vector<GraphPtr>& regions);
 
-// linear_algebra.cc. Not for halves.
-Term Cholesky(const Node& node, Term a);
-Term TriangularSolve(const Node& node, Term a, Term b);
+// linear_algebra.cc
+bool IsLinearAlgebra(Op op);
+Values LinearAlgebra(Builder& b, const Node& node, ValueSpan operands);
 
 }  // namespace jitc::decompose

@@ -53,6 +53,8 @@ bool IsPredicateRegion(const Node& node, int region) {
   return node.op == Op::kSort || (node.op == Op::kWhile && region == 0);
 }
 
+bool GivesVectors(const Node& node) { return node.attrs.Flag(Attr::kVectors); }
+
 // One use of a graph: the whole program, or a region of a node with lanes.
 struct Scope {
   const GraphPtr& graph;
@@ -64,6 +66,10 @@ struct Scope {
   std::vector<int> positions;
 
   bool IsLive(Value value) const { return live_values[value.id()]; }
+  bool HasOnlyDeadVectors(const Node& node) const {
+    return GivesVectors(node) && !IsLive(node.result(1)) &&
+           !IsLive(node.result(node.result_count() - 1));
+  }
 };
 
 class DeadCodeRemover {
@@ -198,7 +204,8 @@ class DeadCodeRemover {
     return results.size() == graph.results().size() &&
            !absl::c_linear_search(kept_parameters, false) &&
            absl::c_all_of(graph.nodes(), [&](const Node& node) {
-             return node.op == Op::kParameter || (scope.live_nodes[node.id] && !HasLanes(node));
+             return node.op == Op::kParameter || (scope.live_nodes[node.id] && !HasLanes(node) &&
+                                                  !scope.HasOnlyDeadVectors(node));
            });
   }
 
@@ -218,6 +225,11 @@ class DeadCodeRemover {
       if (node.op == Op::kParameter || !scope.live_nodes[node.id]) continue;
       if (HasLanes(node)) {
         CopyLiveLanes(b, scope, node, map);
+      } else if (scope.HasOnlyDeadVectors(node)) {
+        Attributes attrs = node.attrs;
+        attrs.Set({Attr::kVectors, Vectors::kNone});
+        b.set_location(node.location);
+        map[node.result(0)] = b.Apply(node.op, map[node.operands], std::move(attrs));
       } else {
         b.set_location({});
         map.SetResults(node, b.Clone(node, map[node.operands]));
@@ -234,6 +246,10 @@ class DeadCodeRemover {
 
 absl::StatusOr<GraphPtr> RemoveDeadCode(const GraphPtr& graph) {
   return DeadCodeRemover().Run(graph);
+}
+
+absl::StatusOr<GraphPtr> RemoveUnusedVectors(const GraphPtr& graph) {
+  return AnyNode(*graph, GivesVectors) ? RemoveDeadCode(graph) : graph;
 }
 
 }  // namespace jitc

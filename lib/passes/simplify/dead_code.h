@@ -9,5 +9,7 @@ namespace jitc {
 // several things at once: loop state, branch arguments and results, and the inputs of reductions,
 // scatters and sorts. The graph's own parameters stay.
 absl::StatusOr<GraphPtr> RemoveDeadCode(const GraphPtr& graph);
+// The same, but only if the graph asks for eigenvectors or singular vectors, which it may not use.
+absl::StatusOr<GraphPtr> RemoveUnusedVectors(const GraphPtr& graph);
 
 }  // namespace jitc

@@ -50,7 +50,8 @@ Value Unwritten(Builder& b, const ExpansionSource& source, size_t result) {
 
 // A pivot that is not positive makes the last element NaN.
 Values ExpandPotrf(Builder& b, const ExpansionSource& source) {
-  const Value factor = b.Apply(Op::kCholesky, source.operands, {{Attr::kLower, IsLower(b, source)}});
+  const Value factor =
+      b.Apply(Op::kCholesky, source.operands, {{Attr::kLower, IsLower(b, source)}});
   if (!b.ok() || factor.dims().back() == 0) return Succeeded(b, source, {factor});
   Value last = factor;
   for (const int axis : {factor.rank() - 2, factor.rank() - 1}) {
