@@ -182,8 +182,8 @@ std::optional<StoredOp> DescribeVhloOp(std::string_view name) {
   }
   const Difference difference = has_row ? *row : Difference();
   std::vector<std::string_view> names = Words(difference.adds);
-  // A custom call has attributes of its own beside its properties.
-  if (const std::optional<Op> op = OpNamed(stem); op && op != Op::kCustomCall) {
+  // Calls have attributes of jitc's own beside their properties.
+  if (const std::optional<Op> op = OpNamed(stem); op && op != Op::kCall && op != Op::kCustomCall) {
     AddSpelledAttributes(*op, names);
   }
   for (const std::string_view lacked : Words(difference.lacks)) std::erase(names, lacked);

@@ -242,7 +242,7 @@ class ModuleWriter {
     Operation op = {Name(node.op), Place(node.location), AttributesOf(node), Types(node.types),
                     std::move(operands)};
     if (node.op == Op::kCall) {
-      op.attrs.emplace_back("callee", Symbol(node.regions[0]));
+      op.attrs = {{"callee", Symbol(node.regions[0])}};
     } else if (node.op == Op::kCustomCall) {
       op.attrs.emplace_back("has_side_effect", encoder_.Bool(false));
     } else if (!CustomCallTarget(node.op).empty()) {
