@@ -7,7 +7,10 @@ struct Layout{N, Root}
     strides::NTuple{N, Int}
 end
 
-dense_strides(size::Dims) = ntuple(dim -> prod(size[1:(dim - 1)]; init = 1), length(size))
+dense_strides(size::Dims) = Base.front(cumprod((1, size...)))
+
+joined() = ()
+joined(first::Tuple, rest::Vararg{Tuple, N}) where {N} = (first..., joined(rest...)...)
 
 function is_contiguous(size, strides)
     expected = 1
@@ -23,7 +26,7 @@ layout(_) = nothing
 layout(x::Union{Array, Memory}) = Layout(x, 0, dense_strides(size(x)))
 
 "The layout of `x` if `restride` gives its offset and its strides from the strides of its parent."
-function within_parent(restride, x)
+function within_parent(restride::F, x) where {F}
     outer = layout(parent(x))
     inner = outer === nothing ? nothing : restride(outer.strides)
     return inner === nothing ? nothing : Layout(outer.root, outer.offset + inner[1], inner[2])
@@ -32,7 +35,7 @@ end
 function layout(x::SubArray{<:Any, N, <:Any, <:Tuple{Vararg{Union{Int, AbstractRange{<:Signed}, AbstractRange{<:Unsigned}}}}}) where {N}
     return within_parent(x) do strides
         indices = parentindices(x)
-        kept = filter(!isnothing, map((i, stride) -> i isa Int ? nothing : Int(step(i)) * stride, indices, strides))
+        kept = joined(map((i, stride) -> i isa Int ? () : (Int(step(i)) * stride,), indices, strides)...)
         isempty(x) ? 0 : sum(map((i, stride) -> (Int(first(i)) - 1) * stride, indices, strides); init = 0), kept
     end
 end
@@ -87,7 +90,7 @@ ViewNumbers(dim_count::Int) = ViewNumbers(Memory{Int64}(undef, 2 * dim_count), 0
 rank(x::Union{AbstractArray, Number}) = ndims(x)
 rank(x::Buffer) = rank(x.type)
 rank(type::ArrayType) = nfields(type.size)
-rank(::Nothing) = 0
+rank(::Union{Nothing, Ref}) = 0
 
 function dim_count(arrays)
     count = 0
@@ -113,6 +116,7 @@ end
 "Describes `x`, for as long as it and `room` are kept."
 c_view!(::ViewNumbers, ::Nothing) = NO_VIEW
 c_view!(room::ViewNumbers, x::Array) = dense_view!(room, x, eltype(x), size(x))
+c_view!(::ViewNumbers, x::Base.RefValue{T}) where {T} = CView(pointer_from_objref(x), dtype_code(T), 0, C_NULL, C_NULL, C_NULL, sizeof(T))
 c_view!(room::ViewNumbers, x::Buffer) = dense_view!(room, x, eltype(x.type), size(x.type))
 function c_view!(room::ViewNumbers, x::AbstractArray)
     found = layout(x)

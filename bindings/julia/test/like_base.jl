@@ -50,14 +50,17 @@ end
 end
 
 @testset "functions of one $T" for T in (Bool, Int8, UInt16, Float32)
-    for f in (+, -, abs, abs2, sign, signbit, round, floor, isfinite, isinf, isnan, inv, x -> x^-2, x -> copysign(x, -x))
+    for f in (+, -, abs, abs2, sign, signbit, round, floor, trunc, isinteger, isodd, isfinite, isinf, isnan, inv, x -> x^-2, x -> copysign(x, -x))
         @test differences(f, extremes(T)) == []
     end
 end
 
-@testset "$f of signed integers" for f in (div, fld, cld, mod)
-    @test differences(f, extremes(Int64), permutedims(extremes(Int8))) == []
-    @test differences(f, extremes(Int8), permutedims(extremes(Int32))) == []
+@testset "$f of $A and $B" for f in (div, fld, cld, mod, mod1), (A, B) in ((Int64, Int8), (Int8, Int32), (UInt8, UInt16))
+    @test differences(f, extremes(A), permutedims(extremes(B))) == []
+end
+
+@testset "$f of floats" for f in (div, fld, cld, mod, mod1)
+    @test differences(f, [0, -0.0, 1, -6, 7.5, -0.3, Inf, NaN], [0.1 -0.1 2.5 -3 0]) == []
 end
 
 @testset "complex numbers are not taken for reals" begin
@@ -67,18 +70,15 @@ end
     end
     f(z) = (conj(z), real(z), imag(z), reshape(z, 2, 2)', sum(abs2, z))
     @test jit(f)(z) == f(z)
-    for f in (z -> z .< z, z -> max.(z, z), z -> Float64.(z), z -> angle.(z), maximum, argmax)
+    for f in (z -> z .< z, z -> max.(z, z), z -> Float64.(z), maximum, argmax)
         @test_throws Exception jit(f)(z)
     end
 end
 
 @testset "what is not traced is an error" begin
-    for f in (div, fld, cld, mod, mod1, cmp, >>), T in (UInt32, Float32)
-        @test_throws Exception jit((a, b) -> f.(a, b))(T[7], T[2])
-    end
-    for f in (x -> round(x; digits = 1), x -> round(x, RoundNearestTiesAway), x -> round(Int, x))
-        @test_throws Exception jit(x -> f.(x))([2.55])
-    end
+    @test_throws "mix signed and unsigned" jit((a, b) -> div.(a, b))(UInt32[7], Int32[2])
+    @test_throws Exception jit((a, b) -> cmp.(a, b))([7], [2])
+    @test_throws "must give numbers" jit(x -> sincos.(x))([2.5])
     @test_throws "used in another" jit(v -> (x -> sum(v .* x)).(v))([1.0, 2.0])
     @test_throws "used in another" jit(v -> (x -> sum(y -> -x * y, v)).(v))([1.0, 2.0])
     @test jit(v -> (x -> x + sum(v .* v)).(v))([1.0, 2.0]) == [6, 7]
@@ -93,7 +93,7 @@ end
 @testset "reductions of $T" for T in (Bool, Int8, UInt8, Int32)
     f(m) = (
         sum(m), prod(m), sum(m; dims = (1, 1, 3)), cumsum(m; dims = 3), cumsum(m; dims = 1), m * m,
-        sum(view(m, :, 1)), sum(view(m, 1:1)), prod(x for x in m[:, 1]), reduce(+, m), sum(m[[1, 2]]),
+        sum(view(m, :, 1)), sum(view(m, 1:1)), Jitc.unrolled(() -> prod(x for x in m[:, 1])), reduce(+, m), sum(m[[1, 2]]),
     )
     m = T[typemax(T) 1; typemax(T) 1]
     @test all(matches.(jit(f)(m), f(m)))

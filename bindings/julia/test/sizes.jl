@@ -123,7 +123,7 @@ end
 end
 
 @testset "what needs a fixed size says so" begin
-    for f in (x -> [2a for a in x], x -> foldl(-, x), x -> x == x, x -> sum(i for i in 1:length(x)), diff)
+    for f in (x -> [2a for a in x], x -> x == x, x -> Jitc.unrolled(() -> sum(i for i in 1:length(x))))
         @test_throws "needs a fixed size" jit(f; varying = [(1, 1)])([1, 2])
     end
     @test_throws TypeError jit(x -> size(x) == (2,) ? x : -x; varying = [(1, 1)])([1, 2])
@@ -136,7 +136,8 @@ end
     f = jit(x -> (traces[] += 1; x); device = INTERPRETER)
     f(zeros(0))
     # Tracing so many would be slow.
-    stale = Jitc.Trace(only(values(f.traces)).compiled, false, 0)
+    (; compiled, plan) = only(values(f.traces))
+    stale = Jitc.Trace(compiled, plan, 0)
     foreach(key -> f.traces[key] = stale, 2:Jitc.MAX_TRACES)
     foreach(n -> f(zeros(n)), (1, 2, 0))
     @test (length(f.traces), traces[]) == (Jitc.MAX_TRACES, 3)

@@ -11,13 +11,10 @@ for (f, op) in (:- => :negate, :~ => :not, :! => :not)
 end
 Base.:+(x::TracedNumber) = apply(identity, +, x)
 for f in (
-        :acos, :acosh, :asin, :asinh, :atan, :atanh, :cbrt, :cos, :cosh, :exp, :expm1, :log, :log1p,
-        :sin, :sinh, :sqrt, :tan, :tanh,
+        :acos, :acosh, :asin, :asinh, :atan, :atanh, :cbrt, :cos, :cosh, :exp, :exp2, :expm1, :log, :log1p,
+        :log2, :sin, :sinh, :sqrt, :tan, :tanh,
     )
     @eval Base.$f(x::TracedNumber) = traced_number(Ops.$f(float(x).value))
-end
-for (f, op) in (:floor => :floor, :ceil => :ceil, :round => :round_even)
-    @eval Base.$f(x::TracedNumber{T}) where {T} = T <: Integer ? x : traced_number(Ops.$op(x.value))
 end
 Base.abs(x::TracedNumber{T}) where {T} = T <: Union{Unsigned, Bool} ? x : traced_number(Ops.abs(x.value))
 function Base.sign(x::TracedNumber{T}) where {T}
@@ -60,15 +57,38 @@ function remainder(a::Number, b::Number)
     return TracedNumber{result_type(rem, a, b)}(ifelse(a < 0, -r, r))
 end
 
-# Rounded quotients of signed integers, which sizes are.
-for (A, B) in ((TracedNumber{<:Signed}, TracedNumber{<:Signed}), (TracedNumber{<:Signed}, Signed), (Signed, TracedNumber{<:Signed}))
-    @eval function Base.div(a::$A, b::$B)
-        b isa Signed && iszero(b) && throw(DivideError())
-        return apply(Ops.divide, div, a, b)
-    end
-    @eval Base.fld(a::$A, b::$B) = (q = div(a, b); ifelse(excess(a, b) < 0, q - one(q), q))
-    @eval Base.cld(a::$A, b::$B) = (q = div(a, b); ifelse(excess(a, b) > 0, q + one(q), q))
-    @eval Base.mod(a::$A, b::$B) = a - fld(a, b) * b
+"`a / b`, rounded toward zero. Integers must be both signed or both unsigned."
+function quotient(a::Number, b::Number)
+    is_a(a, Integer) && is_a(b, Integer) || return round((a - rem(a, b)) / b)
+    is_a(a, Signed) == is_a(b, Signed) || throw(ArgumentError("a traced division cannot mix signed and unsigned integers"))
+    b isa Integer && iszero(b) && throw(DivideError())
+    return apply(Ops.divide, div, a, b)
+end
+
+function floored(a::Number, b::Number)
+    is_a(a, Integer) && is_a(b, Integer) || return round((a - mod(a, b)) / b)
+    q = div(a, b)
+    return ifelse(excess(a, b) < 0, q - one(q), q)
+end
+
+function ceiled(a::Number, b::Number)
+    is_a(a, Integer) && is_a(b, Integer) || return round((a - mod(a, -float(b))) / b)
+    q = div(a, b)
+    return ifelse(excess(a, b) > 0, q + one(q), q)
+end
+
+function modulus(a::Number, b::Number)
+    is_a(a, Integer) && is_a(b, Integer) && return a - fld(a, b) * b
+    r = rem(a, b)
+    return ifelse(iszero(r), copysign(r, b), ifelse((r > 0) != (b > 0), r + b, r))
+end
+
+for (A, B) in OPERAND_PAIRS
+    @eval Base.div(a::$A, b::$B) = quotient(a, b)
+    @eval Base.fld(a::$A, b::$B) = floored(a, b)
+    @eval Base.cld(a::$A, b::$B) = ceiled(a, b)
+    @eval Base.mod(a::$A, b::$B) = modulus(a, b)
+    @eval Base.mod1(a::$A, b::$B) = (m = mod(a, b); ifelse(iszero(m), b, m))
 end
 
 "Has the sign of what truncating `a / b` leaves out."
@@ -104,7 +124,7 @@ for (A, B) in OPERAND_PAIRS
 end
 Base.:^(::Irrational{:ℯ}, x::TracedNumber) = exp(x)
 
-# Base's own sums and products, as of a view or a generator, widen small integers through these.
+# Base's own sums and products, as of a generator, widen small integers through these.
 for (f, op) in (:add_sum => :+, :mul_prod => :*)
     for (A, B) in OPERAND_PAIRS
         @eval function Base.$f(a::$A, b::$B)

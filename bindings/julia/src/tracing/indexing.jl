@@ -11,23 +11,40 @@ Base.summary(io::IO, place::Outside) = print(io, "an index outside dimension ", 
 out_of_bounds(dim) = BoundsError(Outside(dim))
 
 function Base.getindex(x::TracedArray, indices::Index...)
-    if length(indices) != ndims(x)
-        index = only(indices)
-        is_mask(index) && ndims(index) > 1 || return vec(x)[index]
-        require(ndims(index) == ndims(x), out_of_bounds(1))
-        require_same_size(x, index, out_of_bounds(1))
-        return vec(x)[vec(index)]
-    end
-    has_known_size(x) && indices isa Tuple{Vararg{FixedIndex}} && return fixed_slice(x, indices)
-    # From the last, so that the dimensions which are still to be indexed keep their numbers.
-    return foldl((part, dim) -> along(part, dim, indices[dim]), ndims(x):-1:1; init = x)
+    count_element(x, indices)
+    return indexed(x, indices)
 end
 Base.getindex(x::TracedArray, index::CartesianIndex) = x[Tuple(index)...]
 
-# Nothing can write to a traced array, so a copy serves as a view.
-function Base.view(x::TracedArray, indices::Index...)
-    return indices isa Tuple{Vararg{Integer}} ? (@invoke view(x::AbstractArray, indices::Vararg{Any}...)) : x[indices...]
+# A plain array becomes a constant if one of its first indices is traced.
+for fixed in 0:3
+    names = [Symbol(:i, i) for i in 1:fixed]
+    parameters = [:($name::Union{Integer, Colon, Array{<:Integer}, AbstractRange{<:Integer}}) for name in names]
+    @eval function Base.getindex(x::Array{<:Number}, $(parameters...), index::Union{TracedNumber, TracedArray}, others::Index...)
+        return indexed(traced(value_of(x)), ($(names...), index, others...))
+    end
 end
+
+function indexed(x::TracedArray, indices::Tuple)
+    if length(indices) != ndims(x)
+        length(indices) == 1 || throw(ArgumentError("$x takes one index, or one for each dimension"))
+        index = only(indices)
+        is_mask(index) && ndims(index) > 1 || return indexed(vec(x), indices)
+        require(ndims(index) == ndims(x), out_of_bounds(1))
+        require_same_size(x, index, out_of_bounds(1))
+        return indexed(vec(x), (vec(index),))
+    end
+    has_known_size(x) && indices isa Tuple{Vararg{FixedIndex}} && return fixed_slice(x, indices)
+    # From the last, so that the dimensions which are still to be indexed keep their numbers.
+    return foldl((part, dim) -> along(part, dim, indices[dim]), ndims(x):-1:1; init = traced(x.value))
+end
+
+function Base.view(x::TracedArray, indices::Index...)
+    indices isa Tuple{Vararg{Integer}} && return @invoke view(x::AbstractArray, indices::Vararg{Any}...)
+    kept = map(i -> i isa Union{ComputedArray, TracedView, Array, BitArray} ? copy(i) : i, indices)
+    return TracedView(x -> indexed(x, kept), (x, new) -> assign!(x, new, kept), x, :indexed)
+end
+Base.selectdim(x::TracedArray, dim::Integer, index) = view(x, ntuple(other -> other == dim ? index : (:), max(ndims(x), dim))...)
 
 is_mask(index) = index isa Union{AbstractArray{Bool}, TracedArray{Bool}}
 
@@ -50,7 +67,7 @@ along(x, dim, r::TracedRange) = sliced(x, dim, r.start, r.step, r.stop)
 
 function along(x, dim, index::Size)
     i, extent = as_int(index), size(x, dim)
-    i isa Int && extent isa Int && return dropdims(sliced(x, dim, i, 1, i); dims = dim)
+    i isa Int && extent isa Int && return without_dims(sliced(x, dim, i, 1, i), dim)
     require((i >= 1) & (i <= extent), out_of_bounds(dim))
     return gathered(x, dim, value_of(i - 1))
 end
@@ -95,16 +112,16 @@ function gathered(x, dim, positions::Value)
     )
     sizes = ntuple(other -> other == dim ? 1 : size(x, other), ndims(x))
     sizes isa Dims && return traced(Ops.gather(x.value, positions; sizes = reverse(sizes), attributes...))
-    graph, known = TRACED_GRAPH[], reverse!([n isa Int ? n : C.JITC_UNKNOWN_DIM for n in sizes])
+    graph, known = current_graph(), reverse!([n isa Int ? n : C.JITC_UNKNOWN_DIM for n in sizes])
     list = Ops.concatenate(graph, [Ops.reshape(n, [1]) for n in size_values(sizes)], 0)
     dims = [known[1:at]; shape(ArrayType(positions)); known[(at + 2):end]]
     return traced(only(Ops.op(graph, "dynamic_gather", [x.value, positions, list]; shape = dims, attributes...)))
 end
 
 function Base.findall(x::TracedArray)
-    ndims(x) == 1 || throw(ArgumentError("a CartesianIndex cannot be traced: use `findall(vec(x))`"))
-    return traced(Ops.add(Ops.nonzero(conditions(x), Int), 1))
+    ndims(x) == 1 || throw(no_cartesian_index("`findall(vec(x))`"))
+    return traced(Ops.add(Ops.nonzero(conditions(x).value, Int), 1))
 end
 Base.findall(f::Function, x::TracedArray) = findall(f.(x))
 Base.findall(f::Base.Fix2{typeof(in)}, x::TracedArray) = findall(f.(x))
-Base.filter(f, x::TracedArray) = x[traced(conditions(f.(x)))]
+Base.filter(f, x::TracedArray) = x[conditions(f.(x))]

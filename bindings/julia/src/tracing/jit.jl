@@ -3,125 +3,117 @@ const MAX_TRACES = 512
 
 mutable struct Trace
     const compiled::Specializer
-    const returns_tuple::Bool
-    last_use::Int
+    const plan::Plan
+    @atomic last_use::Int
 end
 
 "An argument's position and one of its dimensions, and the name that this has, if any."
 const VaryingDim = Pair{Tuple{Int, Int}, Union{String, Nothing}}
 
-"What `jit` returns."
-struct Jitted{F} <: Function
-    f::F
-    device::Device
-    varying::Vector{VaryingDim}
-    settings::Base.Pairs
-    traces::Dict{Any, Trace}
-    uses::Base.RefValue{Int}
-    lock::ReentrantLock
+"What `jit` returns. Calls read `traces` without a lock, so it is replaced, and never changed."
+mutable struct Jitted <: Function
+    const f::Any
+    const device::Device
+    const varying::Vector{VaryingDim}
+    const settings::NamedTuple
+    const lock::ReentrantLock
+    @atomic traces::Dict{Any, Trace}
+    @atomic clock::Int  # How many traces have been made.
 end
 
 """
     jit(f; device, varying = (), options...)
 
 A function like `f` that runs as compiled code. `f` is traced once for each set of argument types
-and sizes. It may use broadcasting, reductions, `*`, indexing, reshapes and concatenation, and must
-return an array, a number or a tuple of those. It cannot mutate arrays or branch on their values:
-use `ifelse`.
+and sizes. It may return arrays and numbers, in tuples, named tuples and vectors, and may write to
+its arguments. It cannot branch on their values: use `ifelse`, or [`branch`](@ref).
 
 `varying` lists dimensions whose sizes one trace leaves open, each as `(argument, dim)` or
 `(argument, dim) => name`. Those with one name must be equal. To `f`, such a size is a traced number.
 
-Arrays, `Buffer`s and numbers are the compiled code's parameters, and strided views are not
-copied. Any other argument, such as a `Val` or a function, is passed to `f` as it is, and is
-specialised on: `f` is traced again when its contents change. `options` count only the parameters,
-whereas `varying` counts all arguments.
+Arrays, `Buffer`s and numbers are the compiled code's parameters, as are those in a tuple, a named
+tuple or a vector that holds an array. Strided views are not copied. Any other argument, such as a
+`Val` or a function, is passed to `f` as it is, and is specialised on: `f` is traced again when its
+contents change. `options` count only the parameters, whereas `varying` counts all arguments.
 """
-function jit(f; device::Device = default_device(), varying = (), settings...)
+function jit(@nospecialize(f); device::Device = default_device(), varying = (), settings...)
     close(Options(; settings...))  # Reports a bad one now.
     dims = VaryingDim[entry isa Pair ? first(entry) => string(last(entry)) : entry => nothing for entry in varying]
-    return Jitted(f, device, dims, deepcopy(settings), Dict{Any, Trace}(), Ref(0), ReentrantLock())
+    return Jitted(f, device, dims, deepcopy(NamedTuple(settings)), ReentrantLock(), Dict{Any, Trace}(), 0)
 end
 
-is_traced(argument) = argument isa Union{AbstractArray, Number, Buffer}
+Base.show(io::IO, jitted::Jitted) = print(io, "jit(", jitted.f, ")")
+Base.show(io::IO, ::MIME"text/plain", jitted::Jitted) = show(io, jitted)
 
-"What a trace depends on of an array or a number. Unlike an `ArrayType`, it is quick to hash."
-struct TracedType{T, N}
-    size::NTuple{N, Int}
-end
-
-function TracedType(::Type{T}, size::Dims{N}, position::Int, varying) where {T, N}
-    varies(dim) = any(entry -> first(entry) == (position, dim), varying)
-    return TracedType{T, N}(ntuple(dim -> varies(dim) ? Int(C.JITC_UNKNOWN_DIM) : size[dim], Val(N)))
-end
-TracedType(x, position, varying) = TracedType(eltype(x), map(Int, size(x)), position, varying)
-TracedType(x::Buffer, position, varying) = TracedType(eltype(x.type), size(x.type), position, varying)
-
-ArrayType(type::TracedType{T}) where {T} = ArrayType(T, julia_size(reverse(type.size)))
-
-"The graph of `f` for these arguments, and whether it returned a tuple."
-function trace(f, arguments, varying)
-    graph = empty_graph(string(f))
-    values = [is_traced(x) ? add_parameter(graph, ArrayType(TracedType(x, i, varying))) : nothing for (i, x) in enumerate(arguments)]
-    for ((i, dim), name) in varying
-        exists = get(values, i, nothing) !== nothing && dim in 1:rank(arguments[i])
-        exists || throw(ArgumentError("argument $i has no dimension $dim that could vary"))
-        name === nothing || name_dimension!(values[i], dim, name)
+"A finished graph of `f` for these arguments, and the `Plan` for calling it."
+function trace(@nospecialize(f), @nospecialize(arguments::Tuple), varying)
+    scope, stand_ins = Scope(:closed, string(f), nothing), Any[]
+    function stand_in(x, position)
+        is_opened(x) && return map_children(child -> stand_in(child, 0), x)
+        is_leaf(x) || return x
+        return last(push!(stand_ins, traced(add_parameter(scope.graph, ArrayType(signature(x, position, varying))))))
     end
-    return Base.ScopedValues.with(TRACED_GRAPH => graph) do
-        result = f((value === nothing ? x : traced(value) for (value, x) in zip(values, arguments))...)
-        results = result isa Tuple ? result : (result,)
-        finish!(graph, map(value_of, results)), result isa Tuple
+    return within(scope) do
+        given = [stand_in(x, position) for (position, x) in enumerate(arguments)]
+        for ((i, dim), name) in varying
+            exists = get(given, i, nothing) isa TracedArray && dim in 1:ndims(given[i])
+            exists || throw(ArgumentError("argument $i has no dimension $dim that could vary"))
+            name === nothing || name_dimension!(given[i].value, dim, name)
+        end
+        before = map(value_of, stand_ins)
+        result = check_result(f(given...))
+        written = [i => x for (i, x) in enumerate(stand_ins) if x.value !== before[i]]
+        values, plan = plan_results(result, written)
+        finish!(scope.graph, values), plan
     end
 end
 
-"Equal to another only if `x` had the same type and contents, which may be changed later."
-function snapshot(x, seen = Base.IdSet{Any}())
-    (isbits(x) || x isa Union{String, Symbol, Type, Module}) && return (typeof(x), x)
-    x isa Array && isbitstype(eltype(x)) && return (typeof(x), copy(x))
-    if ismutable(x)
-        x in seen && return objectid(x)
-        push!(seen, x)
-    end
-    parts = if x isa Union{Array, Memory}
-        Any[isassigned(x, i) ? snapshot(x[i], seen) : nothing for i in CartesianIndices(x)]
-    else
-        Any[isdefined(x, i) ? snapshot(getfield(x, i), seen) : nothing for i in 1:nfields(x)]
-    end
-    return (typeof(x), parts)
+function new_trace(jitted::Jitted, @nospecialize arguments::Tuple)
+    graph, plan = trace(jitted.f, arguments, jitted.varying)
+    settings = jitted.device.on_host ? (; donate = donations(plan), jitted.settings...) : jitted.settings
+    compiled = Specializer(graph, jitted.device; settings...)
+    return Trace(compiled, haskey(jitted.settings, :donate) ? without_donations(plan) : plan, 0)
 end
 
-function new_trace(jitted::Jitted, arguments)
-    graph, returns_tuple = trace(jitted.f, arguments, jitted.varying)
-    compiled = Specializer(graph, jitted.device; jitted.settings...)
-    # It is left to the collector, since another thread may be about to call it.
-    length(jitted.traces) < MAX_TRACES || delete!(jitted.traces, first(argmin(entry -> last(entry).last_use, collect(jitted.traces))))
-    return Trace(compiled, returns_tuple, 0)
-end
-
-function trace_for(jitted::Jitted, arguments)
-    positions = ntuple(identity, length(arguments))
-    key = map((x, i) -> is_traced(x) ? TracedType(x, i, jitted.varying) : snapshot(x), arguments, positions)
-    return @lock jitted.lock begin
-        found = get!(() -> new_trace(jitted, arguments), jitted.traces, key)
-        found.last_use = jitted.uses[] += 1
-        found
+@noinline function add_trace!(jitted::Jitted, @nospecialize(key), @nospecialize(arguments::Tuple))
+    return @lock jitted.lock get(@atomic(jitted.traces), key) do
+        added = new_trace(jitted, arguments)
+        traces = copy(@atomic jitted.traces)
+        # It is left to the collector, since another thread may be about to call it.
+        length(traces) < MAX_TRACES || delete!(traces, first(argmin(entry -> @atomic(last(entry).last_use), collect(traces))))
+        traces[key] = added
+        @atomic jitted.clock += 1
+        @atomic jitted.traces = traces
+        added
     end
 end
 
-# These are as for a `Specializer`. The results are arrays, even those that `f` gives as numbers.
+function trace_for(jitted::Jitted, arguments::NTuple{N, Any}) where {N}
+    key = map((x, position) -> signature(x, position, jitted.varying), arguments, ntuple(identity, Val(N)))
+    found = @something get(@atomic(:acquire, jitted.traces), key, nothing) add_trace!(jitted, key, arguments)
+    # Threads that share a trace only read it, until the next one is made.
+    now = @atomic :monotonic jitted.clock
+    (@atomic :monotonic found.last_use) == now || @atomic :monotonic found.last_use = now
+    return found
+end
+
+function (jitted::Jitted)(arguments::Vararg{Any, N}) where {N}
+    is_tracing() && return jitted.f(arguments...)
+    found = trace_for(jitted, arguments)
+    return call(found.plan, found, all_parameters(arguments))
+end
+
+# These are as for a `Specializer`. The results are a list of arrays, whatever `f` gives them as.
 for f in (:specialize, :result_types, :result_bounds)
-    @eval $f(jitted::Jitted, arguments...) = $f(trace_for(jitted, arguments).compiled, filter(is_traced, arguments)...)
+    @eval $f(jitted::Jitted, arguments...) = $f(specializer_for(jitted, arguments), all_parameters(arguments)...)
 end
 
 function launch!(outputs::Tuple, jitted::Jitted, arguments...; state = nothing)
-    return launch!(outputs, trace_for(jitted, arguments).compiled, filter(is_traced, arguments)...; state)
+    return launch!(outputs, specializer_for(jitted, arguments), all_parameters(arguments)...; state)
 end
 
-unboxed(x::Array) = ndims(x) == 0 ? x[] : x
-
-function (jitted::Jitted)(arguments::Vararg{Any, N}) where {N}
-    (; compiled, returns_tuple) = trace_for(jitted, arguments)
-    results = compiled(filter(is_traced, arguments)...)
-    return returns_tuple ? map(unboxed, results) : unboxed(only(results))
+function specializer_for(jitted::Jitted, arguments::Tuple)
+    (; compiled, plan) = trace_for(jitted, arguments)
+    isempty(plan.written) || throw(ArgumentError("a jitted function that writes to its arguments can only be called"))
+    return compiled
 end

@@ -1,8 +1,3 @@
-const TRACED_GRAPH = Base.ScopedValues.ScopedValue{Graph}()
-
-"The identity of the innermost broadcast that is being traced."
-const BROADCAST = Base.ScopedValues.ScopedValue{Union{Symbol, Nothing}}(nothing)
-
 """
 Stands for a number while a function is traced. Within a broadcast it stands for every element of an
 array at once, so that any scalar function without branches can be broadcast.
@@ -18,7 +13,7 @@ function Base.getproperty(x::TracedNumber, name::Symbol)
     if getfield(x, :broadcast) ∉ (nothing, BROADCAST[])
         throw(ArgumentError("an element of one broadcast cannot be used in another, or after it"))
     end
-    return getfield(x, name)
+    return name === :value ? reach(getfield(x, name)) : getfield(x, name)
 end
 
 traced_number(value::Value) = TracedNumber{eltype(ArrayType(value))}(value)
@@ -30,8 +25,11 @@ function TracedNumber{T}(x::TracedNumber{S}) where {T, S}
 end
 Base.convert(::Type{TracedNumber{T}}, x::TracedNumber) where {T} = TracedNumber{T}(x)
 function Base.convert(::Type{TracedNumber{T}}, x::Number) where {T}
-    return TracedNumber{T}(Ops.constant(TRACED_GRAPH[], convert(T, x)))
+    return TracedNumber{T}(Ops.constant(current_graph(), convert(T, x)))
 end
+
+TracedNumber{T}(x::Union{AbstractFloat, Integer, AbstractIrrational}) where {T} = convert(TracedNumber{T}, x)
+Base.convert(::Type{<:Union{Base.IEEEFloat, Base.BitInteger, Bool}}, ::TracedNumber) = throw(plain_destination())
 
 plain_type(::Type{TracedNumber{T}}) where {T} = T
 plain_type(T::Type) = T
@@ -47,7 +45,7 @@ Base.one(::Type{TracedNumber{T}}) where {T} = convert(TracedNumber{T}, one(T))
 Base.float(x::TracedNumber{T}) where {T} = TracedNumber{float(T)}(x)
 Base.show(io::IO, ::TracedNumber{T}) where {T} = print(io, "a traced ", T)
 
-for T in (Float16, Float32, Float64, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64)
+for T in (Float16, Float32, Float64, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Bool, ComplexF32, ComplexF64)
     @eval (::Type{$T})(x::TracedNumber) = TracedNumber{$T}(x)
 end
 
@@ -66,7 +64,7 @@ end
 
 "`x` as a value of type `T`. Integers wrap, as they do in Base's arithmetic."
 value_as(T::Type, x::TracedNumber) = TracedNumber{T}(x).value
-value_as(T::Type, x::Number) = Ops.constant(TRACED_GRAPH[], T <: Signed || T <: Unsigned ? x % T : convert(T, x))
+value_as(T::Type, x::Number) = Ops.constant(current_graph(), T <: Signed || T <: Unsigned ? x % T : convert(T, x))
 
 # Naming these kinds, and not `Real`, keeps methods from being ambiguous with Base's.
 const PLAIN_KINDS = (AbstractFloat, Integer, Rational, AbstractIrrational, Complex{<:Union{AbstractFloat, Integer}}, Complex{Bool})

@@ -1,6 +1,6 @@
 # Traced arrays that are made of others' elements, in another arrangement.
 
-function reshaped(x::TracedArray, sizes::Tuple)
+function reshaped(x::Union{TracedArray, TracedNumber}, sizes::Tuple)
     problem = DimensionMismatch("the new size must hold as many elements as the array")
     count(n -> n isa Colon, sizes) <= 1 || throw(DimensionMismatch("only one dimension can be left to `:`"))
     given = reduce(*, map(as_int, filter(n -> !(n isa Colon), sizes)); init = 1)
@@ -9,27 +9,70 @@ function reshaped(x::TracedArray, sizes::Tuple)
     return traced(Ops.reshape_to(x.value, size_values(sizes)))
 end
 
+reshaped_view(x::TracedArray, sizes::Tuple, structure = :dense) = TracedView(x -> reshaped(x, sizes), store_reshaped!, x, structure)
+store_reshaped!(x::TracedArray, new::TracedArray) = store!(x, reshaped(new, size(x)))
+
 # Each of Base's signatures needs its own method, or a call would be ambiguous.
 for Part in (Int, Integer, Union{Int, Colon}, Union{Integer, Colon}, Union{Size, Colon})
-    @eval Base.reshape(x::TracedArray, sizes::Tuple{Vararg{$Part}}) = reshaped(x, sizes)
-    @eval Base.reshape(x::TracedArray, sizes::$Part...) = reshaped(x, sizes)
+    @eval Base.reshape(x::TracedArray, sizes::Tuple{Vararg{$Part}}) = reshaped_view(x, sizes)
+    @eval Base.reshape(x::TracedArray, sizes::$Part...) = reshaped_view(x, sizes)
 end
-Base.reshape(x::TracedArray, sizes::Tuple{Integer, Vararg{Integer}}) = reshaped(x, sizes)
-Base.reshape(x::TracedArray, sizes::Tuple{Int, Vararg{Int}}) = reshaped(x, sizes)
+Base.reshape(x::TracedArray, sizes::Tuple{Integer, Vararg{Integer}}) = reshaped_view(x, sizes)
+Base.reshape(x::TracedArray, sizes::Tuple{Int, Vararg{Int}}) = reshaped_view(x, sizes)
 Base.reshape(x::TracedArray{<:Any, 1}, ::Colon) = x
 Base.reshape(x::TracedArray{<:Any, 1}, ::Tuple{Colon}) = x
 
-function Base.dropdims(x::TracedArray; dims)
+function without_dims(x::TracedArray, dims)
     allunique(dims) && issubset(dims, 1:ndims(x)) || throw(ArgumentError("$x has no distinct dimensions $dims"))
     foreach(dim -> require(size(x, dim) == 1, ArgumentError("a dimension that is dropped must be of size 1")), dims)
     return reshaped(x, Tuple(size(x, dim) for dim in 1:ndims(x) if dim ∉ dims))
 end
+Base.dropdims(x::TracedArray; dims) = TracedView(x -> without_dims(x, dims), store_reshaped!, x)
 
 Base.permutedims(x::TracedArray, order) = traced(Ops.transpose(x.value, [axis(x, dim) for dim in reverse(order)]))
-Base.transpose(x::TracedArray{T, 1}) where {T} = reshape(x, 1, length(x))
-Base.transpose(x::TracedArray{T, 2}) where {T} = permutedims(x, (2, 1))
-for N in 1:2
-    @eval Base.adjoint(x::TracedArray{T, $N}) where {T} = conj(transpose(x))
+
+function Base.PermutedDimsArray(x::TracedArray, order)
+    order = Tuple(order)
+    return TracedView(x -> permutedims(x, order), (x, new) -> store!(x, permutedims(new, invperm(order))), x)
+end
+
+"A view of the transpose of `x`, with `f` of each element."
+function flipped(f, x::TracedVector)
+    return TracedView(x -> reshaped(f(x), (1, length(x))), (x, new) -> store_reshaped!(x, f(new)), x, :row)
+end
+
+function flipped(f, x::TracedMatrix)
+    kind = structure(x)
+    kind === :row && return TracedView(x -> reshaped(f(x), (length(x),)), (x, new) -> store_reshaped!(x, f(new)), x)
+    kind === :diagonal && return Diagonal(f(parent(x)))
+    kind = get((upper = :lower, lower = :upper, hermitian = :hermitian), kind, :dense)
+    return TracedView(x -> permutedims(f(x)), (x, new) -> store!(x, permutedims(f(new))), x, kind)
+end
+
+for A in (TracedVector, TracedMatrix)
+    @eval Base.transpose(x::$A) = flipped(identity, x)
+    @eval Base.adjoint(x::$A) = flipped(conj, x)
+end
+
+function Base.repeat(x::TracedArray; inner = (), outer = ())
+    rank = max(ndims(x), length(inner), length(outer))
+    counts = [(get(Tuple(inner), dim, 1), size(x, dim), get(Tuple(outer), dim, 1)) for dim in 1:rank]
+    any(((before, _, after),) -> (before < 0) === true || (after < 0) === true, counts) && throw(ArgumentError("a count of repetitions cannot be negative"))
+    spaced = reshaped(x, Tuple(n for (_, own, _) in counts for n in (1, own, 1)))
+    return reshaped(traced(Ops.broadcast_to(spaced.value, size_values(Tuple(n for three in counts for n in three)))), Tuple(map(prod, counts)))
+end
+Base.repeat(x::TracedArray, count::Size, counts::Size...) = repeat(x; outer = (count, counts...))
+
+for Shifts in (Integer, TracedNumber, Dims, Tuple{Vararg{Size}})
+    @eval Base.circshift(x::TracedArray, shifts::$Shifts) = foldl(rotated, enumerate(shifts); init = traced(x.value))
+end
+
+function rotated(x::TracedArray, (dim, shift))
+    n = size(x, dim)
+    (dim > ndims(x) || shift === 0) && return x
+    kept = n - mod(shift, max(n, 1))
+    kept isa Int || return along(x, dim, mod.(counting(n) .+ (kept - 1), max(n, 1)) .+ 1)
+    return concatenated((along(x, dim, (kept + 1):n), along(x, dim, 1:kept)), dim)
 end
 
 function Base.reverse(x::TracedArray; dims = :)
@@ -41,7 +84,7 @@ function concatenated(parts, dim::Integer)
     rank = max(dim, map(ndims, parts)...)
     widened(x::Value) = Ops.reshape_to(x, size_values(ntuple(dim -> size(traced(x), dim), rank)))
     values = [ndims(part) == rank ? x : widened(x) for (part, x) in zip(parts, promoted(parts...))]
-    return traced(Ops.concatenate(TRACED_GRAPH[], values, rank - dim))
+    return traced(Ops.concatenate(current_graph(), values, rank - dim))
 end
 
 Base.cat(x::TracedArray, others::Union{AbstractArray, Number}...; dims::Integer) = concatenated((x, others...), dims)
@@ -52,13 +95,42 @@ for (f, dim) in (:vcat => 1, :hcat => 2)
     @eval Base.$f(a::$Plain, x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated((a, x, others...), $dim)
 end
 
+function concatenated_rows(rows::Tuple{Vararg{Int}}, parts)
+    sum(rows) == length(parts) || throw(ArgumentError("the rows do not hold as many blocks as were given"))
+    return concatenated([concatenated(parts[(stop - count + 1):stop], 2) for (count, stop) in zip(rows, cumsum(rows))], 1)
+end
+let Plain = Union{Array, AbstractRange, Number}
+    @eval Base.hvcat(rows::Tuple{Vararg{Int}}, x::TracedArray, others::TracedArray...) = concatenated_rows(rows, (x, others...))
+    @eval Base.hvcat(rows::Tuple{Vararg{Int}}, x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated_rows(rows, (x, others...))
+    @eval Base.hvcat(rows::Tuple{Vararg{Int}}, a::$Plain, x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated_rows(rows, (a, x, others...))
+end
+
+for (f, dim) in (vcat => 1, hcat => 2), Parts in (TracedVector, TracedMatrix)
+    @eval Base.reduce(::typeof($f), parts::AbstractVector{<:$Parts}) = concatenated(parts, $dim)
+end
+
+function Base.stack(parts::Union{Tuple{TracedArray, Vararg{TracedArray}}, AbstractVector{<:TracedArray}}; dims = :)
+    x = first(parts)
+    dim = dims isa Colon ? ndims(x) + 1 : dims
+    dim in 1:(ndims(x) + 1) || throw(ArgumentError("arrays of $(ndims(x)) dimensions cannot be stacked in dimension $dim"))
+    foreach(part -> require_same_size(x, part, DimensionMismatch("the arrays that are stacked differ in size")), parts)
+    return concatenated([reshaped(part, (size(x)[1:(dim - 1)]..., 1, size(x)[dim:end]...)) for part in parts], dim)
+end
+
+filled(x::Number, sizes::Tuple) = traced(Ops.broadcast_to(whole_value(x), size_values(sizes)))
+
+# With these, `zeros(eltype(x), n)` is a traced array.
+Base.fill(x::TracedNumber, sizes::Tuple{Integer, Vararg{Integer}}) = filled(x, sizes)
+Base.zeros(::Type{TracedNumber{T}}, sizes::Tuple{Integer, Vararg{Integer}}) where {T} = filled(zero(T), sizes)
+Base.ones(::Type{TracedNumber{T}}, sizes::Tuple{Integer, Vararg{Integer}}) where {T} = filled(one(T), sizes)
+
 # Base keeps the calls in which no size is traced.
 for fixed in 0:3
     Sizes = Tuple{fill(Integer, fixed)..., TracedNumber, Vararg{Size}}
     names = [Symbol(:n, i) for i in 1:fixed]
     parameters = [[:($name::Integer) for name in names]; :(n::TracedNumber); :(others::Size...)]
     sizes = :(($(names...), n, others...))
-    @eval Base.fill(x::Number, sizes::$Sizes) = traced(Ops.broadcast_to(scalar_value(x), size_values(sizes)))
+    @eval Base.fill(x::Number, sizes::$Sizes) = filled(x, sizes)
     @eval Base.fill(x::Number, $(parameters...)) = fill(x, $sizes)
     for (f, element) in (:zeros => zero, :ones => one)
         @eval Base.$f(::Type{T}, sizes::$Sizes) where {T} = fill($element(T), sizes)
@@ -66,10 +138,4 @@ for fixed in 0:3
         @eval Base.$f(sizes::$Sizes) = $f(Float64, sizes)
         @eval Base.$f($(parameters...)) = $f(Float64, $sizes)
     end
-end
-
-function scalar_value(x::Number)
-    value = value_of(x)
-    isempty(size(ArrayType(value))) || throw(ArgumentError("an element of a broadcast cannot fill an array"))
-    return value
 end

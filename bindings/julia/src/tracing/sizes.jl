@@ -3,14 +3,18 @@
 const Size = Union{Integer, TracedNumber{<:Integer}}
 
 has_known_size(_) = true
-has_known_size(x::ComputedArray) = !(nothing in x.size)
+has_known_size(x::TracedArray) = !(nothing in known_size(x))
 
-function Base.size(x::ComputedArray, dim::Integer)
+"The size of `x`, with `nothing` for a dimension that varies."
+known_size(x) = size(x)
+known_size(x::TracedArray) = x.size
+
+function Base.size(x::Union{ComputedArray, TracedView}, dim::Integer)
     dim >= 1 || throw(BoundsError(x.size, dim))
     known = get(x.size, dim, 1)
     return known === nothing ? Int(traced(Ops.get_dimension_size(x.value, axis(x, dim)))) : known
 end
-Base.size(x::ComputedArray) = ntuple(dim -> size(x, dim), ndims(x))
+Base.size(x::Union{ComputedArray, TracedView}) = ntuple(dim -> size(x, dim), ndims(x))
 Base.length(x::TracedArray) = reduce(*, size(x))
 Base.firstindex(::TracedArray) = 1
 Base.firstindex(::TracedArray, _) = 1
@@ -22,19 +26,19 @@ one_to(n::TracedNumber) = 1:n
 Base.axes(x::TracedArray, dim::Integer) = one_to(size(x, dim))
 Base.eachindex(x::TracedArray{<:Any, 1}) = axes(x, 1)
 
-# Base's generic code, which goes element by element, starts with one of these.
-function require_known_size(x)
-    has_known_size(x) || throw(ArgumentError("this operation needs a fixed size, but was given $x"))
+function require_known_size(arrays...)
+    for x in arrays
+        has_known_size(x) || throw(ArgumentError("this operation needs a fixed size, but was given $x"))
+    end
     return nothing
 end
 Base.axes(x::TracedArray) = (require_known_size(x); map(Base.OneTo, size(x)))
-Base.iterate(x::TracedArray) = (require_known_size(x); @invoke iterate(x::AbstractArray))
 
 "Throws `problem` unless `condition` holds. If that is traced, the call throws a `JitcError` like it."
 require(condition::Bool, problem::Exception) = condition || throw(problem)
 function require(condition::TracedNumber{Bool}, problem::Exception)
-    Ops.op(TRACED_GRAPH[], "shape_assertion", [condition.value]; count = 0, message = describe(problem))
-    return C.jitc_graph_check(TRACED_GRAPH[])
+    Ops.op(current_graph(), "shape_assertion", [condition.value]; count = 0, message = describe(problem))
+    return C.jitc_graph_check(current_graph())
 end
 
 function require_same_size(a, b, problem)
@@ -71,9 +75,8 @@ for (A, B) in ((TracedNumber, TracedNumber), (TracedNumber, Integer), (Integer, 
     @eval (::Colon)(start::$A, step::Integer, stop::$B) = traced_range(range_type(start, step, stop), start, step, stop)
 end
 
-has_known_size(::TracedRange) = false
+known_size(::TracedRange) = (nothing,)
 Base.show(io::IO, ::TracedRange) = print(io, "a traced range")
-Base.collect(r::TracedRange) = copy(r)
 Base.step(r::TracedRange{T}) where {T} = T(r.step)
 Base.first(r::TracedRange{T}) where {T} = T(r.start)
 
@@ -87,7 +90,6 @@ function Base.last(r::TracedRange{T}) where {T}
     return T(ifelse(count == 0, r.start - sign(r.step), r.start + (count - 1) * r.step))
 end
 
-function Base.getproperty(r::TracedRange{T}, name::Symbol) where {T}
-    name === :value || return getfield(r, name)
+function contents(r::TracedRange{T}) where {T}
     return Ops.convert(Ops.add(Ops.multiply(Ops.arange(Int, length(r).value), r.step), value_of(r.start)), T)
 end

@@ -1,4 +1,4 @@
-# Sorting of traced vectors, in the order of `isless`.
+# Sorting of traced arrays, in the order of `isless`.
 
 "Integers that compare as `isless` and `isequal` compare the elements of `x`."
 function sort_keys(x::TracedArray{T}) where {T}
@@ -7,17 +7,37 @@ function sort_keys(x::TracedArray{T}) where {T}
 end
 
 "`keys` and `others`, each in the stable order of `keys`."
-function sorted_by(keys::TracedArray, others::TracedArray...; rev::Bool = false)
+function sorted_by(keys::TracedArray, others::TracedArray...; rev::Bool = false, dims::Integer = 1)
+    dims in 1:ndims(keys) || throw(ArgumentError("$keys has no dimension $dims"))
     values = [x.value for x in (keys, others...)]
     scalars = [ArrayType(eltype(ArrayType(value))) for value in values for _ in 1:2]
     precedes = Graph((a, b, _...) -> Ops.compare(rev ? :gt : :lt, a, b), scalars...)
-    return map(traced, Ops.sort(TRACED_GRAPH[], values, 0, precedes))
+    return map(traced, Ops.sort(current_graph(), values, axis(keys, dims), precedes))
 end
 
-positions(x::TracedArray) = traced(Ops.add(Ops.arange(Int, value_of(length(x))), 1))
+"The linear indices of `x`, as a vector."
+positions(x::TracedArray) = counting(length(x))
+counting(n::Size) = traced(Ops.add(Ops.arange(Int, value_of(n)), 1))
 
-Base.sort(x::TracedArray{<:Any, 1}; rev::Bool = false) = last(sorted_by(sort_keys(x), x; rev))
-Base.sortperm(x::TracedArray{<:Any, 1}; rev::Bool = false) = last(sorted_by(sort_keys(x), positions(x); rev))
+for A in (TracedVector, TracedArray)
+    @eval function Base.sort(x::$A; by = identity, rev::Bool = false, dims::Integer = only(1:ndims(x)))
+        return last(sorted_by(sort_keys(by.(x)), x; rev, dims))
+    end
+end
+function Base.sortperm(x::TracedArray; by = identity, rev::Bool = false, dims::Integer = only(1:ndims(x)))
+    return last(sorted_by(sort_keys(by.(x)), reshaped(positions(x), size(x)); rev, dims))
+end
+
+Base.partialsort(x::TracedVector, k::Union{Integer, OrdinalRange}; order...) = sort(x; order...)[k]
+Base.partialsortperm(x::TracedVector, k::Union{Integer, OrdinalRange}; order...) = sortperm(x; order...)[k]
+
+function Base.issorted(x::TracedArray; by = identity, rev::Bool = false)
+    keys = sort_keys(by.(vec(x)))
+    return all((rev ? (>=) : (<=)).(keys[1:(end - 1)], keys[2:end]))
+end
+
+Base.searchsortedfirst(x::TracedVector, a::Number) = count(isless.(x, a)) + 1
+Base.searchsortedlast(x::TracedVector, a::Number) = count(.!isless.(a, x))
 
 # `Ops.unique` will not do: Base keeps the order of first appearance, and tells -0.0 from 0.0.
 function Base.unique(array::TracedArray)
