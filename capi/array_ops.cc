@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "capi/editor.h"
+#include "graph/einsum.h"
+#include "graph/index_ops.h"
 
 using namespace jitc;
 using namespace jitc::capi;
@@ -29,6 +31,19 @@ Value Addends(Editor& e, const jitc_value* x) {
     e.Fail(InvalidArgument("cannot add up bools: convert them to integers, or take their maximum"));
   }
   return operand;
+}
+
+absl::StatusOr<Border> ToBorder(jitc_border border) {
+  switch (border) {
+    case JITC_BORDER_EDGE:
+      return Border::kEdge;
+    case JITC_BORDER_REFLECT:
+      return Border::kReflect;
+    case JITC_BORDER_WRAP:
+      return Border::kWrap;
+    default:
+      return InvalidArgument("{} is not a jitc_border", border);
+  }
 }
 
 }  // namespace
@@ -91,6 +106,13 @@ jitc_value* jitc_op_mean(jitc_graph* graph, jitc_value* x, const int64_t* axes, 
   });
 }
 
+jitc_value* jitc_op_variance(jitc_graph* graph, jitc_value* x, const int64_t* axes, size_t count,
+                             bool keep_dims, int64_t correction) {
+  return AddValue(graph, __func__, [&](Editor& e) {
+    return ReduceVariance(e.builder(), e.Operand(x), e.List(axes, count), keep_dims, correction);
+  });
+}
+
 jitc_value* jitc_op_argmax(jitc_graph* graph, jitc_value* x, int64_t axis, bool keep_dims,
                            jitc_dtype index_type) {
   return AddValue(graph, __func__, [&](Editor& e) {
@@ -108,6 +130,50 @@ jitc_value* jitc_op_argmin(jitc_graph* graph, jitc_value* x, int64_t axis, bool 
 jitc_value* jitc_op_cumsum(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse) {
   return AddValue(graph, __func__,
                   [&](Editor& e) { return CumSum(e.builder(), Addends(e, x), axis, reverse); });
+}
+
+jitc_value* jitc_op_cumprod(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse) {
+  return AddValue(graph, __func__,
+                  [&](Editor& e) { return CumProduct(e.builder(), e.Operand(x), axis, reverse); });
+}
+
+jitc_value* jitc_op_cummax(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse) {
+  return AddValue(graph, __func__,
+                  [&](Editor& e) { return CumMax(e.builder(), e.Operand(x), axis, reverse); });
+}
+
+jitc_value* jitc_op_cummin(jitc_graph* graph, jitc_value* x, int64_t axis, bool reverse) {
+  return AddValue(graph, __func__,
+                  [&](Editor& e) { return CumMin(e.builder(), e.Operand(x), axis, reverse); });
+}
+
+jitc_value* jitc_op_take(jitc_graph* graph, jitc_value* x, jitc_value* indices, int64_t axis) {
+  return AddValue(graph, __func__, [&](Editor& e) {
+    return TakeSlices(e.builder(), e.Operand(x), e.Operand(indices), axis);
+  });
+}
+
+jitc_value* jitc_op_segment_sum(jitc_graph* graph, jitc_value* x, jitc_value* segments,
+                                jitc_value* count) {
+  return AddValue(graph, __func__, [&](Editor& e) {
+    return SegmentSum(e.builder(), Addends(e, x), e.Operand(segments), e.Operand(count));
+  });
+}
+
+jitc_value* jitc_op_pad_border(jitc_graph* graph, jitc_value* x, jitc_border border,
+                               const int64_t* low, const int64_t* high, size_t rank) {
+  return AddValue(graph, __func__, [&](Editor& e) {
+    return PadBorder(e.builder(), e.Operand(x), e.Checked(ToBorder(border)), e.List(low, rank),
+                     e.List(high, rank));
+  });
+}
+
+jitc_value* jitc_op_einsum(jitc_graph* graph, const char* equation, jitc_value* const* operands,
+                           size_t count) {
+  return AddValue(graph, __func__, [&](Editor& e) {
+    if (!e.Require(equation, 1, "`equation`")) return Value();
+    return Einsum(e.builder(), equation, e.Operands(operands, count));
+  });
 }
 
 jitc_value* jitc_op_softmax(jitc_graph* graph, jitc_value* x, int64_t axis) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 #include "capi/constants.h"
 #include "compiler/large_stack.h"
 
@@ -21,8 +23,21 @@ bool Editor::Require(const void* pointer, size_t count, std::string_view what) {
 Value Editor::Operand(const jitc_value* value) {
   if (!Require(value, 1, "a value")) return {};
   if (value->owner == &graph_) return value->value;
-  Fail(InvalidArgument("a value belongs to another graph; a region sees only its own parameters"));
-  return {};
+  if (!absl::c_linear_search(graph_.nesting.outer, value->owner->nesting.id)) {
+    Fail(InvalidArgument(
+        "a value belongs to another graph; a region sees only its own parameters, unless it is "
+        "nested in that graph"));
+    return {};
+  }
+  if (!value->owner->builder) {
+    Fail(InvalidArgument("a value belongs to an outer graph that is finished"));
+    return {};
+  }
+  // A copy keeps a constant size known.
+  if (const Node* constant = value->value.DefinedBy(Op::kConstant);
+      constant && constant->rank() == 0)
+    return builder().Constant(constant->attrs.literal());
+  return Reach({value->owner->nesting.id, value->value, value->type});
 }
 
 Values Editor::Operands(jitc_value* const* values, size_t count) { return Join({{values, count}}); }

@@ -30,6 +30,7 @@ class Editor {
   // Fails unless `pointer` can point to `count` elements.
   bool Require(const void* pointer, size_t count, std::string_view what);
 
+  // A value of an outer graph is captured.
   Value Operand(const jitc_value* value);
   Values Operands(jitc_value* const* values, size_t count);
   // The operands of all `lists`, one list after another.
@@ -48,9 +49,21 @@ class Editor {
   Values Add(Op op, ValueSpan operands, Attributes attrs = {}, std::vector<GraphPtr> regions = {});
   Value Apply(Op op, ValueSpan operands, Attributes attrs = {}, std::vector<GraphPtr> regions = {});
 
+  // The regions of a call, a branch or a loop, which may be nested graphs. Each of the results
+  // takes all that any of them has captured, after its own parameters, and that is added to
+  // `operands`.
+  std::vector<GraphPtr> CloseRegions(Op op, absl::Span<const jitc_graph* const> regions,
+                                     Values& operands);
+  // Adds such an op, and gives the results that its caller knows of.
+  Values AddControlFlow(Op op, Values operands, absl::Span<const jitc_graph* const> regions,
+                        Attributes attrs = {});
+
   jitc_value* Wrap(Value value);
 
  private:
+  // What stands in this graph for a value of its own, or of a graph that it is nested in.
+  Value Reach(const Capture& capture);
+
   jitc_graph& graph_;
   const char* function_;
 };

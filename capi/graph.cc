@@ -39,6 +39,14 @@ int64_t Find(const jitc_graph* graph, const char* name,
 }  // namespace
 
 absl::StatusOr<GraphPtr> capi::FinishedGraph(const jitc_graph* graph) {
+  JITC_ASSIGN_OR_RETURN(GraphPtr finished, FinishedRegion(graph));
+  if (graph->nesting.captures.empty()) return finished;
+  return InvalidArgument(
+      "a graph that uses values of an outer graph can only be called there, or be a branch or a "
+      "loop's condition or body; pass the values as parameters");
+}
+
+absl::StatusOr<GraphPtr> capi::FinishedRegion(const jitc_graph* graph) {
   JITC_RETURN_IF_ERROR(FirstError(graph));
   if (graph->builder) return InvalidArgument("a graph is used before jitc_graph_finish()");
   return graph->finished;
@@ -48,6 +56,24 @@ jitc_graph* jitc_graph_create(const char* name) {
   jitc_graph* graph = nullptr;
   jitc_error_release(
       Create(&graph, [&] { return new jitc_graph{.builder = Builder(name ? name : "")}; }));
+  return graph;
+}
+
+jitc_graph* jitc_graph_create_nested(jitc_graph* outer, const char* name) {
+  jitc_graph* graph = jitc_graph_create(name);
+  Edit(graph, __func__, [&](Editor& e) {
+    if (!e.Require(outer, 1, "`outer`")) return;
+    // The outer graph's first error is the cause of the null values that it will give.
+    if (const absl::Status error = FirstError(outer); !error.ok())
+      return void(e.builder().Fail(error));
+    if (!outer->builder) return e.Fail(InvalidArgument("the outer graph is finished"));
+    if (outer->nesting.outer.size() + 1 >= kMaxNestingDepth) {
+      return e.Fail(InvalidArgument("graphs nest more than {} deep", kMaxNestingDepth));
+    }
+    graph->nesting.outer = outer->nesting.outer;
+    graph->nesting.outer.push_back(outer->nesting.id);
+    e.builder().set_location(outer->builder->location());
+  });
   return graph;
 }
 
@@ -100,13 +126,15 @@ jitc_error* jitc_graph_finish(jitc_graph* graph, jitc_value* const* results, siz
       return InvalidArgument("the graph is finished already");
     }
     Builder builder = *std::exchange(graph->builder, std::nullopt);
-    graph->finished = builder.Finish(values);
+    absl::StatusOr<GraphPtr> finished = builder.Finish(values);
+    if (finished.ok()) finished = WithCapturesLast(*finished, graph->nesting);
+    graph->finished = std::move(finished);
     return graph->finished.status();
   });
 }
 
 size_t jitc_graph_parameter_count(const jitc_graph* graph) {
-  return Inspect(graph) ? Inspect(graph)->parameters().size() : 0;
+  return Inspect(graph) ? Inspect(graph)->parameters().size() - graph->nesting.captures.size() : 0;
 }
 
 const jitc_type* jitc_graph_parameter_type(const jitc_graph* graph, size_t index) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "capi/nesting.h"
 #include "compiler/context.h"
 #include "compiler/options.h"
 #include "formats/module.h"
@@ -68,6 +69,7 @@ struct jitc_graph {
   std::deque<jitc_value> values;
   std::deque<jitc_attributes> attributes;
   std::map<std::string, jitc::capi::NamedDimension> dimensions;  // The first of each name.
+  jitc::capi::Nesting nesting;
 
   absl::StatusOr<jitc::GraphPtr> finished = absl::UnknownError("");  // Once it is.
   std::vector<std::pair<int, int>> aliases;
@@ -118,6 +120,8 @@ absl::StatusOr<TensorType> ToTensorType(jitc_dtype dtype, const int64_t* dims, s
 
 // The graph, or why it cannot be used.
 absl::StatusOr<GraphPtr> FinishedGraph(const jitc_graph* graph);
+// The same, but it may have captured values, which are its last parameters.
+absl::StatusOr<GraphPtr> FinishedRegion(const jitc_graph* graph);
 
 // `options`, which may be null, with the graph's own donations added.
 CompileOptions OptionsFor(const jitc_graph& graph, const jitc_options* options);

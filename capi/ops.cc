@@ -32,8 +32,11 @@ void jitc_graph_add_op(jitc_graph* graph, const char* name, jitc_value* const* o
       e.Fail(InvalidArgument("'{}' is not an op that can be added by name", name));
       return Values();
     }
-    return e.Add(*op, e.Operands(operands, operand_count), e.Attrs(attributes),
-                 e.Regions(regions, region_count));
+    const Values values = e.Operands(operands, operand_count);
+    if (op == Op::kCall || op == Op::kCase || op == Op::kIf || op == Op::kWhile) {
+      return e.AddControlFlow(*op, values, {regions, region_count}, e.Attrs(attributes));
+    }
+    return e.Add(*op, values, e.Attrs(attributes), e.Regions(regions, region_count));
   });
 }
 
@@ -253,41 +256,9 @@ void jitc_op_rng_bit_generator(jitc_graph* graph, jitc_rng_algorithm algorithm, 
   });
 }
 
-void jitc_op_call(jitc_graph* graph, const jitc_graph* callee, jitc_value* const* arguments,
-                  size_t argument_count, jitc_value** out_results, size_t result_count) {
-  AddValues(graph, __func__, out_results, result_count, [&](Editor& e) {
-    return e.Add(Op::kCall, e.Operands(arguments, argument_count), {}, {e.Region(callee)});
-  });
-}
-
-void jitc_op_case(jitc_graph* graph, jitc_value* index, const jitc_graph* const* branches,
-                  size_t branch_count, jitc_value* const* arguments, size_t argument_count,
-                  jitc_value** out_results, size_t result_count) {
-  AddValues(graph, __func__, out_results, result_count, [&](Editor& e) {
-    return e.Add(Op::kCase, e.Join({{&index, 1}, {arguments, argument_count}}), {},
-                 e.Regions(branches, branch_count));
-  });
-}
-
-void jitc_op_if(jitc_graph* graph, jitc_value* predicate, const jitc_graph* on_true,
-                const jitc_graph* on_false, jitc_value* const* arguments, size_t argument_count,
-                jitc_value** out_results, size_t result_count) {
-  AddValues(graph, __func__, out_results, result_count, [&](Editor& e) {
-    return e.Add(Op::kIf, e.Join({{&predicate, 1}, {arguments, argument_count}}), {},
-                 {e.Region(on_true), e.Region(on_false)});
-  });
-}
-
 jitc_value* jitc_op_map(jitc_graph* graph, const jitc_graph* function, jitc_value* const* inputs,
                         size_t count) {
   return AddValue(graph, __func__, [&](Editor& e) {
     return e.Apply(Op::kMap, e.Operands(inputs, count), {}, {e.Region(function)});
-  });
-}
-
-void jitc_op_while(jitc_graph* graph, const jitc_graph* condition, const jitc_graph* body,
-                   jitc_value* const* state, size_t count, jitc_value** out_results) {
-  AddValues(graph, __func__, out_results, count, [&](Editor& e) {
-    return e.Add(Op::kWhile, e.Operands(state, count), {}, {e.Region(condition), e.Region(body)});
   });
 }

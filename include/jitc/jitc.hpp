@@ -17,6 +17,7 @@
 #include "jitc/cpp/linear_algebra.hpp"
 #include "jitc/cpp/operators.hpp"
 #include "jitc/cpp/ops.hpp"
+#include "jitc/cpp/random.hpp"
 #include "jitc/cpp/size_ops.hpp"
 #include "jitc/cpp/view.hpp"
 

@@ -22,22 +22,6 @@ GraphPtr OrFail(Builder& b, absl::StatusOr<GraphPtr> region) {
   return nullptr;
 }
 
-// Widens `merged` to take in an axis of `x`. False if their sizes clash.
-bool MergeDimension(Builder& b, Extent& merged, Value x, int axis) {
-  const int64_t size = x.dims()[axis];
-  if (size == 1) return true;
-  if (merged.known != 1 && merged.known != kUnknownDim) return Compatible(merged.known, size);
-  Extent wider = ExtentOf(b, x, axis);
-  if (wider.computed && merged.known == kUnknownDim) {
-    // Either may turn out to be 1.
-    const Value one = b.SplatInt(wider.computed.type(), 1);
-    wider.computed =
-        b.Select(b.Compare(Direction::kEq, wider.computed, one), merged.computed, wider.computed);
-  }
-  merged = wider;
-  return true;
-}
-
 // What the shapes of `values`, less their last `ignored` dimensions, broadcast to.
 Extents BroadcastShape(Builder& b, std::string_view op, ValueSpan values, int ignored) {
   int rank = 0;
@@ -120,6 +104,29 @@ Value ReduceWith(Builder& b, std::string_view name, Op op, Value x, DimSpan axes
   const Value reduced = b.Reduce({wide}, {Identity(b, op, wide.dtype())}, dimensions,
                                  OrFail(b, BinaryCombiner(op, wide.dtype())))[0];
   return RestoreAxes(b, ConvertIfNeeded(b, reduced, x.dtype()), dimensions, keep_dims);
+}
+
+Value ScanWith(Builder& b, std::string_view name, Op op, Value x, int64_t axis, bool reverse) {
+  const Dims axes = NormalizeAxes(b, name, x, {axis});
+  if (!b.ok()) return {};
+  const Value wide = WidenNarrow(b, x);
+  const Value scanned = b.Apply(Op::kScan, {wide, Identity(b, op, wide.dtype())},
+                                {{Attr::kDimension, axes[0]}, {Attr::kReverse, reverse}},
+                                {OrFail(b, BinaryCombiner(op, wide.dtype()))});
+  return ConvertIfNeeded(b, scanned, x.dtype());
+}
+
+// The sum along `axes`, over the number of its terms less `correction`, or over 0 if that is more.
+Value Average(Builder& b, Value x, DimSpan axes, int64_t correction = 0) {
+  const Value sum = ReduceSum(b, x, axes);
+  Value count = b.SplatInt({DType::kI64, {1}}, 1);
+  for (int64_t axis : axes) count = b.Apply(Op::kMultiply, {count, b.DimensionSize(x, axis)});
+  if (correction != 0) {
+    const Value less = b.SplatInt(count.type(), std::max(correction, -kMaxElements));
+    count = b.Apply(Op::kSubtract, {b.Apply(Op::kMaximum, {count, less}), less});
+  }
+  const Value divisor = b.BroadcastLike(b.Convert(b.Reshape(count, {}), sum.dtype()), sum);
+  return b.Apply(Op::kDivide, {sum, divisor});
 }
 
 Value ArgExtreme(Builder& b, Op op, Value x, int64_t axis, bool keep_dims, DType index_type) {
@@ -218,12 +225,21 @@ Value ReduceMin(Builder& b, Value x, DimSpan axes, bool keep_dims) {
 
 Value ReduceMean(Builder& b, Value x, DimSpan axes, bool keep_dims) {
   const Dims dimensions = NormalizeAxes(b, "mean", x, axes);
-  const Value sum = ReduceSum(b, Widen(b, "mean", x, /*accepts_complex=*/true), dimensions);
-  Value count = b.SplatInt({DType::kI64, {1}}, 1);
-  for (int64_t axis : dimensions) count = b.Apply(Op::kMultiply, {count, b.DimensionSize(x, axis)});
-  const Value divisor = b.BroadcastLike(b.Convert(b.Reshape(count, {}), sum.dtype()), sum);
-  const Value mean = ConvertIfNeeded(b, b.Apply(Op::kDivide, {sum, divisor}), x.dtype());
-  return RestoreAxes(b, mean, dimensions, keep_dims);
+  const Value mean = Average(b, Widen(b, "mean", x, /*accepts_complex=*/true), dimensions);
+  return RestoreAxes(b, ConvertIfNeeded(b, mean, x.dtype()), dimensions, keep_dims);
+}
+
+Value ReduceVariance(Builder& b, Value x, DimSpan axes, bool keep_dims, int64_t correction) {
+  const Dims dimensions = NormalizeAxes(b, "variance", x, axes);
+  const Value wide = Widen(b, "variance", x, /*accepts_complex=*/true);
+  const Value mean = Unreduce(b, Average(b, wide, dimensions), wide, dimensions);
+  const Value centered = b.Apply(Op::kSubtract, {wide, mean});
+  const Value squares =
+      IsComplex(x.dtype())
+          ? b.Apply(Op::kReal, {b.Apply(Op::kMultiply, {centered, b.Apply(Op::kConj, {centered})})})
+          : b.Apply(Op::kMultiply, {centered, centered});
+  const Value variance = Average(b, squares, dimensions, correction);
+  return RestoreAxes(b, ConvertIfNeeded(b, variance, RealType(x.dtype())), dimensions, keep_dims);
 }
 
 absl::StatusOr<GraphPtr> ArgCombiner(Direction better, DType dtype, DType index_type) {
@@ -254,13 +270,19 @@ Value ArgMin(Builder& b, Value x, int64_t axis, bool keep_dims, DType index_type
 }
 
 Value CumSum(Builder& b, Value x, int64_t axis, bool reverse) {
-  const Dims axes = NormalizeAxes(b, "cumsum", x, {axis});
-  if (!b.ok()) return {};
-  const Value wide = WidenNarrow(b, x);
-  const Value sums = b.Apply(Op::kScan, {wide, Identity(b, Op::kAdd, wide.dtype())},
-                             {{Attr::kDimension, axes[0]}, {Attr::kReverse, reverse}},
-                             {OrFail(b, BinaryCombiner(Op::kAdd, wide.dtype()))});
-  return ConvertIfNeeded(b, sums, x.dtype());
+  return ScanWith(b, "cumsum", Op::kAdd, x, axis, reverse);
+}
+
+Value CumProduct(Builder& b, Value x, int64_t axis, bool reverse) {
+  return ScanWith(b, "cumprod", Op::kMultiply, x, axis, reverse);
+}
+
+Value CumMax(Builder& b, Value x, int64_t axis, bool reverse) {
+  return ScanWith(b, "cummax", Op::kMaximum, x, axis, reverse);
+}
+
+Value CumMin(Builder& b, Value x, int64_t axis, bool reverse) {
+  return ScanWith(b, "cummin", Op::kMinimum, x, axis, reverse);
 }
 
 Value Softmax(Builder& b, Value x, int64_t axis) {

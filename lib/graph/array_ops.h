@@ -31,6 +31,8 @@ Value ReduceMax(Builder& b, Value x, DimSpan axes, bool keep_dims = false);
 Value ReduceMin(Builder& b, Value x, DimSpan axes, bool keep_dims = false);
 // Of floats or complex numbers. Half-precision numbers are averaged in f32.
 Value ReduceMean(Builder& b, Value x, DimSpan axes, bool keep_dims = false);
+// Likewise, but real. It divides by the number of elements less `correction`.
+Value ReduceVariance(Builder& b, Value x, DimSpan axes, bool keep_dims, int64_t correction);
 
 // Of two pairs (value, index), prefers a NaN, then the value that is `better`, then the lower
 // index.
@@ -41,8 +43,11 @@ Value ArgMax(Builder& b, Value x, int64_t axis, bool keep_dims = false,
 Value ArgMin(Builder& b, Value x, int64_t axis, bool keep_dims = false,
              DType index_type = DType::kI32);
 
-// Inclusive sums along `axis`, from its end if `reverse`.
+// Inclusive sums, products and extremes along `axis`, from its end if `reverse`.
 Value CumSum(Builder& b, Value x, int64_t axis, bool reverse = false);
+Value CumProduct(Builder& b, Value x, int64_t axis, bool reverse = false);
+Value CumMax(Builder& b, Value x, int64_t axis, bool reverse = false);
+Value CumMin(Builder& b, Value x, int64_t axis, bool reverse = false);
 
 // The last two are for floats, and compute half-precision ones in f32.
 Value Softmax(Builder& b, Value x, int64_t axis);

@@ -54,6 +54,21 @@ Value AsOperand(Builder& b, const Extents& extents) {
   return parts.size() == 1 ? parts[0] : b.Concatenate(parts, 0);
 }
 
+bool MergeDimension(Builder& b, Extent& merged, Value x, int axis) {
+  const int64_t size = x.dims()[axis];
+  if (size == 1) return true;
+  if (merged.known != 1 && merged.known != kUnknownDim) return Compatible(merged.known, size);
+  Extent wider = ExtentOf(b, x, axis);
+  if (wider.computed && merged.known == kUnknownDim) {
+    // Either may turn out to be 1.
+    const Value one = b.SplatInt(wider.computed.type(), 1);
+    wider.computed =
+        b.Select(b.Compare(Direction::kEq, wider.computed, one), merged.computed, wider.computed);
+  }
+  merged = wider;
+  return true;
+}
+
 Value BroadcastTo(Builder& b, Value x, const Extents& shape, DimSpan dimensions) {
   const Dims dims = KnownDims(shape);
   if (!AreKnown(shape)) {

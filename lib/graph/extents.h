@@ -27,6 +27,8 @@ Extents ExtentsFrom(Builder& b, DimSpan dims, Value shape);
 Dims KnownDims(const Extents& extents);
 // All of them in one vector of i64.
 Value AsOperand(Builder& b, const Extents& extents);
+// Widens `merged` to what it and an axis of `x` broadcast to. False if their sizes clash.
+bool MergeDimension(Builder& b, Extent& merged, Value x, int axis);
 
 // Dimension i of `x` becomes dimension `dimensions[i]` of the result.
 Value BroadcastTo(Builder& b, Value x, const Extents& shape, DimSpan dimensions = {});

@@ -15,14 +15,6 @@
 namespace jitc {
 namespace {
 
-bool CheckNumber(Builder& b, std::string_view op, Value number) {
-  if (b.ok() && (number.rank() > 0 || !IsInteger(number.dtype()))) {
-    b.Fail(InvalidArgument("{}: a size or a position must be an integer scalar, not a {}", op,
-                           ToString(number.type())));
-  }
-  return b.ok();
-}
-
 std::optional<int64_t> ConstantOf(Value number) {
   const Node* constant = number.DefinedBy(Op::kConstant);
   if (constant == nullptr) return std::nullopt;
@@ -37,23 +29,6 @@ Value AsVector(Builder& b, Value number) {
                      {number, b.SplatInt({DType::kU64}, std::numeric_limits<int64_t>::max())});
   }
   return b.Reshape(b.Convert(number, DType::kI64), {1});
-}
-
-Extents ExtentsFromSizes(Builder& b, std::string_view op, ValueSpan sizes) {
-  Extents extents;
-  for (const Value size : sizes) {
-    if (!CheckNumber(b, op, size)) break;
-    const std::optional<int64_t> known = ConstantOf(size);
-    if (known && *known < 0) b.Fail(InvalidArgument("{}: the size {} is negative", op, *known));
-    extents.push_back(known ? Extent{*known} : Extent{.computed = AsVector(b, size)});
-  }
-  return extents;
-}
-
-int64_t NormalizeAxis(Builder& b, std::string_view op, Value x, int64_t axis) {
-  if (axis >= -x.rank() && axis < x.rank()) return axis < 0 ? axis + x.rank() : axis;
-  b.Fail(InvalidArgument("{}({}): axis {} is out of range", op, ToString(x.type()), axis));
-  return 0;
 }
 
 // Arithmetic on positions, which is done at once where they are known.
@@ -103,6 +78,31 @@ class Positions {
 Value Flattened(Builder& b, Value x) { return x.rank() == 1 ? x : b.Reshape(x, {kUnknownDim}); }
 
 }  // namespace
+
+bool CheckNumber(Builder& b, std::string_view op, Value number) {
+  if (b.ok() && (number.rank() > 0 || !IsInteger(number.dtype()))) {
+    b.Fail(InvalidArgument("{}: a size or a position must be an integer scalar, not a {}", op,
+                           ToString(number.type())));
+  }
+  return b.ok();
+}
+
+Extents ExtentsFromSizes(Builder& b, std::string_view op, ValueSpan sizes) {
+  Extents extents;
+  for (const Value size : sizes) {
+    if (!CheckNumber(b, op, size)) break;
+    const std::optional<int64_t> known = ConstantOf(size);
+    if (known && *known < 0) b.Fail(InvalidArgument("{}: the size {} is negative", op, *known));
+    extents.push_back(known ? Extent{*known} : Extent{.computed = AsVector(b, size)});
+  }
+  return extents;
+}
+
+int64_t NormalizeAxis(Builder& b, std::string_view op, Value x, int64_t axis) {
+  if (axis >= -x.rank() && axis < x.rank()) return axis < 0 ? axis + x.rank() : axis;
+  b.Fail(InvalidArgument("{}({}): axis {} is out of range", op, ToString(x.type()), axis));
+  return 0;
+}
 
 Value Arange(Builder& b, DType dtype, Value length) {
   const Extents shape = ExtentsFromSizes(b, "arange", {length});

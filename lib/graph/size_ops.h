@@ -5,10 +5,17 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "graph/builder.h"
+#include "graph/extents.h"
 
 namespace jitc {
+
+// These check an argument of `op`, and fail the builder if it is wrong.
+bool CheckNumber(Builder& b, std::string_view op, Value number);
+Extents ExtentsFromSizes(Builder& b, std::string_view op, ValueSpan sizes);
+int64_t NormalizeAxis(Builder& b, std::string_view op, Value x, int64_t axis);
 
 // 0, 1, 2 and so on.
 Value Arange(Builder& b, DType dtype, Value length);

@@ -8,43 +8,12 @@
 #include "graph/size_ops.h"
 #include "passes/rewriter.h"
 #include "passes/specialize/specialize.h"
+#include "test/backend/calls.h"
 #include "test/backend/devices.h"
 #include "test/backend/trial.h"
 
 namespace jitc {
 namespace {
-
-using Literals = std::vector<Literal>;
-
-constexpr int64_t kAny = kUnknownDim;
-
-void CheckCalls(const GraphPtr& graph, const Literals& inputs, const Literals& expected,
-                Tolerance tolerance = {}, const std::vector<Dims>& strides = {}) {
-  for (const TestTarget& target : TestDevices()) {
-    for (const auto& [name, device] : target.devices) {
-      CAPTURE(name);
-      const auto function = Unwrap(Function::Create(TestContext(), graph, device, {}));
-      CHECK_THAT(Run(*function, inputs, Placement::kAtPageEnd, strides),
-                 AllClose(expected, tolerance));
-    }
-  }
-}
-
-void CheckRefused(const GraphPtr& graph, const Literals& inputs, const std::string& cause) {
-  for (const TestTarget& target : TestDevices()) {
-    const auto& [name, device] = target.devices.front();
-    CAPTURE(name);
-    const auto function = Unwrap(Function::Create(TestContext(), graph, device, {}));
-    CHECK_THROWS_WITH(Run(*function, inputs, Placement::kAtPageEnd, {}), Catch::Contains(cause));
-  }
-}
-
-// The reference's results, at exact sizes.
-Literals Exact(const GraphPtr& graph, const Literals& inputs) {
-  std::vector<TensorType> types;
-  for (const Literal& input : inputs) types.push_back(input.type());
-  return Unwrap(Interpret(*Unwrap(Specialize(graph, types)).graph, inputs));
-}
 
 Literal Whole(const TensorType& type, uint64_t seed, double low = -3, double high = 3) {
   return RandomLiteral(type, seed, {.low = low, .high = high, .whole = true});

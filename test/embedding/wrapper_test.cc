@@ -258,5 +258,27 @@ TEST_CASE("a DLPack tensor with strides is a view") {
   CHECK(Thrown([&] { InputView::Of(tensor, device); }).code == JITC_INVALID_ARGUMENT);
 }
 
+TEST_CASE("the wrapper reaches the samplers and the everyday ops", "[wrapper]") {
+  const Graph graph = GraphOf({JITC_F32, {3}}, [](Graph& g, Value x) {
+    const Value key = RandomFoldIn(
+        Take(RandomSplit(RandomKey(g.ScalarInt(JITC_I32, 1))), g.ScalarInt(JITC_I32, 1)), 5);
+    const Value order = RandomPermutation(key, 3);
+    const Value one = g.ScalarInt(JITC_I32, 1);
+    const Value sure = Convert(
+        RandomInteger(key, one, g.ScalarInt(JITC_I32, 2), {1}) + RandomCategorical(key, x * 99),
+        JITC_F32);
+    const Value floor = Floor(RandomUniform(key, JITC_F32, {1})) +
+                        Convert(RandomBernoulli(key, ScalarLike(x, 1)), JITC_F32);
+    return Concatenate(
+        {SegmentSum(Take(x, order), order, 3), PadBorder(Cumprod(x, 0), JITC_BORDER_WRAP, {1}, {0}),
+         Cummax(x, 0) - Cummin(x, 0), Variance(x, {0}, true, 1) + Einsum("i,i", {x, x}), sure,
+         floor},
+        0);
+  });
+  const Device cpu(Context(), "cpu");
+  CHECK(Run(Executable(graph, cpu), cpu, {1, 3, 2}, 13) ==
+        Floats{1, 3, 2, 6, 1, 3, 6, 0, 2, 2, 15, 2, 1});
+}
+
 }  // namespace
 }  // namespace jitc

@@ -95,6 +95,13 @@ class Graph : public Handle<jitc_graph, jitc_graph_release> {
   /// The same from a file, with an ONNX model's external data.
   static Graph Load(const std::string& path) { return Graph(Make(jitc_graph_load, path.c_str())); }
 
+  /// Starts a callee, a branch, or a loop's condition or body, which may Use() this graph's values.
+  Graph Nested(const std::string& name = "") {
+    return Graph(jitc_graph_create_nested(get(), name.c_str()));
+  }
+  /// A value of a graph that this one is nested in. Ops on the result are added to this graph.
+  Value Use(Value outer) { return {get(), outer.handle}; }
+
   /// This graph, without the parameters that have a weight of their name.
   Graph Bind(const Weights& weights) const {
     return Graph(Make(jitc_graph_bind_weights, get(), weights.get(), nullptr, size_t{0}));

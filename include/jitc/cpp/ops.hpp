@@ -2,6 +2,7 @@
 #ifndef JITC_CPP_OPS_HPP_
 #define JITC_CPP_OPS_HPP_
 
+#include <string>
 #include <vector>
 
 #include "jitc/cpp/graph.hpp"
@@ -73,6 +74,9 @@ inline Value Min(Value x, Dims axes, bool keep_dims = false) {
 inline Value Mean(Value x, Dims axes, bool keep_dims = false) {
   return detail::Apply(jitc_op_mean, x, axes.data(), axes.size(), keep_dims);
 }
+inline Value Variance(Value x, Dims axes, bool keep_dims = false, int64_t correction = 0) {
+  return detail::Apply(jitc_op_variance, x, axes.data(), axes.size(), keep_dims, correction);
+}
 inline Value Argmax(Value x, int64_t axis, bool keep_dims = false,
                     jitc_dtype index_type = JITC_I32) {
   return detail::Apply(jitc_op_argmax, x, axis, keep_dims, index_type);
@@ -83,6 +87,27 @@ inline Value Argmin(Value x, int64_t axis, bool keep_dims = false,
 }
 inline Value Cumsum(Value x, int64_t axis, bool reverse = false) {
   return detail::Apply(jitc_op_cumsum, x, axis, reverse);
+}
+inline Value Cumprod(Value x, int64_t axis, bool reverse = false) {
+  return detail::Apply(jitc_op_cumprod, x, axis, reverse);
+}
+inline Value Cummax(Value x, int64_t axis, bool reverse = false) {
+  return detail::Apply(jitc_op_cummax, x, axis, reverse);
+}
+inline Value Cummin(Value x, int64_t axis, bool reverse = false) {
+  return detail::Apply(jitc_op_cummin, x, axis, reverse);
+}
+inline Value Take(Value x, Value indices, int64_t axis = 0) {
+  return detail::Apply(jitc_op_take, x, indices, axis);
+}
+inline Value PadBorder(Value x, jitc_border border, Dims low, Dims high) {
+  return detail::Apply(jitc_op_pad_border, x, border, low.data(), detail::Sized(high, low.size()),
+                       low.size());
+}
+inline Value Einsum(const std::string& equation, Values operands) {
+  jitc_graph* g = detail::GraphOf(operands);
+  return {g,
+          jitc_op_einsum(g, equation.c_str(), detail::Handles(operands).data(), operands.size())};
 }
 inline Value Softmax(Value x, int64_t axis = -1) { return detail::Apply(jitc_op_softmax, x, axis); }
 inline Value LayerNorm(Value x, Dims axes, Value scale = {}, Value bias = {},
@@ -221,6 +246,14 @@ inline std::vector<Value> While(const Graph& condition, const Graph& body, Value
   jitc_graph* g = detail::GraphOf(state);
   return detail::Results(g, state.size(), [&](jitc_value** out) {
     jitc_op_while(g, condition.get(), body.get(), detail::Handles(state).data(), state.size(), out);
+  });
+}
+inline std::vector<Value> BoundedWhile(const Graph& condition, const Graph& body, int64_t limit,
+                                       Values state) {
+  jitc_graph* g = detail::GraphOf(state);
+  return detail::Results(g, state.size(), [&](jitc_value** out) {
+    jitc_op_bounded_while(g, condition.get(), body.get(), limit, detail::Handles(state).data(),
+                          state.size(), out);
   });
 }
 

@@ -1,4 +1,4 @@
-/// The ops of size_ops.h.
+/// The ops of size_ops.h, and others that take a size.
 #ifndef JITC_CPP_SIZE_OPS_HPP_
 #define JITC_CPP_SIZE_OPS_HPP_
 
@@ -51,6 +51,9 @@ inline Value SliceRange(Value x, int64_t axis, const Size& start, const Size& st
   return detail::Apply(jitc_op_slice_range, x, axis, first, stop.In(x.graph), step);
 }
 
+inline Value SegmentSum(Value x, Value segments, const Size& count) {
+  return detail::Apply(jitc_op_segment_sum, x, segments, count.In(x.graph));
+}
 inline Value Compress(Value x, Value mask, int64_t axis = 0) {
   return detail::Apply(jitc_op_compress, x, mask, axis);
 }

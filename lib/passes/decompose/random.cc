@@ -1,41 +1,14 @@
 // The counter-based generators of Salmon et al., "Parallel random numbers: as easy as 1, 2, 3".
 // States, counters and the order of the output words follow XLA, so that streams are the same.
 #include <algorithm>
-#include <array>
 
 #include "llvm/Support/MathExtras.h"
 
+#include "graph/three_fry.h"
 #include "passes/decompose/rules.h"
 
 namespace jitc::decompose {
 namespace {
-
-Term Low(Term word) { return Convert(word, DType::kU32); }
-Term High(Term word) { return Convert(word >> 32, DType::kU32); }
-Term Join(Term low, Term high) {
-  return Convert(low, DType::kU64) | (Convert(high, DType::kU64) << 32);
-}
-
-// Threefry-2x32 with 20 rounds.
-Terms ThreeFry(Term key, Term counter) {
-  constexpr int kRotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
-  const std::array<Term, 3> keys = {Low(key), High(key), Low(key) ^ High(key) ^ 0x1BD11BDA};
-  const auto subkey = [&](int index, int offset) {
-    const Term word = keys[index % 3];
-    return Broadcast(offset == 0 ? word : word + offset, counter.dims());
-  };
-  Term x = Low(counter) + subkey(0, 0);
-  Term y = High(counter) + subkey(1, 0);
-  for (int group = 0; group < 5; ++group) {
-    for (const int rotation : kRotations[group % 2]) {
-      x = x + y;
-      y = x ^ ((y << rotation) | (y >> (32 - rotation)));
-    }
-    x = x + subkey(group + 1, 0);
-    y = y + subkey(group + 2, group + 1);
-  }
-  return {x, y};
-}
 
 // Philox-4x32 with 10 rounds, on a counter of 128 bits.
 Terms Philox(Term key, Term counter_low, Term counter_high) {
