@@ -38,22 +38,22 @@ Terms AddOp(Builder& b, Op op, const Terms& operands, Attributes attrs,
 
 Term Number(Builder& b, DType dtype, double value) { return {b, b.Splat({dtype}, value)}; }
 
-Term Zeros(Builder& b, DType dtype, const Amounts& shape) {
+Term Zeros(Builder& b, DType dtype, const Quantities& shape) {
   if (AreKnown(shape)) return {b, b.Splat({dtype, ToDims(shape)}, 0)};
   return Expand(Number(b, dtype, 0), shape);
 }
 
 Term OrZeros(Value x, Term like) { return x ? like.With(x) : like.Filled(0); }
 
-Term Positions(Builder& b, const Amounts& shape, int64_t axis) {
+Term Positions(Builder& b, const Quantities& shape, int64_t axis) {
   return {b, IotaOf(b, DType::kI64, ToExtents(shape), axis)};
 }
 
-Term Expand(Term x, const Amounts& shape, DimSpan axes) {
+Term Expand(Term x, const Quantities& shape, DimSpan axes) {
   return x.With(BroadcastTo(x.builder(), x, ToExtents(shape), axes));
 }
 
-Term Arrange(Term x, const Amounts& shape) {
+Term Arrange(Term x, const Quantities& shape) {
   if (AreKnown(shape) && x.dims() == ToDims(shape)) return x;
   return x.With(ReshapeTo(x.builder(), x, ToExtents(shape)));
 }
@@ -71,14 +71,14 @@ Term MoveAxis(Term x, int64_t from, int64_t to) {
 
 Term InsertAxis(Term x, int64_t axis) {
   if (!x.builder().ok()) return x;
-  Amounts shape = ShapeOf(x);
+  Quantities shape = ShapeOf(x);
   shape.insert(shape.begin() + axis, 1);
   return Arrange(x, shape);
 }
 
-Term SplitAxis(Term x, int64_t axis, Amount outer) {
+Term SplitAxis(Term x, int64_t axis, Quantity outer) {
   if (!x.builder().ok()) return x;
-  Amounts shape = ShapeOf(x);
+  Quantities shape = ShapeOf(x);
   shape[axis] = shape[axis] / Larger(outer, 1);
   shape.insert(shape.begin() + axis, outer);
   return Arrange(x, shape);
@@ -87,18 +87,18 @@ Term SplitAxis(Term x, int64_t axis, Amount outer) {
 Term MergeAxis(Term x, int64_t from, int64_t into) {
   x = MoveAxis(x, from, into);
   if (!x.builder().ok()) return x;
-  Amounts shape = ShapeOf(x);
+  Quantities shape = ShapeOf(x);
   shape[into + 1] = shape[into] * shape[into + 1];
   shape.erase(shape.begin() + into);
   return Arrange(x, shape);
 }
 
-Term Cut(Term x, const Amounts& starts, const Amounts& limits, const Amounts& strides) {
+Term Cut(Term x, const Quantities& starts, const Quantities& limits, const Quantities& strides) {
   Builder& b = x.builder();
   if (AreKnown(starts) && AreKnown(limits) && AreKnown(strides)) {
     return {b, b.Slice(x, ToDims(starts), ToDims(limits), ToDims(strides))};
   }
-  Amounts shape;
+  Quantities shape;
   for (size_t i = 0; i < starts.size(); ++i) {
     shape.push_back((limits[i] - starts[i] + (strides[i] - 1)) / strides[i]);
   }
@@ -107,17 +107,18 @@ Term Cut(Term x, const Amounts& starts, const Amounts& limits, const Amounts& st
                      {{Attr::kShape, ToDims(shape)}})};
 }
 
-Term CutAlong(Term x, int64_t axis, Amount start, Amount size) {
+Term CutAlong(Term x, int64_t axis, Quantity start, Quantity size) {
   return x.With(SliceAlong(x.builder(), x, axis, start.extent(), size.extent()));
 }
 
-Term PadBy(Term x, Term padding, const Amounts& low, const Amounts& high, const Amounts& interior) {
+Term PadBy(Term x, Term padding, const Quantities& low, const Quantities& high,
+           const Quantities& interior) {
   Builder& b = x.builder();
   if (padding.is_number()) padding = padding.Like(Number(b, x.dtype(), 0));
   if (AreKnown(low) && AreKnown(high) && AreKnown(interior)) {
     return {b, b.Pad(x, padding, ToDims(low), ToDims(high), ToDims(interior))};
   }
-  Amounts shape = ShapeOf(x);
+  Quantities shape = ShapeOf(x);
   for (size_t i = 0; i < shape.size(); ++i) {
     shape[i] = Spread(shape[i], interior[i] + 1) + low[i] + high[i];
   }
@@ -126,19 +127,19 @@ Term PadBy(Term x, Term padding, const Amounts& low, const Amounts& high, const 
                      {{Attr::kShape, ToDims(shape)}})};
 }
 
-Term PadAlong(Term x, int64_t axis, Amount low, Amount high, Term padding) {
+Term PadAlong(Term x, int64_t axis, Quantity low, Quantity high, Term padding) {
   if ((low.Is(0) && high.Is(0)) || !x.builder().ok()) return x;
-  Amounts lows(x.rank()), highs(x.rank());
+  Quantities lows(x.rank()), highs(x.rank());
   lows[axis] = low;
   highs[axis] = high;
-  return PadBy(x, padding, lows, highs, Amounts(x.rank()));
+  return PadBy(x, padding, lows, highs, Quantities(x.rank()));
 }
 
 Term RowAt(Term x, Term index) {
   Builder& b = x.builder();
   if (!b.ok()) return x;
-  const Amounts row = Part(ShapeOf(x), 1, x.rank() - 1);
-  if (!AreKnown(row)) return Arrange(CutAlong(x, 0, Amount::In(index), 1), row);
+  const Quantities row = Part(ShapeOf(x), 1, x.rank() - 1);
+  if (!AreKnown(row)) return Arrange(CutAlong(x, 0, Quantity::In(index), 1), row);
   Values starts(x.rank(), index.Filled(0));
   starts[0] = index;
   return Arrange({b, b.DynamicSlice(x, starts, ToDims(Joined({1}, row)))}, row);
@@ -150,7 +151,7 @@ Term WithRowAt(Term x, Term index, Term row) {
   return x.With(x.builder().DynamicUpdateSlice(x, InsertAxis(row, 0), starts));
 }
 
-Term GatherSlices(Term x, Term indices, const Attributes& attrs, const Amounts& sizes) {
+Term GatherSlices(Term x, Term indices, const Attributes& attrs, const Quantities& sizes) {
   Builder& b = x.builder();
   Attributes own = IndexingOf(attrs);
   if (!AreKnown(sizes)) {
@@ -173,14 +174,15 @@ Term TakeAlong(Term x, Term indices, int64_t axis) {
                             {Attr::kIndexMap, DimSpan{axis}},
                             {Attr::kOperandBatchingDims, others},
                             {Attr::kIndicesBatchingDims, others}};
-  return GatherSlices(x, indices, attrs, Amounts(x.rank(), 1));
+  return GatherSlices(x, indices, attrs, Quantities(x.rank(), 1));
 }
 
 Term Sum(Term x, DimSpan axes) {
   return axes.empty() || !x.builder().ok() ? x : Reduce(Op::kAdd, x, axes);
 }
 
-ValueMap CopyWhatFollows(Builder& b, const Graph& graph, ValueSpan arguments, bool with_assertions) {
+ValueMap CopyWhatFollows(Builder& b, const Graph& graph, ValueSpan arguments,
+                         bool with_assertions) {
   ValueMap copies(graph);
   for (size_t i = 0; i < arguments.size(); ++i) copies[graph.parameters()[i]] = arguments[i];
   for (const Node& node : graph.nodes()) {

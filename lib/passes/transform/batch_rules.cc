@@ -59,7 +59,8 @@ class BatchRule : BatchSite {
         return OnFirst(1);
       case Op::kSelectAndScatter:
         for (const Attr key : {kSizes, kStrides}) attrs_.Set({key, Joined({1}, Ints(key))});
-        for (const Attr key : {kPaddingLow, kPaddingHigh}) attrs_.Set({key, Joined({0}, Ints(key))});
+        for (const Attr key : {kPaddingLow, kPaddingHigh})
+          attrs_.Set({key, Joined({0}, Ints(key))});
         return OnFirst(2);
       case Op::kDynamicReduceWindow:
       case Op::kReduceWindow:
@@ -79,7 +80,7 @@ class BatchRule : BatchSite {
 
  private:
   const Dims& Ints(Attr key) const { return node.attrs.Ints(key); }
-  Amounts List(Attr key, size_t index) const { return Site{b, node, x}.List(key, index); }
+  Quantities List(Attr key, size_t index) const { return Site{b, node, x}.List(key, index); }
   void Shift(Attr key) { attrs_.Set({key, attrs_.Int(key) + 1}); }
   bool AreShared(size_t first) const {
     return !absl::c_linear_search(Part(is_batched, first, x.size() - first), true);
@@ -93,18 +94,19 @@ class BatchRule : BatchSite {
   }
 
   // Of one member's result of a broadcast or a reshape.
-  Amounts ResultShape() const {
-    Amounts shape = AmountsOf(node.dims());
+  Quantities ResultShape() const {
+    Quantities shape = QuantitiesOf(node.dims());
     const bool is_dynamic = node.info().Has(kDynamicShape);
-    const Amounts given = AmountsIn(x.back(), is_dynamic ? node.rank() : 0);
+    const Quantities given = QuantitiesIn(x.back(), is_dynamic ? node.rank() : 0);
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (node.dims()[axis] != kUnknownDim) continue;
       if (is_dynamic) {
         shape[axis] = given[axis];
       } else if (node.op == Op::kBroadcastInDim) {
-        shape[axis] = LengthOf(x[0], 1 + absl::c_find(Ints(kDimensions), axis) - Ints(kDimensions).begin());
+        shape[axis] =
+            LengthOf(x[0], 1 + absl::c_find(Ints(kDimensions), axis) - Ints(kDimensions).begin());
       } else {
-        Amount elements = 1;
+        Quantity elements = 1;
         for (int own = 1; own < x[0].rank(); ++own) elements = elements * LengthOf(x[0], own);
         shape[axis] = elements / std::max<int64_t>(-Product(node.dims()), 1);
       }
@@ -153,13 +155,13 @@ class BatchRule : BatchSite {
   }
 
   // A row for each member, with its start along each axis, clamped for a window of `sizes`.
-  Term Starts(size_t first, const Amounts& sizes) const {
+  Term Starts(size_t first, const Quantities& sizes) const {
     Terms columns;
     for (size_t i = first; i < x.size(); ++i) {
-      const Amount last = LengthOf(x[0], i - first + is_batched[0]) - sizes[i - first];
+      const Quantity last = LengthOf(x[0], i - first + is_batched[0]) - sizes[i - first];
       const Term start = Batched(i);
-      const Term wide = Convert(start.dtype() == DType::kU64 ? Min(start, kMaxElements) : start,
-                                DType::kI64);
+      const Term wide =
+          Convert(start.dtype() == DType::kU64 ? Min(start, kMaxElements) : start, DType::kI64);
       columns.push_back(InsertAxis(Clamp(wide, 0, Expand(last.Scalar(b), {size})), 1));
     }
     return Concatenate(columns, 1);
@@ -177,7 +179,7 @@ class BatchRule : BatchSite {
 
   Term DynamicSlice() {
     if (node.rank() == 0) return x[0];
-    const Amounts sizes = AmountsOf(Ints(kSizes));
+    const Quantities sizes = QuantitiesOf(Ints(kSizes));
     if (AreShared(1) && size.is_known()) {
       x.insert(x.begin() + 1, x[1].Filled(0));
       return AddOp(b, node.op, x, {{kSizes, ToDims(Joined({size}, sizes))}}, {}, 1)[0];
@@ -202,7 +204,8 @@ class BatchRule : BatchSite {
   // The indices gain the batch, and the operand too if `has_batch`.
   void ShiftIndexing(bool has_batch) {
     Shift(kIndexVectorDim);
-    for (const Attr key : {kWindowDims, kIndicesBatchingDims}) attrs_.Set({key, Shifted(Ints(key))});
+    for (const Attr key : {kWindowDims, kIndicesBatchingDims})
+      attrs_.Set({key, Shifted(Ints(key))});
     if (!has_batch) return;
     for (const Attr key : {kCollapsedDims, kIndexMap}) attrs_.Set({key, Shifted(Ints(key))});
     for (const Attr key : {kOperandBatchingDims, kIndicesBatchingDims}) {
@@ -212,7 +215,7 @@ class BatchRule : BatchSite {
 
   Term Gather() {
     ShiftIndexing(is_batched[0]);
-    const Amounts sizes = List(kSizes, 2);
+    const Quantities sizes = List(kSizes, 2);
     return GatherSlices(x[0], Batched(1), attrs_,
                         is_batched[0] ? Joined({size.Is(0) ? 0 : 1}, sizes) : sizes);
   }
@@ -263,7 +266,7 @@ class BatchRule : BatchSite {
     if (node.dims()[axis] == kUnknownDim || !b.ok()) {
       return Terms{MoveAxis(SplitAxis(merged, axis, size), axis, 0)};
     }
-    Amounts shape = ShapeOf(merged);
+    Quantities shape = ShapeOf(merged);
     shape[axis] = node.dims()[axis];
     shape.insert(shape.begin() + axis, size);
     return Terms{MoveAxis(Arrange(merged, shape), axis, 0)};
@@ -274,17 +277,20 @@ class BatchRule : BatchSite {
 
 bool HasBatchedSizes(const BatchSite& s) {
   if (!s.node.info().Has(kDynamicShape)) return false;
-  const size_t count = s.node.op == Op::kCompress ? 1 : SizeOperands(s.node, s.node.operands).size();
+  const size_t count =
+      s.node.op == Op::kCompress ? 1 : SizeOperands(s.node, s.node.operands).size();
   return absl::c_linear_search(Part(s.is_batched, s.x.size() - count, count), true);
 }
 
 }  // namespace
 
-Term RepeatForBatch(Term x, Amount size) {
+Term RepeatForBatch(Term x, Quantity size) {
   return Expand(x, Joined({size}, ShapeOf(x)), Sequence(1, x.rank()));
 }
 
-Term BatchSite::Batched(size_t i) const { return is_batched[i] ? x[i] : RepeatForBatch(x[i], size); }
+Term BatchSite::Batched(size_t i) const {
+  return is_batched[i] ? x[i] : RepeatForBatch(x[i], size);
+}
 
 std::optional<Terms> ApplyToBatch(const BatchSite& s) {
   return HasBatchedSizes(s) ? std::nullopt : BatchRule(s).Apply();
@@ -295,8 +301,9 @@ Terms ApplyToEachMember(const BatchSite& s) {
   const size_t result_count = s.node.result_count();
   const bool is_static = absl::c_all_of(s.node.types, std::mem_fn(&TensorType::is_static));
   if (!is_static && HasBatchedSizes(s) && s.node.op != Op::kRealDynamicSlice) {
-    s.b.Fail(Unimplemented("{} cannot be mapped: its size would differ between the members of the batch",
-                           Name(s.node.op)));
+    s.b.Fail(
+        Unimplemented("{} cannot be mapped: its size would differ between the members of the batch",
+                      Name(s.node.op)));
     return Terms(result_count, {s.b, {}});
   }
   const auto on_member = [&](const Terms& all, Term index) {
@@ -306,9 +313,9 @@ Terms ApplyToEachMember(const BatchSite& s) {
     }
     return ToTerms(index.builder(), index.builder().Clone(s.node, ToValues(operands)));
   };
-  const Term zero = Amount(0).Scalar(s.b);
+  const Term zero = Quantity(0).Scalar(s.b);
   // A spare member lets the body be compiled for an empty batch.
-  const Amount spare = s.size.is_known() && !s.size.Is(0) ? 0 : 1;
+  const Quantity spare = s.size.is_known() && !s.size.Is(0) ? 0 : 1;
   Terms state = s.x;
   for (size_t i = 0; i < count; ++i) {
     if (s.is_batched[i]) state[i] = PadAlong(state[i], 0, 0, spare);
@@ -321,13 +328,14 @@ Terms ApplyToEachMember(const BatchSite& s) {
       Region(s.b, TypesOf(state), [](const Terms& p) { return Terms{p.back() < p[p.size() - 2]}; });
   GraphPtr body = Region(s.b, TypesOf(state), [&](Terms p) {
     const Terms rows = on_member(p, p.back());
-    for (size_t i = 0; i < result_count; ++i) p[count + i] = WithRowAt(p[count + i], p.back(), rows[i]);
+    for (size_t i = 0; i < result_count; ++i)
+      p[count + i] = WithRowAt(p[count + i], p.back(), rows[i]);
     p.back() = p.back() + 1;
     return p;
   });
-  Terms results = Part(
-      AddOp(s.b, Op::kWhile, state, {}, {std::move(condition), std::move(body)}, state.size()),
-      count, result_count);
+  Terms results =
+      Part(AddOp(s.b, Op::kWhile, state, {}, {std::move(condition), std::move(body)}, state.size()),
+           count, result_count);
   for (Term& result : results) result = PadAlong(result, 0, 0, 0 - spare);
   return results;
 }

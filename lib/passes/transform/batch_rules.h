@@ -13,13 +13,13 @@ struct BatchSite {
   const Node& node;
   Terms x;
   std::vector<bool> is_batched;  // For each operand; at least one is.
-  Amount size;
+  Quantity size;
 
   // Operand `i`, repeated for each member if they share it.
   Term Batched(size_t i) const;
 };
 
-Term RepeatForBatch(Term x, Amount size);
+Term RepeatForBatch(Term x, Quantity size);
 
 // The batched results of an op without control flow, if it can take the whole batch at once.
 std::optional<Terms> ApplyToBatch(const BatchSite& s);

@@ -123,9 +123,9 @@ class Fold {
       maps[k * k + column] = Convert(of_states[lanes_[column]], dtype);
       inits[column * k + column] = Number(b_, dtype, 1);
     }
-    const Terms composed =
-        AddOp(b_, Op::kScan, Joined(maps, inits), {{Attr::kDimension, axis_}, {Attr::kReverse, true}},
-              {AffineCombiner(b_, dtype, k)}, maps.size());
+    const Terms composed = AddOp(b_, Op::kScan, Joined(maps, inits),
+                                 {{Attr::kDimension, axis_}, {Attr::kReverse, true}},
+                                 {AffineCombiner(b_, dtype, k)}, maps.size());
     return Part(composed, k * k, k);
   }
 
@@ -143,7 +143,8 @@ bool SplitsComplexNumbers(const Graph& combiner) {
       return IsInexact(x.dtype()) && IsInexact(node.types[0].dtype) &&
              IsComplex(x.dtype()) != IsComplex(node.types[0].dtype);
     });
-    return mixes || ((node.op == Op::kConj || node.op == Op::kSign) && IsComplex(node.type().dtype));
+    return mixes ||
+           ((node.op == Op::kConj || node.op == Op::kSign) && IsComplex(node.type().dtype));
   });
 }
 
@@ -171,8 +172,9 @@ Values TangentsThroughCombiner(const Site& s, ValueSpan tangents) {
 Values CotangentsThroughCombiner(const Site& s, ValueSpan cotangents) {
   const size_t count = s.y.size();
   if (SplitsComplexNumbers(*s.node.regions[0])) {
-    s.b.Fail(Unimplemented("{} has no reverse derivative if its combiner takes complex numbers apart",
-                           Name(s.node.op)));
+    s.b.Fail(
+        Unimplemented("{} has no reverse derivative if its combiner takes complex numbers apart",
+                      Name(s.node.op)));
   }
   const bool is_scan = s.node.op == Op::kScan;
   const bool is_reverse = s.Int(Attr::kReverse) != 0;
@@ -181,9 +183,9 @@ Values CotangentsThroughCombiner(const Site& s, ValueSpan cotangents) {
   const Dims kept = OtherDims(s.x[0].rank(), folded);
   const Dims order = Joined(kept, folded);
   const int64_t last = std::ssize(kept);
-  Amounts moved;
+  Quantities moved;
   for (const int64_t axis : order) moved.push_back(LengthOf(s.x[0], axis));
-  Amount length = 1;
+  Quantity length = 1;
   for (size_t i = last; i < moved.size(); ++i) length = length * moved[i];
   const auto turned = [&](Term x) { return is_reverse ? Reverse(x, {last}) : x; };
   const auto in_rows = [&](Term x) {
@@ -197,7 +199,8 @@ Values CotangentsThroughCombiner(const Site& s, ValueSpan cotangents) {
                                 : PadAlong(InsertAxis(ct, last), last, length, 0));
   }
   if (!s.b.ok()) return Values(2 * count);
-  Values results = Fold(s.b, s.node.regions[0], inputs, Part(s.x, count, count)).Cotangents(of_states);
+  Values results =
+      Fold(s.b, s.node.regions[0], inputs, Part(s.x, count, count)).Cotangents(of_states);
   Dims back(order.size());
   for (size_t i = 0; i < order.size(); ++i) back[order[i]] = i;
   for (size_t i = 0; i < count; ++i) {

@@ -25,7 +25,8 @@ class ForwardSweep {
 
   Duals Run(ValueSpan arguments, ValueSpan tangents) {
     for (size_t i = 0; i < tangents.size(); ++i) {
-      if (activity_.IsActive(graph_.parameters()[i])) tangents_[graph_.parameters()[i]] = tangents[i];
+      if (activity_.IsActive(graph_.parameters()[i]))
+        tangents_[graph_.parameters()[i]] = tangents[i];
     }
     Values values = Replay(b_, graph_, arguments,
                            [&](const Node& node, ValueSpan x) { return Visit(node, x); });
@@ -108,7 +109,8 @@ class ForwardSweep {
   Values OfCall(const Site& s, const Values& t) {
     const Values arguments = ToValues(s.x);
     if (s.node.regions.size() == 1) {
-      return Pushforward(b_, *s.node.regions[0], arguments, t, activity_.Of(s.node.operands)).tangents;
+      return Pushforward(b_, *s.node.regions[0], arguments, t, activity_.Of(s.node.operands))
+          .tangents;
     }
     const Graph& rule = *s.node.regions[1];
     Values given;
@@ -205,7 +207,8 @@ std::string WhyNoDerivative(const Node& node) {
   }
   if (IsInteger(node.operand(0).dtype())) {
     return fmt::format(
-        "{} has no derivative: it rebuilds a float from the mantissa bits of a differentiated value",
+        "{} has no derivative: it rebuilds a float from the mantissa bits of a differentiated "
+        "value",
         Name(node.op));
   }
   if (node.op == Op::kPolygamma || node.op == Op::kZeta) {

@@ -13,19 +13,19 @@ Term Widened(Term indices) {
   return Convert(indices, DType::kI64);
 }
 
-// Like the indices, with the amount of the operand's axis that each one moves along.
-Term ForEachIndex(const Site& s, const Amounts& by_axis) {
-  Amounts components;
+// Like the indices, with the quantity of the operand's axis that each one moves along.
+Term ForEachIndex(const Site& s, const Quantities& by_axis) {
+  Quantities components;
   for (const int64_t axis : s.Ints(Attr::kIndexMap)) components.push_back(by_axis[axis]);
-  const Amounts shape = ShapeOf(s.x[1]);
+  const Quantities shape = ShapeOf(s.x[1]);
   if (components.size() == 1) return Expand(components[0].Scalar(s.b), shape);
   return Expand(ToVector(s.b, components), shape, {s.Int(Attr::kIndexVectorDim)});
 }
 
 // Along each axis of the operand.
-Amounts WindowSizes(const Site& s, Term windows) {
+Quantities WindowSizes(const Site& s, Term windows) {
   const int rank = s.node.operand(0).rank();
-  Amounts sizes(rank, 1);
+  Quantities sizes(rank, 1);
   const Dims axes =
       OtherDims(rank, s.Ints(Attr::kCollapsedDims), s.Ints(Attr::kOperandBatchingDims));
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -36,10 +36,10 @@ Amounts WindowSizes(const Site& s, Term windows) {
 
 // The element of `array` that each update of a scatter meets, or zero if it is dropped.
 Term AtUpdates(const Site& s, Term array) {
-  const Amounts sizes = WindowSizes(s, s.x[2]);
-  Amounts margins(sizes.size());
+  const Quantities sizes = WindowSizes(s, s.x[2]);
+  Quantities margins(sizes.size());
   for (const int64_t axis : s.Ints(Attr::kIndexMap)) margins[axis] = sizes[axis];
-  const Term padded = PadBy(array, 0, margins, margins, Amounts(sizes.size()));
+  const Term padded = PadBy(array, 0, margins, margins, Quantities(sizes.size()));
   const Term indices = Min(Widened(s.x[1]), kMaxElements) + ForEachIndex(s, margins);
   return ShapedLike(GatherSlices(padded, indices, s.node.attrs, sizes), s.x[2]);
 }
@@ -54,9 +54,9 @@ GraphPtr Overwriting(Builder& b, DType dtype) {
 
 // The last update of an element decides it.
 Term LinearizeOverwrite(const Site& s, Term operand, Term updates) {
-  const Amounts shape = ShapeOf(s.x[2]);
-  Amount count = 1;
-  for (const Amount& size : shape) count = count * size;
+  const Quantities shape = ShapeOf(s.x[2]);
+  Quantity count = 1;
+  for (const Quantity& size : shape) count = count * size;
   const Term numbers = Arrange(Positions(s.b, {count}, 0), shape) + 1;
   const Term winners =
       ScatterWith(s, Op::kMaximum, Zeros(s.b, DType::kI64, ShapeOf(s.x[0])), numbers);
@@ -94,8 +94,8 @@ bool Overwrites(const Node& scatter) {
 }
 
 Term AddTransposedGather(const Site& s, Term cotangent, Term sum) {
-  Amounts last = ShapeOf(s.x[0]);
-  const Amounts sizes = WindowSizes(s, s.y[0]);
+  Quantities last = ShapeOf(s.x[0]);
+  const Quantities sizes = WindowSizes(s, s.y[0]);
   for (size_t axis = 0; axis < last.size(); ++axis) last[axis] = last[axis] - sizes[axis];
   const Term indices = Clamp(Widened(s.x[1]), 0, ForEachIndex(s, last));
   return ScatterSlices(sum, indices, cotangent, s.node.attrs, Combiner(s.b, Op::kAdd, sum.dtype()));
@@ -116,7 +116,8 @@ std::optional<Values> LinearizeScatter(const Site& s, ValueSpan tangents) {
   if (s.combiner() == Op::kMaximum || s.combiner() == Op::kMinimum) {
     return Values{LinearizeExtreme(s, operand, updates)};
   }
-  if (s.combiner() == Op::kSubtract && combiner.results()[0].node->operands == combiner.parameters()) {
+  if (s.combiner() == Op::kSubtract &&
+      combiner.results()[0].node->operands == combiner.parameters()) {
     return Values{ScatterWith(s, Op::kAdd, operand, -updates)};
   }
   if (s.Int(Attr::kUniqueIndices) != 0) return Values{LinearizeUnique(s, operand, updates)};

@@ -44,18 +44,18 @@ class BoundFinder {
     }
     const int64_t step = sign * StepOf(lane);
     if (step <= 0) return std::nullopt;
-    const Amount start = Clamped(state_[lane]);
-    const Amount end = Clamped(in_condition_[limit]);
-    const Amount distance = (sign > 0 ? end - start : start - end) + (is_inclusive ? 1 : 0);
+    const Quantity start = Clamped(state_[lane]);
+    const Quantity end = Clamped(in_condition_[limit]);
+    const Quantity distance = (sign > 0 ? end - start : start - end) + (is_inclusive ? 1 : 0);
     const bool may_wrap = step > 1 || is_inclusive;
     return LoopBound{Larger(distance + (step - 1), 0) / step, !may_wrap, may_wrap};
   }
 
  private:
-  Amount Clamped(Value number) {
-    const Amount amount = Amount::In({b_, number});
+  Quantity Clamped(Value number) {
+    const Quantity quantity = Quantity::In({b_, number});
     constexpr int64_t kLimit = INT64_MAX / 4;
-    return amount.is_known() ? Larger(Smaller(amount, kLimit), -kLimit) : amount;
+    return quantity.is_known() ? Larger(Smaller(quantity, kLimit), -kLimit) : quantity;
   }
 
   // 0 if it is not a constant.
@@ -66,7 +66,7 @@ class BoundFinder {
     for (int side = 0; side < sides; ++side) {
       const Value other = in_body_[next.operand(1 - side)];
       if (next.operand(side) != body.parameters()[lane] || !other) continue;
-      const Amount step = Clamped(other);
+      const Quantity step = Clamped(other);
       if (step.is_known()) return next.op == Op::kAdd ? step.known() : -step.known();
     }
     return 0;
@@ -99,8 +99,9 @@ std::optional<LoopBound> FindLoopBound(Builder& b, const Node& loop, ValueSpan s
           finder.Count(compare->operand(side), compare->operand(1 - side), side == 0 ? sign : -sign,
                        direction == kLe || direction == kGe);
       const bool is_better =
-          bound && (!best || (bound->steps.is_known() && (!best->steps.is_known() ||
-                                                          bound->steps.known() < best->steps.known())));
+          bound &&
+          (!best || (bound->steps.is_known() &&
+                     (!best->steps.is_known() || bound->steps.known() < best->steps.known())));
       if (is_better) best = bound;
     }
   }

@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "passes/transform/amount.h"
+#include "passes/transform/quantity.h"
 
 namespace jitc::transform {
 
 struct LoopBound {
-  Amount steps;
+  Quantity steps;
   // Otherwise the loop may end sooner.
   bool is_exact = false;
   // Its counter might wrap around, and the loop go on.

@@ -10,8 +10,8 @@ namespace {
 // For a null value these are not axes, but the builder has failed by then.
 int64_t RowAxis(Term a) { return a.rank() - 2; }
 int64_t ColumnAxis(Term a) { return a.rank() - 1; }
-Amount Rows(Term a) { return LengthOf(a, RowAxis(a)); }
-Amount Columns(Term a) { return LengthOf(a, ColumnAxis(a)); }
+Quantity Rows(Term a) { return LengthOf(a, RowAxis(a)); }
+Quantity Columns(Term a) { return LengthOf(a, ColumnAxis(a)); }
 
 Term Conj(Term a) { return IsComplex(a.dtype()) ? Apply(Op::kConj, a) : a; }
 Term Real(Term a) { return Convert(a, RealType(a.dtype())); }
@@ -29,7 +29,7 @@ Term Times(Term a, Term b) {
 
 // The row of each element less its column.
 Term Depth(Term a) {
-  const Amounts shape = ShapeOf(a);
+  const Quantities shape = ShapeOf(a);
   return Positions(a.builder(), shape, RowAxis(a)) - Positions(a.builder(), shape, ColumnAxis(a));
 }
 Term Below(Term a) { return Select(Depth(a) > 0, a, 0); }
@@ -42,7 +42,7 @@ Term Hermitian(Term lower) {
 }
 
 // Cuts it, or pads it with zeros.
-Term Resized(Term a, Amount rows, Amount columns) {
+Term Resized(Term a, Quantity rows, Quantity columns) {
   return PadAlong(PadAlong(a, RowAxis(a), 0, rows - Rows(a)), ColumnAxis(a), 0,
                   columns - Columns(a));
 }
@@ -78,12 +78,12 @@ Term Cholesky(Term l, Term t) {
 
 // The factors are completed to square ones with the identity.
 Term Lu(Term packed, Term order, Term t) {
-  const Amount m = Rows(t);
-  const Amount n = Columns(t);
+  const Quantity m = Rows(t);
+  const Quantity n = Columns(t);
   const Term l = UnitLower(Resized(Below(packed), m, m));
   Term u = Resized(Upper(packed), n, n);
-  const Term is_added = Positions(t.builder(), ShapeOf(u), RowAxis(u)) >=
-                        Expand(m.Scalar(t.builder()), ShapeOf(u));
+  const Term is_added =
+      Positions(t.builder(), ShapeOf(u), RowAxis(u)) >= Expand(m.Scalar(t.builder()), ShapeOf(u));
   u = Select(is_added & (Depth(u) == 0), 1, u);
   t = TakeAlong(t, Expand(order, ShapeOf(t), Sequence(0, order.rank())), RowAxis(t));
   const Term inner = Solve(kRight, kUpper, u, Solve(kLeft, kUnitLower, l, t));
@@ -91,9 +91,9 @@ Term Lu(Term packed, Term order, Term t) {
 }
 
 Values Qr(Term packed, Term scales, Term t) {
-  const Amount m = Rows(t);
-  const Amount n = Columns(t);
-  const Amount k = Smaller(m, n);
+  const Quantity m = Rows(t);
+  const Quantity n = Columns(t);
+  const Quantity k = Smaller(m, n);
   const Term reflectors = Resized(packed, m, k);
   const Term q = t.With(t.builder().Apply(Op::kHouseholderProduct, {reflectors, scales}));
   const Term r = Upper(Resized(packed, k, n));
@@ -126,9 +126,9 @@ Term Outside(Term vectors, Term moved, Term values) {
 }
 
 Values Svd(const Site& s, Term t) {
-  const Amount m = Rows(t);
-  const Amount n = Columns(t);
-  const Amount k = Smaller(m, n);
+  const Quantity m = Rows(t);
+  const Quantity n = Columns(t);
+  const Quantity k = Smaller(m, n);
   const Term values = s.y[0];
   const Term u = Resized(s.y[1], m, k);
   const Term v = Adjoint(Resized(s.y[2], k, n));
@@ -202,7 +202,7 @@ Term LinearizeTriangularSolve(const Site& s, ValueSpan tangents) {
 }
 
 Term OrthogonalFactor(Term a, Term packed) {
-  const Amount k = Smaller(Rows(a), Columns(a));
+  const Quantity k = Smaller(Rows(a), Columns(a));
   return Solve(kRight, kUpper, Resized(packed, k, k), Resized(a, Rows(a), k));
 }
 

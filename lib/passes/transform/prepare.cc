@@ -15,13 +15,15 @@ namespace {
 Values SortWithOrder(Builder& b, const Node& node, Terms x, const Graph& less) {
   const size_t count = x.size();
   const Term positions = Positions(b, ShapeOf(x[0]), node.attrs.Int(Attr::kDimension));
-  x.push_back(x[0].type().element_count() <= INT32_MAX ? Convert(positions, DType::kI32) : positions);
+  x.push_back(x[0].type().element_count() <= INT32_MAX ? Convert(positions, DType::kI32)
+                                                       : positions);
   const std::vector<TensorType> types =
       Joined(less.parameter_types(), std::vector<TensorType>(2, {x.back().dtype()}));
   GraphPtr wider = Region(b, types, [&](const Terms& p) {
     return ToTerms(p[0].builder(), p[0].builder().Inline(less, ToValues(Part(p, 0, 2 * count))));
   });
-  return ToValues(Part(AddOp(b, Op::kSort, x, node.attrs, {std::move(wider)}, count + 1), 0, count));
+  return ToValues(
+      Part(AddOp(b, Op::kSort, x, node.attrs, {std::move(wider)}, count + 1), 0, count));
 }
 
 // Likewise the vectors.
@@ -37,12 +39,12 @@ const Node* SourceOfReflectors(Value reflectors, Value scales) {
   if (qr == nullptr || reflectors.dims().back() != scales.dims().back()) return nullptr;
   if (reflectors == qr->result(0)) return qr;
   const Node& cut = *reflectors.node;
-  const auto holds = [](const Amounts& list, int64_t number) {
-    return absl::c_all_of(list, [&](Amount amount) { return amount.Is(number); });
+  const auto holds = [](const Quantities& list, int64_t number) {
+    return absl::c_all_of(list, [&](Quantity quantity) { return quantity.Is(number); });
   };
   if (cut.op == Op::kSlice && cut.operand(0) == qr->result(0)) {
-    return holds(AmountsOf(cut.attrs.Ints(Attr::kStarts)), 0) &&
-                   holds(AmountsOf(cut.attrs.Ints(Attr::kStrides)), 1) &&
+    return holds(QuantitiesOf(cut.attrs.Ints(Attr::kStarts)), 0) &&
+                   holds(QuantitiesOf(cut.attrs.Ints(Attr::kStrides)), 1) &&
                    cut.dims()[cut.rank() - 2] == qr->types[0].dims[cut.rank() - 2]
                ? qr
                : nullptr;
@@ -57,8 +59,8 @@ Values ProductWithRule(Builder& b, const Node& qr, const Terms& x) {
   GraphPtr product = Region(b, TypesOf(arguments), [](const Terms& p) {
     return Terms{Apply(Op::kHouseholderProduct, p[0], p[1])};
   });
-  const GraphPtr smooth = Region(b, TypesOf(arguments),
-                                 [](const Terms& p) { return Terms{OrthogonalFactor(p[2], p[3])}; });
+  const GraphPtr smooth = Region(
+      b, TypesOf(arguments), [](const Terms& p) { return Terms{OrthogonalFactor(p[2], p[3])}; });
   if (!b.ok()) return {};
   absl::StatusOr<GraphPtr> rule = Jvp(smooth);
   if (!rule.ok()) return {b.Fail(rule.status())};

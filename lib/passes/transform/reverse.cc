@@ -243,7 +243,8 @@ void ReverseSweep::VisitLinear(const Site& s, Term cotangent, bool is_masked) {
   for (int i = s.node.op == Op::kSelectAndScatter; i < std::ssize(s.x) && b_.ok(); ++i) {
     if (!activity_.IsActive(s.node.operand(i))) continue;
     Sum& sum = sums_[s.node.operand(i).id()];
-    sum = {ShapedLike(AddTransposed(s, i, cotangent, sum.value), s.x[i]), sum.is_masked && is_masked};
+    sum = {ShapedLike(AddTransposed(s, i, cotangent, sum.value), s.x[i]),
+           sum.is_masked && is_masked};
   }
 }
 

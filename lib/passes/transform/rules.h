@@ -50,7 +50,8 @@ std::optional<Values> Linearize(const Site& s, ValueSpan tangents);
 std::optional<Values> LinearizeFactorization(const Site& s, Term tangent);
 Term LinearizeHouseholderProduct(const Site& s, ValueSpan tangents);
 Term LinearizeTriangularSolve(const Site& s, ValueSpan tangents);
-// The first columns of Q, from a matrix and its kQr. They vary smoothly where the reflectors do not.
+// The first columns of Q, from a matrix and its kQr. They vary smoothly where the reflectors do
+// not.
 Term OrthogonalFactor(Term a, Term packed);
 
 // window_rules.cc

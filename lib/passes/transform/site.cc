@@ -7,23 +7,23 @@
 namespace jitc::transform {
 namespace {
 
-Amounts Column(const Windows& windows, Amount Window::* field) {
-  Amounts amounts;
-  for (const Window& window : windows) amounts.push_back(window.*field);
-  return amounts;
+Quantities Column(const Windows& windows, Quantity Window::* field) {
+  Quantities quantities;
+  for (const Window& window : windows) quantities.push_back(window.*field);
+  return quantities;
 }
 
-void SetColumn(Windows& windows, Amount Window::* field, const Amounts& amounts) {
-  for (size_t i = 0; i < amounts.size(); ++i) windows[i].*field = amounts[i];
+void SetColumn(Windows& windows, Quantity Window::* field, const Quantities& quantities) {
+  for (size_t i = 0; i < quantities.size(); ++i) windows[i].*field = quantities[i];
 }
 
-constexpr std::pair<Attr, Amount Window::*> kFactors[] = {
+constexpr std::pair<Attr, Quantity Window::*> kFactors[] = {
     {Attr::kStrides, &Window::stride},
     {Attr::kBaseDilations, &Window::base_dilation},
     {Attr::kWindowDilations, &Window::dilation}};
 
-Amounts Padding(const Windows& windows) {
-  Amounts pairs;
+Quantities Padding(const Windows& windows) {
+  Quantities pairs;
   for (const Window& window : windows) pairs.insert(pairs.end(), {window.low, window.high});
   return pairs;
 }
@@ -39,9 +39,9 @@ void SetPadding(const Windows& windows, Attributes& attrs) {
 
 }  // namespace
 
-Amounts Site::List(Attr key, size_t index) const {
-  if (!node.info().Has(kDynamicShape)) return AmountsOf(Ints(key));
-  return AmountsIn(x[index], node.operand(0).rank());
+Quantities Site::List(Attr key, size_t index) const {
+  if (!node.info().Has(kDynamicShape)) return QuantitiesOf(Ints(key));
+  return QuantitiesIn(x[index], node.operand(0).rank());
 }
 
 std::optional<Op> Site::combiner() const { return decompose::SoleOp(*node.regions.back()); }
@@ -56,12 +56,12 @@ Windows WindowsOf(const Site& s) {
   size_t operand = 2 * static_cast<size_t>(s.node.result_count());
   if (!is_convolution) SetColumn(windows, &Window::size, s.List(Attr::kSizes, operand++));
   for (const auto& [key, field] : kFactors) {
-    SetColumn(windows, field, is_convolution ? AmountsOf(s.Ints(key)) : s.List(key, operand++));
+    SetColumn(windows, field, is_convolution ? QuantitiesOf(s.Ints(key)) : s.List(key, operand++));
   }
-  SetColumn(windows, &Window::low, AmountsOf(s.Ints(Attr::kPaddingLow)));
-  SetColumn(windows, &Window::high, AmountsOf(s.Ints(Attr::kPaddingHigh)));
+  SetColumn(windows, &Window::low, QuantitiesOf(s.Ints(Attr::kPaddingLow)));
+  SetColumn(windows, &Window::high, QuantitiesOf(s.Ints(Attr::kPaddingHigh)));
   const bool is_dynamic = s.node.info().Has(kDynamicShape);
-  const Amounts pairs = AmountsIn(s.x.back(), is_dynamic ? 2 * std::ssize(windows) : 0);
+  const Quantities pairs = QuantitiesIn(s.x.back(), is_dynamic ? 2 * std::ssize(windows) : 0);
   for (size_t i = 0; i < windows.size(); ++i) {
     if (is_convolution) windows[i].size = LengthOf(s.x[1], s.Ints(Attr::kKernelLayout)[i + 2]);
     if (!is_dynamic) continue;
@@ -71,18 +71,18 @@ Windows WindowsOf(const Site& s) {
   return windows;
 }
 
-Window Adjoint(const Window& w, Amount length, Amount places) {
-  const Amount reach = Spread(w.size, w.dilation) - 1;
+Window Adjoint(const Window& w, Quantity length, Quantity places) {
+  const Quantity reach = Spread(w.size, w.dilation) - 1;
   // Where the lengths cancel, the padding is known even if they are not.
-  const Amount high = w.stride.Is(1) ? reach - w.high
-                                     : Spread(length, w.base_dilation) + w.low -
-                                           Spread(places, w.stride);
+  const Quantity high = w.stride.Is(1)
+                            ? reach - w.high
+                            : Spread(length, w.base_dilation) + w.low - Spread(places, w.stride);
   return {w.size, w.base_dilation, w.stride, w.dilation, reach - w.low, high};
 }
 
 Terms ReduceWindows(const Terms& operands, const Windows& windows, GraphPtr combiner) {
   Builder& b = operands[0].builder();
-  const Amounts sizes = Column(windows, &Window::size);
+  const Quantities sizes = Column(windows, &Window::size);
   bool is_known = AreKnown(sizes) && AreKnown(Padding(windows));
   for (const auto& [key, field] : kFactors) is_known &= AreKnown(Column(windows, field));
   Terms all = operands;

@@ -17,7 +17,7 @@ struct Site {
   int64_t Int(Attr key) const { return node.attrs.Int(key); }
   const Dims& Ints(Attr key) const { return node.attrs.Ints(key); }
   // The list `key` of a static op, or what operand `index` of its dynamic form holds.
-  Amounts List(Attr key, size_t index) const;
+  Quantities List(Attr key, size_t index) const;
 
   // The op of the combiner, if that is all that it does.
   std::optional<Op> combiner() const;
@@ -27,19 +27,19 @@ struct Site {
 
 // How a window slides along one axis.
 struct Window {
-  Amount size = 1;
-  Amount stride = 1;
-  Amount base_dilation = 1;
-  Amount dilation = 1;
-  Amount low;
-  Amount high;
+  Quantity size = 1;
+  Quantity stride = 1;
+  Quantity base_dilation = 1;
+  Quantity dilation = 1;
+  Quantity low;
+  Quantity high;
 };
 using Windows = std::vector<Window>;
 
 // Of a reduce_window, a select_and_scatter or a convolution, static or dynamic.
 Windows WindowsOf(const Site& s);
 // The window that spreads the `places` results of `w` back over the `length` elements they read.
-Window Adjoint(const Window& w, Amount length, Amount places);
+Window Adjoint(const Window& w, Quantity length, Quantity places);
 // The inputs, then the initial values.
 Terms ReduceWindows(const Terms& operands, const Windows& windows, GraphPtr combiner);
 // `attrs` give all but the windows, whose sizes are ignored.

@@ -32,7 +32,7 @@ bool IsCheap(const Node& node) {
          (info.Has(kElementwise) && info.cost <= kMaxRepeatedCost);
 }
 
-Term Counter(Builder& b, int64_t number) { return Amount(number).Scalar(b); }
+Term Counter(Builder& b, int64_t number) { return Quantity(number).Scalar(b); }
 
 }  // namespace
 
@@ -151,7 +151,7 @@ Values TapedLoop::Forward(const Activity& activity, std::vector<bool> wanted) {
   const ValueMap samples = Early(b_, initial_, /*with_assertions=*/false);
   Terms state = Joined(initial_, {Counter(b_, 0)});
   for (const Value x : taped_) {
-    const Amounts shape = Joined({Larger(bound_.steps, 1)}, ShapeOf({b_, samples[x]}));
+    const Quantities shape = Joined({Larger(bound_.steps, 1)}, ShapeOf({b_, samples[x]}));
     state.push_back(Zeros(b_, x.dtype(), shape));
   }
   GraphPtr condition = Region(b_, TypesOf(state), [&](const Terms& p) {

@@ -34,7 +34,8 @@ class TapedLoop {
   void ChooseTapes();
   // The values of `step_` that need no cotangent.
   ValueMap Early(Builder& b, const Terms& state, bool with_assertions) const;
-  Terms StepBack(const Terms& initial, const Terms& tapes, Term index, const Terms& cotangents) const;
+  Terms StepBack(const Terms& initial, const Terms& tapes, Term index,
+                 const Terms& cotangents) const;
 
   Facts& facts(Value x) { return facts_[x.id()]; }
   const Facts& facts(Value x) const { return facts_[x.id()]; }

@@ -17,9 +17,9 @@ Dims Inverse(DimSpan permutation) {
 
 Term TransposeBroadcast(const Site& s, Term ct) {
   const Dims& positions = s.Ints(Attr::kDimensions);
-  const Amounts own = ShapeOf(s.x[0]);
-  const Amounts full = ShapeOf(s.y[0]);
-  Amounts split;
+  const Quantities own = ShapeOf(s.x[0]);
+  const Quantities full = ShapeOf(s.y[0]);
+  Quantities split;
   Dims summed;
   Dims kept(own.size());
   for (int64_t axis = 0; axis < std::ssize(full); ++axis) {
@@ -33,7 +33,7 @@ Term TransposeBroadcast(const Site& s, Term ct) {
     if (!own[source].is_known() && (s.node.op != Op::kBroadcastInDim || full[axis].is_known())) {
       const Term length = full[axis].Scalar(s.b);
       summed.push_back(split.size());
-      split.push_back(Amount::In(Select(own[source].Scalar(s.b) == length, 1, length)));
+      split.push_back(Quantity::In(Select(own[source].Scalar(s.b) == length, 1, length)));
     }
     kept[source] = split.size() - summed.size();
     split.push_back(own[source]);
@@ -49,7 +49,7 @@ Term TransposeBroadcast(const Site& s, Term ct) {
 
 Term TransposeConcatenate(const Site& s, int i, Term ct) {
   const int64_t axis = s.Int(Attr::kDimension);
-  Amount start = 0;
+  Quantity start = 0;
   for (int before = 0; before < i; ++before) start = start + LengthOf(s.x[before], axis);
   return CutAlong(ct, axis, start, LengthOf(s.x[i], axis));
 }
@@ -61,11 +61,11 @@ Term TransposePad(const Site& s, int i, Term ct) {
     operands[1] = Number(s.b, DType::kBool, 1);
     return Sum(Select(s.On(operands)[0], ct, 0), Sequence(0, s.node.rank()));
   }
-  Amounts low = s.List(Attr::kPaddingLow, 2);
-  Amounts high = s.List(Attr::kPaddingHigh, 3);
-  Amounts strides = s.List(Attr::kPaddingInterior, 4);
-  Amounts starts = low;
-  Amounts limits = ShapeOf(s.x[0]);
+  Quantities low = s.List(Attr::kPaddingLow, 2);
+  Quantities high = s.List(Attr::kPaddingHigh, 3);
+  Quantities strides = s.List(Attr::kPaddingInterior, 4);
+  Quantities starts = low;
+  Quantities limits = ShapeOf(s.x[0]);
   bool has_removed = false;
   for (size_t axis = 0; axis < low.size(); ++axis) {
     strides[axis] = strides[axis] + 1;
@@ -75,35 +75,35 @@ Term TransposePad(const Site& s, int i, Term ct) {
     high[axis] = Larger(0 - high[axis], 0);
     has_removed |= !low[axis].Is(0) || !high[axis].Is(0);
   }
-  if (has_removed) ct = PadBy(ct, 0, low, high, Amounts(low.size()));
+  if (has_removed) ct = PadBy(ct, 0, low, high, Quantities(low.size()));
   return Cut(ct, starts, limits, strides);
 }
 
 Term AddToSlice(Term sum, const Terms& starts, Term ct, bool is_zero) {
   Builder& b = ct.builder();
   if (!is_zero) {
-    const Amounts sizes = ShapeOf(ct);
-    Amounts first, limits;
+    const Quantities sizes = ShapeOf(ct);
+    Quantities first, limits;
     for (size_t i = 0; i < sizes.size() && !AreKnown(sizes); ++i) {
-      first.push_back(Amount::In(starts[i]));
+      first.push_back(Quantity::In(starts[i]));
       limits.push_back(first[i] + sizes[i]);
     }
     ct = ct + (AreKnown(sizes) ? ct.With(b.DynamicSlice(sum, ToValues(starts), ct.dims()))
-                               : Cut(sum, first, limits, Amounts(sizes.size(), 1)));
+                               : Cut(sum, first, limits, Quantities(sizes.size(), 1)));
   }
   return {b, b.DynamicUpdateSlice(sum, ct, ToValues(starts))};
 }
 
 Term AddTransposedSlice(const Site& s, Term ct, Value sum) {
-  const Amounts starts = s.List(Attr::kStarts, 1);
-  Amounts interior = s.List(Attr::kStrides, 3);
-  const bool is_dense = absl::c_all_of(interior, [](Amount step) { return step.Is(1); });
+  const Quantities starts = s.List(Attr::kStarts, 1);
+  Quantities interior = s.List(Attr::kStrides, 3);
+  const bool is_dense = absl::c_all_of(interior, [](Quantity step) { return step.Is(1); });
   if (!AreKnown(starts) && is_dense) {
     Terms first;
-    for (const Amount& start : starts) first.push_back(start.Scalar(s.b));
+    for (const Quantity& start : starts) first.push_back(start.Scalar(s.b));
     return AddToSlice(OrZeros(sum, s.x[0]), first, ct, !sum);
   }
-  Amounts high = ShapeOf(s.x[0]);
+  Quantities high = ShapeOf(s.x[0]);
   for (size_t axis = 0; axis < starts.size(); ++axis) {
     high[axis] = high[axis] - starts[axis] - Spread(LengthOf(s.y[0], axis), interior[axis]);
     interior[axis] = interior[axis] - 1;
@@ -115,16 +115,16 @@ Term AddTransposedSlice(const Site& s, Term ct, Value sum) {
 Term TransposeUpdate(const Site& s, int i, Term ct) {
   const Terms starts = Part(s.x, 2, s.x.size() - 2);
   if (i == 0) return ct.With(s.b.DynamicUpdateSlice(ct, s.x[1].Filled(0), ToValues(starts)));
-  const Amounts sizes = ShapeOf(s.x[1]);
+  const Quantities sizes = ShapeOf(s.x[1]);
   if (AreKnown(sizes)) return ct.With(s.b.DynamicSlice(ct, ToValues(starts), ToDims(sizes)));
-  Amounts first, limits;
+  Quantities first, limits;
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
-    const Amount last = LengthOf(ct, axis) - sizes[axis];
-    const Amount start = Amount::In(starts[axis]);
+    const Quantity last = LengthOf(ct, axis) - sizes[axis];
+    const Quantity start = Quantity::In(starts[axis]);
     first.push_back(start.Is(0) ? start : Larger(Smaller(start, last), 0));
     limits.push_back(first[axis] + sizes[axis]);
   }
-  return Cut(ct, first, limits, Amounts(sizes.size(), 1));
+  return Cut(ct, first, limits, Quantities(sizes.size(), 1));
 }
 
 Term TransposeCompress(const Site& s, Term ct) {
@@ -157,7 +157,7 @@ Term TransposeFft(const Site& s, Term ct) {
 Term TransposeSum(const Site& s, int i, Term ct) {
   if (i == 1) return Sum(ct, Sequence(0, s.node.rank()));
   const Term zero = Number(s.b, ct.dtype(), 0);
-  const Amounts shape = ShapeOf(s.x[0]);
+  const Quantities shape = ShapeOf(s.x[0]);
   if (s.node.op == Op::kReduce) {
     return Expand(ct, shape, OtherDims(shape.size(), s.Ints(Attr::kDimensions)));
   }

@@ -20,7 +20,7 @@ struct Batch {
   Terms values;
   Flags is_batched;
 
-  Terms AllBatched(Amount size) const {
+  Terms AllBatched(Quantity size) const {
     Terms all = values;
     for (size_t i = 0; i < all.size(); ++i) {
       if (!is_batched[i]) all[i] = RepeatForBatch(all[i], size);
@@ -30,7 +30,7 @@ struct Batch {
 };
 
 // Within a region, the size of the batch is that of a parameter.
-Amount SizeOfBatch(const Batch& batch) {
+Quantity SizeOfBatch(const Batch& batch) {
   return LengthOf(batch.values[absl::c_find(batch.is_batched, true) - batch.is_batched.begin()], 0);
 }
 
@@ -91,14 +91,16 @@ Terms MapBranches(const BatchSite& s) {
   }
   // The members choose differently, so every branch runs.
   const auto run = [&](size_t branch) {
-    const Batch with_choice = {Joined(arguments.values, {s.x[0]}), Joined(arguments.is_batched, {true})};
+    const Batch with_choice = {Joined(arguments.values, {s.x[0]}),
+                               Joined(arguments.is_batched, {true})};
     return MapGraph(*s.node.regions[branch], with_choice).AllBatched(s.size);
   };
   Terms results = run(s.node.regions.size() - 1);
   for (size_t branch = 0; branch + 1 < s.node.regions.size(); ++branch) {
     const Term is_taken = s.node.op == Op::kIf ? s.x[0] : s.x[0] == static_cast<double>(branch);
     const Terms own = run(branch);
-    for (size_t i = 0; i < own.size(); ++i) results[i] = ChooseForEach(is_taken, own[i], results[i]);
+    for (size_t i = 0; i < own.size(); ++i)
+      results[i] = ChooseForEach(is_taken, own[i], results[i]);
   }
   return results;
 }
@@ -131,7 +133,7 @@ Batch MapLoop(const BatchSite& s) {
   std::optional<LoopBound> bound = stop_apart ? FindLoopBound(s.b, s.node, shared) : std::nullopt;
   if (bound && bound->needs_check) bound.reset();
   if (bound) {
-    state.values = Joined(state.values, {Amount(0).Scalar(s.b), bound->steps.Scalar(s.b)});
+    state.values = Joined(state.values, {Quantity(0).Scalar(s.b), bound->steps.Scalar(s.b)});
     state.is_batched.resize(count + 2);
   }
   GraphPtr test = BatchRegion(state, [&](const Batch& p) {
@@ -163,7 +165,8 @@ void MapAssertion(const BatchSite& s) {
   const Term holds = s.Batched(0);
   Values operands = {!Any(!holds)};
   for (size_t i = 1; i < s.x.size(); ++i) {
-    operands.push_back(s.is_batched[i] ? Reduce(Op::kMaximum, Select(holds, 0, s.x[i]), {0}) : s.x[i]);
+    operands.push_back(s.is_batched[i] ? Reduce(Op::kMaximum, Select(holds, 0, s.x[i]), {0})
+                                       : s.x[i]);
   }
   s.b.Clone(s.node, operands);
 }
@@ -177,7 +180,8 @@ Batch MapNode(const BatchSite& s) {
     case Op::kIf:
       return {MapBranches(s), all};
     case Op::kGetDimensionSize:
-      return {AddOp(s.b, s.node.op, s.x, {{Attr::kDimension, s.node.attrs.Int(Attr::kDimension) + 1}}, {}, 1),
+      return {AddOp(s.b, s.node.op, s.x,
+                    {{Attr::kDimension, s.node.attrs.Int(Attr::kDimension) + 1}}, {}, 1),
               {false}};
     case Op::kShapeAssertion:
       MapAssertion(s);
@@ -193,10 +197,11 @@ Batch MapNode(const BatchSite& s) {
 // Some argument is batched. There may be more of them than the graph has parameters.
 Batch MapGraph(const Graph& graph, const Batch& arguments) {
   Builder& b = arguments.values[0].builder();
-  const Amount size = SizeOfBatch(arguments);
+  const Quantity size = SizeOfBatch(arguments);
   const size_t count = graph.parameters().size();
   Flags is_batched(graph.value_count());
-  for (size_t i = 0; i < count; ++i) is_batched[graph.parameters()[i].id()] = arguments.is_batched[i];
+  for (size_t i = 0; i < count; ++i)
+    is_batched[graph.parameters()[i].id()] = arguments.is_batched[i];
   const auto flags_of = [&](ValueSpan values) {
     Flags flags;
     for (const Value value : values) flags.push_back(is_batched[value.id()]);
@@ -246,7 +251,7 @@ absl::StatusOr<GraphPtr> Vmap(const GraphPtr& graph, DimSpan axes, int64_t size)
   for (size_t i = 0; i < axes.size(); ++i) {
     if (axes[i] != kNotMapped) arguments.values[i] = MoveAxis(arguments.values[i], axes[i], 0);
   }
-  const Amount first = SizeOfBatch(arguments);
+  const Quantity first = SizeOfBatch(arguments);
   for (size_t i = 0; i < axes.size() && size == kUnknownDim; ++i) {
     if (axes[i] == kNotMapped) continue;
     const Term own = LengthOf(arguments.values[i], 0).Scalar(b);

@@ -39,8 +39,8 @@ std::optional<int64_t> CumulativeAxis(const Site& s, const Windows& windows) {
   const Window& w = windows[axis];
   const bool has_one_end = w.high.Is(0) || (w.low.Is(0) && !DependsOnOrder(s.node));
   if (!IsPlain(w) || !w.stride.Is(1) || !has_one_end || !HasIdempotentInits(s)) return std::nullopt;
-  const Amount missed = Larger(LengthOf(s.x[0], axis) - w.size, 0);
-  const Amount extra = w.low + w.high + 1 - w.size;
+  const Quantity missed = Larger(LengthOf(s.x[0], axis) - w.size, 0);
+  const Quantity extra = w.low + w.high + 1 - w.size;
   if (w.size.is_known()) return missed.Is(0) && extra.Is(0) ? std::optional(axis) : std::nullopt;
   s.b.Add(Op::kShapeAssertion, {(missed.Scalar(s.b) == 0) & (extra.Scalar(s.b) == 0)},
           {{Attr::kMessage, std::string("a window of unknown size has no derivative, unless it "
@@ -53,14 +53,14 @@ Term Unfold(Term x, Term padding, const Windows& windows) {
   for (int64_t axis = 0; axis < std::ssize(windows) && x.builder().ok(); ++axis) {
     const Window& w = windows[axis];
     if (IsTrivial(w)) continue;
-    Amounts low(x.rank()), high(x.rank()), interior(x.rank());
+    Quantities low(x.rank()), high(x.rank()), interior(x.rank());
     low[axis] = w.low;
     high[axis] = w.high;
     interior[axis] = w.base_dilation - 1;
     x = PadBy(x, padding, low, high, interior);
     if (!x.builder().ok()) break;
-    Amounts starts(x.rank()), limits = ShapeOf(x), strides(x.rank(), 1);
-    const Amount room = limits[axis] - (w.size - 1) * w.dilation;
+    Quantities starts(x.rank()), limits = ShapeOf(x), strides(x.rank(), 1);
+    const Quantity room = limits[axis] - (w.size - 1) * w.dilation;
     strides[axis] = w.stride;
     Terms taps;
     for (int64_t tap = 0; tap < w.size.known(); ++tap) {

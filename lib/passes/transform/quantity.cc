@@ -1,4 +1,4 @@
-#include "passes/transform/amount.h"
+#include "passes/transform/quantity.h"
 
 #include <algorithm>
 #include <optional>
@@ -28,13 +28,13 @@ std::optional<int64_t> KnownElement(Value array, int64_t index) {
 
 }  // namespace
 
-Amount Amount::In(Term number) { return AmountsIn(number, 1)[0]; }
+Quantity Quantity::In(Term number) { return QuantitiesIn(number, 1)[0]; }
 
-Term Amount::Scalar(Builder& b) const {
+Term Quantity::Scalar(Builder& b) const {
   return {b, is_known() ? b.SplatInt({DType::kI64}, known_) : b.Reshape(computed_, {})};
 }
 
-Amount Amount::Combine(Op op, Amount x, Amount y) {
+Quantity Quantity::Combine(Op op, Quantity x, Quantity y) {
   const bool is_sum = op == Op::kAdd || op == Op::kSubtract;
   const bool is_product = op == Op::kMultiply || op == Op::kDivide;
   if ((is_sum && y.Is(0)) || (is_product && y.Is(1))) return x;
@@ -47,41 +47,45 @@ Amount Amount::Combine(Op op, Amount x, Amount y) {
   return op == Op::kMaximum ? std::max(x.known_, y.known_) : std::min(x.known_, y.known_);
 }
 
-Amounts AmountsIn(Term array, int64_t count) {
+Quantities QuantitiesIn(Term array, int64_t count) {
   Builder& b = array.builder();
-  Amounts amounts(count);
+  Quantities quantities(count);
   for (int64_t i = 0; i < count && b.ok(); ++i) {
     if (const std::optional<int64_t> known = KnownElement(array, i)) {
-      amounts[i] = *known;
+      quantities[i] = *known;
     } else {
       const Term element = Slice(Reshape(array, {count}), 0, i, i + 1);
-      amounts[i] = {b, {.computed = Convert(element, DType::kI64)}};
+      quantities[i] = {b, {.computed = Convert(element, DType::kI64)}};
     }
   }
-  return amounts;
+  return quantities;
 }
 
-Amount LengthOf(Term x, int64_t axis) { return {x.builder(), ExtentOf(x.builder(), x, axis)}; }
+Quantity LengthOf(Term x, int64_t axis) { return {x.builder(), ExtentOf(x.builder(), x, axis)}; }
 
-Amounts ShapeOf(Term x) {
-  Amounts shape;
+Quantities ShapeOf(Term x) {
+  Quantities shape;
   for (int axis = 0; axis < x.rank(); ++axis) shape.push_back(LengthOf(x, axis));
   return shape;
 }
 
-bool AreKnown(const Amounts& amounts) { return std::ranges::all_of(amounts, &Amount::is_known); }
+bool AreKnown(const Quantities& quantities) {
+  return std::ranges::all_of(quantities, &Quantity::is_known);
+}
 
-Extents ToExtents(const Amounts& amounts) {
+Extents ToExtents(const Quantities& quantities) {
   Extents extents;
-  for (const Amount& amount : amounts) extents.push_back(amount.extent());
+  for (const Quantity& quantity : quantities) extents.push_back(quantity.extent());
   return extents;
 }
 
-Dims ToDims(const Amounts& amounts) { return KnownDims(ToExtents(amounts)); }
+Dims ToDims(const Quantities& quantities) { return KnownDims(ToExtents(quantities)); }
 
-Term ToVector(Builder& b, const Amounts& amounts) { return {b, AsOperand(b, ToExtents(amounts))}; }
+Term ToVector(Builder& b, const Quantities& quantities) {
+  return {b, AsOperand(b, ToExtents(quantities))};
+}
 
-Amount Spread(Amount count, Amount step) {
+Quantity Spread(Quantity count, Quantity step) {
   return step.Is(1) ? count : Larger((count - 1) * step + 1, 0);
 }
 
