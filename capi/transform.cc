@@ -86,8 +86,8 @@ jitc_value* jitc_op_stop_gradient(jitc_graph* graph, jitc_value* x) {
 void jitc_op_recompute(jitc_graph* graph, const jitc_graph* callee, jitc_value* const* arguments,
                        size_t argument_count, jitc_value** out_results, size_t result_count) {
   AddValues(graph, __func__, out_results, result_count, [&](Editor& e) {
-    return e.Add(Op::kCall, e.Operands(arguments, argument_count),
-                 {{Attr::kDerivative, Derivative::kRecompute}}, {e.Region(callee)});
+    return e.AddControlFlow(Op::kCall, e.Operands(arguments, argument_count), {callee},
+                            {{Attr::kDerivative, Derivative::kRecompute}});
   });
 }
 

@@ -19,6 +19,7 @@
 #include "jitc/cpp/ops.hpp"
 #include "jitc/cpp/random.hpp"
 #include "jitc/cpp/size_ops.hpp"
+#include "jitc/cpp/transform.hpp"
 #include "jitc/cpp/view.hpp"
 
 #endif  // JITC_JITC_HPP_

@@ -17,7 +17,8 @@ using terms::Term;
 using terms::Terms;
 using Literals = std::vector<Literal>;
 
-GraphPtr Function(const std::vector<TensorType>& types, absl::FunctionRef<Terms(const Terms&)> body) {
+GraphPtr Function(const std::vector<TensorType>& types,
+                  absl::FunctionRef<Terms(const Terms&)> body) {
   return MakeGraph(types, [&](Builder& b, const Values& x) {
     return terms::ToValues(body(terms::ToTerms(b, x)));
   });
@@ -44,7 +45,9 @@ void CheckAll(const GraphPtr& graph, const Literals& inputs) {
   CHECK(CheckVmap(vjp, {more, more}, 3) == absl::OkStatus());
 }
 
-std::string Refusal(const absl::StatusOr<GraphPtr>& result) { return std::string(result.status().message()); }
+std::string Refusal(const absl::StatusOr<GraphPtr>& result) {
+  return std::string(result.status().message());
+}
 
 TEST_CASE("elementwise functions have first and second derivatives", "[transform]") {
   for (int i = 0; i < kOpCount; ++i) {
@@ -53,15 +56,18 @@ TEST_CASE("elementwise functions have first and second derivatives", "[transform
     for (const DType dtype : {DType::kF64, DType::kC128}) {
       const bool has_order = info.op == Op::kPolygamma || info.op == Op::kZeta;
       const bool lacks_complex = info.op == Op::kRemainder || info.op == Op::kClamp;
-      if (!Contains(info.dtypes, dtype) || info.op == Op::kSelect || (lacks_complex && IsComplex(dtype))) continue;
+      if (!Contains(info.dtypes, dtype) || info.op == Op::kSelect ||
+          (lacks_complex && IsComplex(dtype)))
+        continue;
       CAPTURE(info.name, Name(dtype));
-      const GraphPtr graph = Function(std::vector<TensorType>(info.arity, {dtype, {5}}), [&](Terms x) {
-        if (has_order) x = {x[0].Filled(2), x[1] + 1};
-        if (info.op == Op::kAcosh) x[0] = x[0] + 1;
-        if (info.op == Op::kBesselI1e) x[0] = (x[0] - 0.5) * 300;
-        const Term y = Add(info.op, x)[0];
-        return Terms{y.dtype() == DType::kBool ? Select(y, x[0], -x[0]) : y};
-      });
+      const GraphPtr graph =
+          Function(std::vector<TensorType>(info.arity, {dtype, {5}}), [&](Terms x) {
+            if (has_order) x = {x[0].Filled(2), x[1] + 1};
+            if (info.op == Op::kAcosh) x[0] = x[0] + 1;
+            if (info.op == Op::kBesselI1e) x[0] = (x[0] - 0.5) * 300;
+            const Term y = Add(info.op, x)[0];
+            return Terms{y.dtype() == DType::kBool ? Select(y, x[0], -x[0]) : y};
+          });
       CheckAll(graph, RandomInputs(*graph, 1, {.low = 0.2, .high = 0.8}));
     }
   }
@@ -90,24 +96,28 @@ TEST_CASE("linear algebra has first and second derivatives", "[transform]") {
   });
   if (shape[last - 1] >= shape[last]) {
     check("q", [](Term a) { return Add(Op::kHouseholderProduct, Add(Op::kQr, {a})); });
-    check("reflectors", [](Term a) {
-      return Add(Op::kHouseholderProduct, {a * 0.5, Add(Op::kQr, {a})[1]});
-    });
+    check("reflectors",
+          [](Term a) { return Add(Op::kHouseholderProduct, {a * 0.5, Add(Op::kQr, {a})[1]}); });
   }
   if (shape[last - 1] != shape[last]) return;
   for (const bool lower : {false, true}) {
     check("eigh", [&](Term a) {
-      const Terms f = Add(Op::kEigh, {a}, {{Attr::kLower, lower}, {Attr::kVectors, Vectors::kThin}});
+      const Terms f =
+          Add(Op::kEigh, {a}, {{Attr::kLower, lower}, {Attr::kVectors, Vectors::kThin}});
       return Terms{f[0], size(f[1])};
     });
     check("cholesky", [&](Term a) {
-      const Term square = a.With(Matmul(a.builder(), a, terms::Apply(Op::kConj, Transpose(a, {0, 2, 1}))));
+      const Term square =
+          a.With(Matmul(a.builder(), a, terms::Apply(Op::kConj, Transpose(a, {0, 2, 1}))));
       return Add(Op::kCholesky, {square + a * 0.01}, {{Attr::kLower, lower}});
     });
-    for (const TransposeKind kind : {TransposeKind::kNone, TransposeKind::kTranspose, TransposeKind::kAdjoint}) {
+    for (const TransposeKind kind :
+         {TransposeKind::kNone, TransposeKind::kTranspose, TransposeKind::kAdjoint}) {
       check("solve", [&](Term a) {
         return Add(Op::kTriangularSolve, {a + 3, Sin(a)},
-                   {{Attr::kLower, lower}, {Attr::kLeftSide, lower == is_known}, {Attr::kTranspose, kind},
+                   {{Attr::kLower, lower},
+                    {Attr::kLeftSide, lower == is_known},
+                    {Attr::kTranspose, kind},
                     {Attr::kUnitDiagonal, kind == TransposeKind::kTranspose}});
       });
     }
@@ -115,9 +125,8 @@ TEST_CASE("linear algebra has first and second derivatives", "[transform]") {
 }
 
 TEST_CASE("Q and R still multiply to the tangent at the identity", "[transform]") {
-  const GraphPtr graph = Function({F64({2, 2})}, [](const Terms& x) {
-    return Add(Op::kHouseholderProduct, Add(Op::kQr, x));
-  });
+  const GraphPtr graph = Function(
+      {F64({2, 2})}, [](const Terms& x) { return Add(Op::kHouseholderProduct, Add(Op::kQr, x)); });
   const Literals inputs = {Floats(F64({2, 2}), {1, 0, 0, 1}), Floats(F64({2, 2}), {0, 0, 1, 0})};
   CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(Jvp(graph)), inputs))[1],
              AllClose(Floats(F64({2, 2}), {0, -1, 1, 0}), {.absolute = 1e-12}));
@@ -128,9 +137,10 @@ TEST_CASE("running products and maxima of any length have derivatives", "[transf
   const bool is_reverse = GENERATE(false, true);
   const GraphPtr graph = Function({F64({kUnknownDim})}, [&](const Terms& x) {
     const Terms operands = {x[0], Scalar(x[0], DType::kF64, 0.3)};
-    return Terms{Add(Op::kScan, operands, {{Attr::kDimension, 0}, {Attr::kReverse, is_reverse}},
-                     {Combiner(op, DType::kF64)})[0],
-                 Add(Op::kReduce, operands, {{Attr::kDimensions, Dims{0}}}, {Combiner(op, DType::kF64)})[0]};
+    return Terms{
+        Add(Op::kScan, operands, {{Attr::kDimension, 0}, {Attr::kReverse, is_reverse}},
+            {Combiner(op, DType::kF64)})[0],
+        Add(Op::kReduce, operands, {{Attr::kDimensions, Dims{0}}}, {Combiner(op, DType::kF64)})[0]};
   });
   CheckAll(graph, {Floats(F64({5}), {0.5, 0, 1.5, -2, 0.7})});
 }
@@ -139,7 +149,8 @@ TEST_CASE("a branch that is not selected contributes no NaN", "[transform]") {
   const GraphPtr graph = Function({F64({3})}, [](const Terms& x) {
     return Terms{Select(x[0] > 0, Log(x[0]) * Sqrt(x[0]), x[0] * 2)};
   });
-  CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(Vjp(graph)), {Floats(F64({3}), {-1, 0, 1}), Floats(F64({3}), {1, 1, 1})})),
+  CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(Vjp(graph)),
+                                     {Floats(F64({3}), {-1, 0, 1}), Floats(F64({3}), {1, 1, 1})})),
              AllClose(Floats(F64({3}), {2, 2, 1})));
 }
 
@@ -152,13 +163,17 @@ GraphPtr Recurrence(absl::FunctionRef<Term(const Terms&)> goes_on) {
     return Terms{s[0] + 1, terms::Apply(Op::kTanh, s[1] * s[2] + element), s[2], s[3]};
   });
   return Function({state[1], state[2], state[3]}, [&](const Terms& x) {
-    return Terms{Add(Op::kWhile, {Scalar(x[0], DType::kI32, 0), x[0], x[1], x[2]}, {}, {condition, body})[1]};
+    return Terms{Add(Op::kWhile, {Scalar(x[0], DType::kI32, 0), x[0], x[1], x[2]}, {},
+                     {condition, body})[1]};
   });
 }
 
 TEST_CASE("reverse mode runs a loop whose steps can be counted or bounded", "[transform]") {
-  const Literals inputs = {Floats(F64(), {0.1}), Floats(F64(), {0.9}), Floats(F64({4}), {0.1, 0.2, 0.9, 0.3})};
-  const auto length = [](Term x) { return Add(Op::kGetDimensionSize, {x}, {{Attr::kDimension, 0}})[0]; };
+  const Literals inputs = {Floats(F64(), {0.1}), Floats(F64(), {0.9}),
+                           Floats(F64({4}), {0.1, 0.2, 0.9, 0.3})};
+  const auto length = [](Term x) {
+    return Add(Op::kGetDimensionSize, {x}, {{Attr::kDimension, 0}})[0];
+  };
   CheckAll(Recurrence([](const Terms& s) { return s[0] < 3; }), inputs);
   CheckAll(Recurrence([](const Terms& s) { return s[0] < 0; }), inputs);
   CheckAll(Recurrence([&](const Terms& s) { return length(s[3]) > s[0]; }), inputs);
@@ -182,19 +197,25 @@ TEST_CASE("a loop keeps a row for each step, not a copy of what it reads", "[tra
 
 TEST_CASE("a call may stop, repeat or replace its derivative", "[transform]") {
   const GraphPtr cube = Function({F64()}, [](const Terms& x) { return Terms{x[0] * x[0] * x[0]}; });
-  const GraphPtr backward = Function({F64(), F64()}, [](const Terms& x) { return Terms{x[0] * x[1] * 7}; });
-  const GraphPtr forward = Function({F64(), F64()}, [](const Terms& x) { return Terms{x[0], x[0] * x[1] * 9}; });
-  const auto [derivative, rule, slope] = GENERATE_COPY(table<Derivative, GraphPtr, double>(
-      {{Derivative::kZero, nullptr, 0}, {Derivative::kRecompute, nullptr, 12},
-       {Derivative::kVjpRule, backward, 14}, {Derivative::kJvpRule, forward, 18}}));
+  const GraphPtr backward =
+      Function({F64(), F64()}, [](const Terms& x) { return Terms{x[0] * x[1] * 7}; });
+  const GraphPtr forward =
+      Function({F64(), F64()}, [](const Terms& x) { return Terms{x[0], x[0] * x[1] * 9}; });
+  const auto [derivative, rule, slope] =
+      GENERATE_COPY(table<Derivative, GraphPtr, double>({{Derivative::kZero, nullptr, 0},
+                                                         {Derivative::kRecompute, nullptr, 12},
+                                                         {Derivative::kVjpRule, backward, 14},
+                                                         {Derivative::kJvpRule, forward, 18}}));
   std::vector<GraphPtr> regions = {cube};
   if (rule) regions.push_back(rule);
   const Attributes attrs = {{Attr::kDerivative, derivative}};
-  const GraphPtr graph = Function({F64()}, [&](const Terms& x) { return Add(Op::kCall, x, attrs, regions); });
+  const GraphPtr graph =
+      Function({F64()}, [&](const Terms& x) { return Add(Op::kCall, x, attrs, regions); });
   const Literals expected = {Floats(F64(), {8}), Floats(F64(), {slope})};
   const Literal two = Floats(F64(), {2});
   CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(ValueAndGrad(graph, {0})), {two})), AllClose(expected));
-  CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(Jvp(graph)), {two, Floats(F64(), {1})})), AllClose(expected));
+  CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(Jvp(graph)), {two, Floats(F64(), {1})})),
+             AllClose(expected));
   const GraphPtr mapped = Unwrap(Vjp(Unwrap(Vmap(graph, {0}, kUnknownDim))));
   CHECK_THAT(Unwrap(RunUnspecialized(mapped, {Floats(F64({2}), {2, 2}), Floats(F64({2}), {1, 2})})),
              AllClose(Floats(F64({2}), {slope, 2 * slope})));
@@ -204,7 +225,8 @@ TEST_CASE("an op with no derivative is an error only where one is needed", "[tra
   const auto with_call = [](bool is_needed) {
     return Function({F32()}, [&](const Terms& x) {
       x[0].builder().set_location({std::make_shared<std::string>("model.c"), 12, 3});
-      const Term y = Add(Op::kCustomCall, x, {{Attr::kTarget, std::string("mine")}, ResultTypesAttribute({F32()})})[0];
+      const Term y = Add(Op::kCustomCall, x,
+                         {{Attr::kTarget, std::string("mine")}, ResultTypesAttribute({F32()})})[0];
       return Terms{is_needed ? y : Select(y > 0, x[0], -x[0])};
     });
   };
@@ -216,9 +238,12 @@ TEST_CASE("an op with no derivative is an error only where one is needed", "[tra
   }
 }
 
-TEST_CASE("a float may be rebuilt from a sign or an exponent, but not from a mantissa", "[transform]") {
+TEST_CASE("a float may be rebuilt from a sign or an exponent, but not from a mantissa",
+          "[transform]") {
   const auto masked = [](double mask) {
-    return Function({F32()}, [&](const Terms& x) { return Terms{x[0] * Bitcast(Bits(x[0]) & mask, DType::kF32)}; });
+    return Function({F32()}, [&](const Terms& x) {
+      return Terms{x[0] * Bitcast(Bits(x[0]) & mask, DType::kF32)};
+    });
   };
   for (const auto transform : {Jvp, Vjp}) {
     CHECK(transform(masked(0xff800000)).ok());
@@ -236,13 +261,15 @@ TEST_CASE("a mask's kept elements pass their derivatives on", "[transform]") {
 }
 
 TEST_CASE("transformations check what they are given", "[transform]") {
-  const GraphPtr graph = Function({F32({kUnknownDim}), I32()}, [](const Terms& x) { return Terms{Sin(x[0])}; });
+  const GraphPtr graph =
+      Function({F32({kUnknownDim}), I32()}, [](const Terms& x) { return Terms{Sin(x[0])}; });
   CHECK_THAT(Refusal(ValueAndGrad(graph, {0})), Contains("scalar float"));
   CHECK_THAT(Refusal(Vmap(graph, {0}, 2)), Contains("each of the 2 parameters"));
   CHECK_THAT(Refusal(Vmap(graph, {2, 0}, 2)), Contains("its dimension 2"));
   CHECK_THAT(Refusal(Vmap(graph, {kNotMapped, kNotMapped}, 2)), Contains("a parameter to map"));
   const Literals inputs = {Floats(F32({2}), {1, 2}), Ints(I32(), {0}), Floats(F32({1}), {1})};
-  CHECK_THAT(RunUnspecialized(Unwrap(Vjp(graph)), inputs).status().ToString(), Contains("has size 1 in axis 0, but needs 2"));
+  CHECK_THAT(RunUnspecialized(Unwrap(Vjp(graph)), inputs).status().ToString(),
+             Contains("has size 1 in axis 0, but needs 2"));
   const GraphPtr scalar = Function({F32(), I32()}, [](const Terms& x) { return Terms{x[0]}; });
   CHECK_THAT(Refusal(ValueAndGrad(scalar, {1})), Contains("has no gradient"));
   CHECK_THAT(Refusal(ValueAndGrad(scalar, {2})), Contains("no parameter 2"));

@@ -42,7 +42,8 @@ absl::StatusOr<GraphPtr> InDoubles(const Graph& graph, bool shows_all) {
   }
   Values results = Replay(b, graph, parameters, [&](const Node& node, ValueSpan x) -> Values {
     Attributes attrs = node.attrs;
-    if (attrs.Has(Attr::kDType)) attrs.Set({Attr::kDType, Doubled(attrs.Enum<DType>(Attr::kDType))});
+    if (attrs.Has(Attr::kDType))
+      attrs.Set({Attr::kDType, Doubled(attrs.Enum<DType>(Attr::kDType))});
     if (attrs.Has(Attr::kValue)) attrs.Set({Attr::kValue, Tamed(attrs.literal())});
     // Its derivative is that of the identity, which differences do not show.
     if (node.op == Op::kReducePrecision) return {x[0]};

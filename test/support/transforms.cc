@@ -96,8 +96,10 @@ absl::StatusOr<Coverage> CheckDerivatives(const GraphPtr& graph, const Literals&
     if (IsInexact(x.type().dtype)) tangents.push_back(RandomLiteral(x.type(), ++seed * 7919));
   }
   JITC_ASSIGN_OR_RETURN(const Literals values, RunUnspecialized(graph, inputs));
-  JITC_ASSIGN_OR_RETURN(const Literals after, RunUnspecialized(graph, Moved(inputs, tangents, kStep)));
-  JITC_ASSIGN_OR_RETURN(const Literals before, RunUnspecialized(graph, Moved(inputs, tangents, -kStep)));
+  JITC_ASSIGN_OR_RETURN(const Literals after,
+                        RunUnspecialized(graph, Moved(inputs, tangents, kStep)));
+  JITC_ASSIGN_OR_RETURN(const Literals before,
+                        RunUnspecialized(graph, Moved(inputs, tangents, -kStep)));
   JITC_ASSIGN_OR_RETURN(const GraphPtr jvp, Jvp(graph));
   JITC_ASSIGN_OR_RETURN(const Literals duals, RunUnspecialized(jvp, Both(inputs, tangents)));
 

@@ -32,7 +32,8 @@ std::vector<Value> CallWith(Op op, const Graph& callee, Values arguments, const 
 inline Graph Vjp(const Graph& graph) { return detail::Transformed(jitc_graph_vjp, graph); }
 inline Graph Jvp(const Graph& graph) { return detail::Transformed(jitc_graph_jvp, graph); }
 inline Graph ValueAndGrad(const Graph& graph, Dims parameters) {
-  return detail::Transformed(jitc_graph_value_and_grad, graph, parameters.data(), parameters.size());
+  return detail::Transformed(jitc_graph_value_and_grad, graph, parameters.data(),
+                             parameters.size());
 }
 inline Graph Vmap(const Graph& graph, Dims axes, int64_t size = JITC_UNKNOWN_DIM) {
   return detail::Transformed(jitc_graph_vmap, graph, axes.data(), axes.size(), size);

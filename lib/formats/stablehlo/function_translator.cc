@@ -392,6 +392,15 @@ class FunctionTranslator {
       return InvalidArgument("a composite needs a name and a decomposition");
     }
     const GraphPtr& decomposition = translation_.functions.at(*callee);
+    if (*name == kSteeredCall) {
+      NodeParts call{Op::kCall,
+                     NestedAttrs(source, "composite_attributes"),
+                     TensorsOf(source.operands),
+                     {decomposition}};
+      if (const auto rule = RuleOf(source))
+        call.regions.push_back(translation_.functions.at(*rule));
+      return AddNode(b, std::move(call), result);
+    }
     const std::optional<Op> op = FindComposite(*name);
     if (!op) return b.Call(decomposition, TensorsOf(source.operands));
 

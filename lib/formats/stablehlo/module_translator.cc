@@ -25,6 +25,7 @@ void CollectCalls(MlirRegion& region, std::vector<CallSite>& calls) {
   for (MlirOp& op : region.ops) {
     UnwrapComposite(op);
     if (const auto callee = CalleeOf(op)) calls.push_back({*callee, op.position});
+    if (const auto rule = RuleOf(op)) calls.push_back({*rule, op.position});
     for (MlirRegion& inner : op.regions) CollectCalls(inner, calls);
   }
 }

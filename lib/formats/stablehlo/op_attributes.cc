@@ -31,7 +31,7 @@ constexpr std::string_view kOrders[] = {"NOTYPE", "TOTALORDER", "FLOAT", "SIGNED
 constexpr AttrSpelling kSpellings[] = {
     {Attr::kAlgorithm, "rng_algorithm", kEnum, kRequired, {}, {"rng_algorithm", kAlgorithms}},
     {Attr::kBatchGroups, "batch_group_count", kInt64},
-    {Attr::kDerivative, "jitc.derivative", kInt64, kOptional},
+    {Attr::kDerivative, "derivative", kInt64, kOptional},
     {Attr::kDimension, "iota_dimension", kInt64, kRequired, kOps<Op::kIota, Op::kDynamicIota>},
     {Attr::kDimension, "dimension", kInt64, kOptional, kOps<Op::kSort>},
     {Attr::kDimension, "dimension", kInt64},

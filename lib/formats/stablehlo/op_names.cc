@@ -234,6 +234,14 @@ void UnwrapComposite(MlirOp& op) {
   op.attrs.assign(attrs.begin(), attrs.end());
 }
 
+std::optional<std::string_view> RuleOf(const MlirOp& op) {
+  const auto* name = FindAs<std::string_view>(op.attrs, "name");
+  if (op.name != "stablehlo.composite" || name == nullptr || *name != kSteeredCall) return {};
+  const auto* wrapped = FindAs<AttrDictionary>(op.attrs, "composite_attributes");
+  const auto* rule = wrapped != nullptr ? FindAs<std::string_view>(*wrapped, "rule") : nullptr;
+  return rule != nullptr ? std::optional(*rule) : std::nullopt;
+}
+
 std::string_view CustomCallTarget(Op op) {
   for (const auto& [name, custom] : kCustomCallOps) {
     if (custom == op) return name;

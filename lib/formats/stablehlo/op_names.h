@@ -52,6 +52,11 @@ void UnwrapComposite(MlirOp& op);
 // Empty unless `op` exists in StableHLO only as a custom call.
 std::string_view CustomCallTarget(Op op);
 
+// The composite for a call that says how it is differentiated. Its attribute `rule` may name a
+// function.
+inline constexpr std::string_view kSteeredCall = "jitc.call";
+std::optional<std::string_view> RuleOf(const MlirOp& op);
+
 // The op of our own or of CHLO that a composite of this name wraps.
 std::optional<Op> FindComposite(std::string_view name);
 

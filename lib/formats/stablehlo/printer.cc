@@ -168,6 +168,7 @@ class FunctionPrinter {
     if (node.info().dialect == "jitc") return Composite(node, name);
     switch (node.op) {
       case Op::kCall:
+        if (node.attrs.Flag(Attr::kDerivative)) return SteeredCall(node);
         return Call(node.regions[0], node.operands, node);
       case Op::kCase:
       case Op::kIf:
@@ -223,6 +224,16 @@ class FunctionPrinter {
 
   void Call(const GraphPtr& callee, ValueSpan arguments, const Node& node) {
     Write("func.call {}({}) : {}", Symbol(callee), Names(arguments), Signature(arguments, node));
+  }
+
+  void SteeredCall(const Node& node) {
+    std::vector<std::string> attrs = AttributeEntries(node);
+    if (node.regions.size() > 1) {
+      attrs.push_back("rule = " + Quoted(functions_.NameFor(node.regions[1])));
+    }
+    Write("stablehlo.composite \"{}\" {} {{composite_attributes ={}, decomposition = {}}} : {}",
+          kSteeredCall, Names(node.operands), Dictionary(attrs), Symbol(node.regions[0]),
+          Signature(node.operands, node));
   }
 
   // StableHLO's branches take no arguments. Calls keep the arguments' order for the reader.

@@ -241,7 +241,10 @@ class ModuleWriter {
   Operation Translate(const Node& node, Indices operands, Index first_inner) {
     Operation op = {Name(node.op), Place(node.location), AttributesOf(node), Types(node.types),
                     std::move(operands)};
-    if (node.op == Op::kCall) {
+    if (node.attrs.Flag(Attr::kDerivative)) {
+      if (node.regions.size() > 1) op.attrs.emplace_back("rule", Symbol(node.regions[1]));
+      WrapInComposite(op, kSteeredCall, node.regions[0], 0);
+    } else if (node.op == Op::kCall) {
       op.attrs = {{"callee", Symbol(node.regions[0])}};
     } else if (node.op == Op::kCustomCall) {
       op.attrs.emplace_back("has_side_effect", encoder_.Bool(false));
@@ -291,12 +294,17 @@ class ModuleWriter {
         is_chlo ? decompose_(node) : DecompositionOf(node);
     status_.Update(WithLocation(decomposition.status(), node.location));
     if (!decomposition.ok()) return;
+    // XLA takes a CHLO composite for the op itself only at version 1.
+    WrapInComposite(op, QualifiedName(node.op), *decomposition, is_chlo ? 1 : 0);
+  }
+
+  void WrapInComposite(Operation& op, std::string_view name, const GraphPtr& decomposition,
+                       int version) {
     op.stem = "composite";
     op.attrs = {{"composite_attributes", encoder_.Dictionary(op.attrs)},
-                {"decomposition", Symbol(*decomposition)},
-                {"name", encoder_.Text(QualifiedName(node.op))},
-                // XLA takes a CHLO composite for the op itself only at version 1.
-                {"version", encoder_.Integer(DType::kI32, is_chlo ? 1 : 0)}};
+                {"decomposition", Symbol(decomposition)},
+                {"name", encoder_.Text(name)},
+                {"version", encoder_.Integer(DType::kI32, version)}};
   }
 
   ChloDecomposer decompose_;
