@@ -38,6 +38,7 @@ end
     abs.(complex.(x, y)), angle.(cis.(x)), real(exp.(im .* x))
     float(k), Float32.(x), eltype(B)(0.5) .* B, x .+ eps(eltype(x))
     x == y, x ≈ x .+ 1.0e-12, isequal(x, x), 4 in k, iszero(x), x .≈ y
+    (x .> 0) .&& (y .> 1), 0 .< x .< 1, minmax(x[1], 0), allunique(k), allequal(k), invperm(sortperm(x))
     ifelse(sum(x) > 0, x, y), replace(k, 1 => 0), map(+, x, y)
     """
 )
@@ -59,6 +60,7 @@ end
     r = reshape(A, :); t = A'; r[2] = 9; t[3, :] .= 0; (t .+ 0, r .+ 0)
     z = x[:]; z .= 0; w = A[:, :]; w .= 0; (x, A)
     copyto!(x, y); copy!(y, 2y); map!(abs2, y, x); sort!(x); reverse!(y); clamp!(A, 0, 1)
+    z = +x; z .= 0; w = convert(Vector{Float64}, y); w .= 0; view(A, 3) .= 1; sum!(x, A); B[2, 2, 1] = x[3, 1]
     mul!(y, A, x); mul!(x, A, y, 2, 3); axpy!(2, x, y); rmul!(B, 2)
     """
 )
@@ -80,7 +82,7 @@ end
 
 @testset "arrangements" test_expressions(
     """
-    [x; y], [x y], [A x; y' 1], stack([x, y]), stack((x, y); dims = 1), reduce(hcat, [x, y])
+    [x; y], [1; 2; x], [x' y'] * [x; y], [x y], [A x; y' 1], stack([x, y]), stack((x, y); dims = 1), reduce(hcat, [x, y])
     repeat(x, 2), repeat(x, 1, 3), repeat(B; inner = (2, 1), outer = (1, 2))
     circshift(x, 3), circshift(A, (1, -2)), circshift(x, k[2]), reverse(A; dims = 2)
     permutedims(B), permutedims(x), PermutedDimsArray(B, (2, 1)), selectdim(A, 2, 3), vec(B)
@@ -96,16 +98,16 @@ end
     dot(x, y), x ⋅ y, x' * y, x' * A * y, dot(x, A, y), dot(A, A), x * y', (2x' - y') * x, (x' * A)'
     norm(x), norm(B), norm(x, 1), norm(x, Inf), norm(k, 3), norm(1.0e200x), normalize(x), opnorm(A, 1)
     A * B, B' * x, A^3, ones(3, 2)' * B', ones(3)' * B[1, :], B * Diagonal([1, 2, 3])
-    tr(A), diag(A), diag(B, -1), diagm(x), triu(A), tril(B, 1), kron(x, y), kron(B, B), cross(x[1:3], y[1:3])
+    tr(A), diag(A), diag(B, -1), diagm(x), diagm(0 => x, -1 => y[2:end]), triu(A), tril(B, 1), kron(x, y), kron(B, B), cross(x[1:3], y[1:3])
     A + I, A - 2I, I - A, x[1] * I + A, one(A), Diagonal(x) * A, A * Diagonal(x), Diagonal(y) \\ x
     Symmetric(A) * x, UpperTriangular(A) * x, issymmetric(A + A'), istriu(A)
     UpperTriangular(A) \\ x, LowerTriangular(A)' \\ B, UnitLowerTriangular(A) \\ x, inv(LowerTriangular(A))
     F = cholesky(A' * A); F.L, F.U, F \\ x, logdet(F), inv(F)
     A \\ x, A \\ B, x' / A, B \\ x, inv(A), det(A), logdet(A), logabsdet(-A)
-    L, U, p = F = lu(reverse(A; dims = 1)); L, U, p, F \\ x, det(F)
+    L, U, p = F = lu(reverse(A; dims = 1)); L, U, p, F.P, F \\ x, det(F)
     Q, R = F = qr(B); abs.(R), abs.(Matrix(Q)), Q * R, abs.(Q' * B[:, 1])[1:3], F \\ B
     λ, V = eigen(Symmetric(A)); λ, V * Diagonal(λ) * V', eigvals(A + A'), eigmax(Symmetric(A, :L))
-    U, S, V = svd(B); S, U * Diagonal(S) * V', svdvals(A), pinv(B), rank(B), cond(A), opnorm(B)
+    U, S, V = svd(B); S, U * Diagonal(S) * V', svdvals(A), pinv(B), svd(A) \\ x, rank(B), cond(A), opnorm(B)
     Z = complex.(A, A'.^2 ./ 30); Z \\ x, det(Z), dot(Z, A), eigvals(Hermitian(Z)), cholesky(Z' * Z).U, Z[:, 1]' * Z[:, 2]
     """
 )

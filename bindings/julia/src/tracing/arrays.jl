@@ -66,7 +66,7 @@ Base.Array(x::TracedArray) = collect(x)
 Base.Array{<:Any, N}(x::TracedArray{<:Any, N}) where {N} = collect(x)
 Base.Array{T}(x::TracedArray) where {T} = converted(T, collect(x))
 Base.Array{T, N}(x::TracedArray{<:Any, N}) where {T, N} = converted(T, collect(x))
-Base.convert(A::Type{<:Array}, x::TracedArray) = A(x)
+Base.convert(A::Type{<:Array}, x::TracedArray{T, N}) where {T, N} = x isa ComputedArray && Array{T, N} <: A ? x : A(x)
 Base.float(x::TracedArray{T}) where {T} = is_inexact(T) ? x : converted(float(T), x)
 
 Base.show(io::IO, x::TracedArray) = print(io, "a traced ", ArrayType(plain_eltype(x), x.size))
@@ -117,6 +117,7 @@ for f in (:+, :-), (A, B) in ((TracedArray, TracedArray), (TracedArray, Array), 
         return structure(a) === structure(b) ? shaped_like(a, $f.(a, b)) : $f.(a, b)
     end
 end
+Base.:+(x::TracedArray) = shaped_like(x, .+x)
 Base.:-(x::TracedArray) = shaped_like(x, .-x)
 Base.:*(a::Number, x::TracedArray) = shaped_like(x, a .* x)
 Base.:*(x::TracedArray, a::Number) = shaped_like(x, x .* a)

@@ -51,6 +51,9 @@ end
 for (f, pure) in (:sort! => :sort, :reverse! => :reverse, :clamp! => :((x, low, high) -> clamp.(x, low, high)))
     @eval Base.$f(x::TracedArray, arguments...; settings...) = x .= $pure(x, arguments...; settings...)
 end
+for (f, reduction) in (:sum! => sum, :prod! => prod, :maximum! => maximum, :minimum! => minimum)
+    @eval Base.$f(result::TracedArray, x::TracedArray) = result .= $reduction(x; dims = findall(dim -> size(result, dim) === 1, 1:ndims(x)))
+end
 Base.cumsum!(destination::TracedArray, x::TracedArray; settings...) = copy!(destination, cumsum(x; settings...))
 
 function Base.setindex!(x::TracedArray, new, indices::Index...)
@@ -75,12 +78,11 @@ function assign!(x::TracedArray{T}, new, indices::Tuple) where {T}
     elseif length(indices) == 1 && is_mask(only(indices))
         return store!(x, ifelse.(reshaped(converted(Bool, only(indices)), size(x)), new, x))
     end
-    is_linear = length(indices) != ndims(x)
-    target = is_linear ? vec(x) : x
-    is_linear && (indices = (only(indices) isa AbstractArray ? vec(only(indices)) : only(indices),))
+    target = length(indices) == 1 ? vec(x) : with_rank(x, length(indices))
+    length(indices) == 1 && only(indices) isa AbstractArray && (indices = (vec(only(indices)),))
     is_block = has_known_size(target) && has_known_size(old) && all(i -> i isa Union{Size, Colon, AbstractUnitRange{Int}}, indices)
     updated = is_block ? with_block(target, new, indices) : with_scattered(target, new, indices)
-    return store!(x, is_linear ? reshaped(updated, size(x)) : updated)
+    return store!(x, reshaped(updated, size(x)))
 end
 
 function with_block(x::TracedArray, new, indices)

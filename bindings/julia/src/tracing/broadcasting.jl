@@ -19,6 +19,11 @@ elements(x, _) = x
 
 has_known_size(broadcast::Broadcast.Broadcasted) = all(has_known_size, broadcast.args)
 
+# `.&&` and `.||` evaluate both sides, which is harmless where nothing can throw.
+for (f, op) in (Broadcast.andand => &, Broadcast.oror => |), B in (Any, Broadcast.Broadcasted)
+    @eval Broadcast.broadcasted(::typeof($f), a::Union{TracedArray, Broadcast.Broadcasted{TracedStyle}}, b::$B) = Broadcast.broadcasted($op, a, b)
+end
+
 # Base cannot compare sizes that vary, so `copy` leaves that to the library.
 function Broadcast.instantiate(broadcast::Broadcast.Broadcasted{TracedStyle})
     return has_known_size(broadcast) ? (@invoke Broadcast.instantiate(broadcast::Broadcast.Broadcasted)) : broadcast

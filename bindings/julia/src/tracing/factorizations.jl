@@ -9,9 +9,10 @@ structure(::Union{UpperTriangular, UnitUpperTriangular}) = :upper
 structure(::Union{LowerTriangular, UnitLowerTriangular}) = :lower
 
 is_square(a) = (size(a, 1) == size(a, 2)) === true
+require_same_rows(a, b) = require(size(a, 1) == size(b, 1), DimensionMismatch("the two sides of a system differ in their numbers of rows"))
 
 function solved(a::AbstractMatrix, b::AbstractVecOrMat)
-    require(size(a, 1) == size(b, 1), DimensionMismatch("the two sides of a system differ in their numbers of rows"))
+    require_same_rows(a, b)
     kind, T = structure(a), float(promote_type(plain_eltype(a), plain_eltype(b)))
     kind === :diagonal && return diag(a) .\ b
     left, right = converted(T, a), converted(T, b)
@@ -28,6 +29,7 @@ for Traced in (TracedVector, TracedMatrix), Other in (TracedMatrix, Matrix, Diag
     @eval Base.:\(a::$Other, b::$Traced) = solved(a, b)
 end
 Base.:\(a::TracedMatrix, b::AbstractVecOrMat) = solved(a, b)
+Base.:/(a::TracedMatrix, b::TracedMatrix) = copy((b' \ a')')
 
 function Base.inv(a::TracedMatrix)
     structure(a) === :diagonal && return Diagonal(inv.(parent(a)))
@@ -57,7 +59,10 @@ children(factors::Factors) = getfield(factors, :parts)
 map_children(f::F, factors::Factors{Kind}) where {F, Kind} = Factors{Kind}(map(f, children(factors)))
 
 Base.propertynames(factors::Factors) = keys(children(factors))
-Base.getproperty(factors::Factors, name::Symbol) = getproperty(children(factors), name)
+function Base.getproperty(factors::Factors{Kind}, name::Symbol) where {Kind}
+    (Kind, name) === (:lu, :P) && return converted(eltype(factors.L), factors.p .== transpose(positions(factors.p)))
+    return getproperty(children(factors), name)
+end
 Base.iterate(factors::Factors, state...) = iterate(children(factors), state...)
 
 "`a` as floats. Unless its type makes it Hermitian, the call checks that it is, up to rounding."
@@ -84,11 +89,10 @@ function LinearAlgebra.lu(a::TracedMatrix; check::Bool = true)
     L, U = with_diagonal(tril(both[:, 1:k]), one(eltype(both))), triu(both[1:k, :])
     return Factors{:lu}(; L, U, p)
 end
-Base.:\(f::Factors{:lu}, b::AbstractVecOrMat) = UpperTriangular(f.U) \ (LowerTriangular(f.L) \ along(same_rows(f.L, b), 1, f.p))
 
-function same_rows(a, b)
-    require(size(a, 1) == size(b, 1), DimensionMismatch("the two sides of a system differ in their numbers of rows"))
-    return converted(eltype(b), b)
+function Base.:\(f::Factors{:lu}, b::AbstractVecOrMat)
+    require_same_rows(f.L, b)
+    return UpperTriangular(f.U) \ (LowerTriangular(f.L) \ along(traced(value_of(b)), 1, f.p))
 end
 
 function permutation_sign(p::TracedVector)
@@ -127,18 +131,20 @@ LinearAlgebra.svdvals(a::TracedMatrix) = svd(a).S
 
 Base.inv(f::Union{Factors{:cholesky}, Factors{:lu}}) = f \ one(f.U)
 
-"Which singular values of `a` are more than rounding errors."
-function is_significant(values::TracedVector{T}, a, atol::Real, rtol) where {T}
-    relative = something(rtol, atol > 0 ? 0 : min(size(a)...) * eps(T))
-    return values .> max(atol, relative * first(values))
+"Which singular values are more than rounding errors."
+function is_significant(values::TracedVector{T}, atol::Real, rtol) where {T}
+    return values .> max(atol, something(rtol, atol > 0 ? 0 : length(values) * eps(T)) * first(values))
 end
 
-LinearAlgebra.rank(a::TracedMatrix; atol::Real = 0, rtol = nothing) = count(is_significant(svdvals(a), a, atol, rtol))
+LinearAlgebra.rank(a::TracedMatrix; atol::Real = 0, rtol = nothing) = count(is_significant(svdvals(a), atol, rtol))
 
-function LinearAlgebra.pinv(a::TracedMatrix; atol::Real = 0, rtol = nothing)
-    U, S, V = svd(a)
-    return V * (ifelse.(is_significant(S, a, atol, rtol), inv.(S), zero(eltype(S))) .* U')
+function pseudoinverse((U, S, V)::Factors{:svd}, atol::Real, rtol)
+    k = length(S)
+    return V[:, 1:k] * (ifelse.(is_significant(S, atol, rtol), inv.(S), zero(eltype(S))) .* U[:, 1:k]')
 end
+LinearAlgebra.pinv(a::TracedMatrix; atol::Real = 0, rtol = nothing) = pseudoinverse(svd(a), atol, rtol)
+Base.:\(f::Factors{:svd}, b::AbstractVecOrMat) = pseudoinverse(f, 0, eps(eltype(f.S))) * b
+LinearAlgebra.ldiv!(f::Union{Factors, TracedMatrix}, b::TracedArray) = copy!(b, f \ b)
 
 function LinearAlgebra.cond(a::TracedMatrix, p::Real = 2)
     p == 2 || return opnorm(a, p) * opnorm(inv(a), p)

@@ -23,6 +23,7 @@ for (A, B) in OPERAND_PAIRS
         T <: AbstractFloat && is_a(a, Real) && is_a(b, Real) || throw(ArgumentError("the parts of a traced complex number must be floats"))
         return traced_number(Ops.complex(value_as(T, a), value_as(T, b)))
     end
+    @eval Base.minmax(a::$A, b::$B) = (min(a, b), max(a, b))
     @eval function Base.isapprox(a::$A, b::$B; atol::Real = 0, rtol::Real = default_rtol(a, b, atol), nans::Bool = false)
         is_near = isfinite(a) & isfinite(b) & (abs(max(a, b) - min(a, b)) <= max(atol, rtol * max(abs(float(a)), abs(float(b)))))
         return (a == b) | is_near | (nans & isnan(a) & isnan(b))

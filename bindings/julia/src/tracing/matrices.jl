@@ -32,6 +32,15 @@ end
 
 LinearAlgebra.tr(a::TracedMatrix) = sum(diag(require_square(a)))
 LinearAlgebra.diagm(v::TracedVector) = ifelse.(diagonal_offsets(length(v), length(v)) .== 0, v, zero(eltype(v)))
+function LinearAlgebra.diagm((k, v)::Pair{<:Integer, <:TracedVector}, others::Pair{<:Integer, <:TracedVector}...)
+    diagonals = (k => v, others...)
+    n = reduce(max, [length(v) + abs(k) for (k, v) in diagonals])
+    return sum(diagonals) do (k, v)
+        padded = vcat(v, filled(zero(eltype(v)), (n - length(v),)))
+        ifelse.(diagonal_offsets(n, n) .== k, k >= 0 ? padded : transpose(padded), zero(eltype(v)))
+    end
+end
+
 LinearAlgebra.Diagonal(v::TracedVector) = TracedView(diagm, read_only, v, :diagonal)
 LinearAlgebra.Diagonal(a::TracedMatrix) = Diagonal(diag(a))
 

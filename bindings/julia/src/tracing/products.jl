@@ -32,6 +32,11 @@ for Traced in (TracedVector, TracedMatrix)
     end
 end
 
+# LinearAlgebra chooses the cheaper order, for which it must know the sizes.
+function Base.:*(a::TracedMatrix, b::TracedMatrix, c::TracedMatrix)
+    return all(has_known_size, (a, b, c)) ? (@invoke *(a::AbstractMatrix, b::AbstractMatrix, c::AbstractMatrix)) : (a * b) * c
+end
+
 function Base.:^(a::TracedMatrix, n::Integer)
     require_square(a)
     n < 0 && return inv(a)^-n

@@ -46,10 +46,10 @@ function Base.mapreduce(f, op, x::TracedArray, others::AbstractArray...; dims = 
 end
 
 for (f, op) in (:any => |, :all => &, :count => Base.add_sum), Test in (Function, Any)
-    @eval Base.$f(test::$Test, x::TracedArray; dims = :) = reduce($op, conditions(test.(x)); dims)
+    @eval Base.$f(test::$Test, x::TracedArray; settings...) = reduce($op, conditions(test.(x)); settings...)
 end
 for f in (:any, :all, :count)
-    @eval Base.$f(x::TracedArray; dims = :) = $f(identity, x; dims)
+    @eval Base.$f(x::TracedArray; settings...) = $f(identity, x; settings...)
 end
 
 Base.extrema(x::TracedArray) = (minimum(x), maximum(x))

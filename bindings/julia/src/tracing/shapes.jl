@@ -1,6 +1,7 @@
 # Traced arrays that are made of others' elements, in another arrangement.
 
 function reshaped(x::Union{TracedArray, TracedNumber}, sizes::Tuple)
+    sizes isa Dims && sizes === known_size(x) && return traced(x.value)
     problem = DimensionMismatch("the new size must hold as many elements as the array")
     count(n -> n isa Colon, sizes) <= 1 || throw(DimensionMismatch("only one dimension can be left to `:`"))
     given = reduce(*, map(as_int, filter(n -> !(n isa Colon), sizes)); init = 1)
@@ -78,64 +79,4 @@ end
 function Base.reverse(x::TracedArray; dims = :)
     reversed = dims isa Colon ? (1:ndims(x)) : dims
     return traced(Ops.reverse(x.value, [axis(x, dim) for dim in reversed]))
-end
-
-function concatenated(parts, dim::Integer)
-    rank = max(dim, map(ndims, parts)...)
-    widened(x::Value) = Ops.reshape_to(x, size_values(ntuple(dim -> size(traced(x), dim), rank)))
-    values = [ndims(part) == rank ? x : widened(x) for (part, x) in zip(parts, promoted(parts...))]
-    return traced(Ops.concatenate(current_graph(), values, rank - dim))
-end
-
-Base.cat(x::TracedArray, others::Union{AbstractArray, Number}...; dims::Integer) = concatenated((x, others...), dims)
-for (f, dim) in (:vcat => 1, :hcat => 2)
-    Plain = Union{Array, AbstractRange, Number}
-    @eval Base.$f(x::TracedArray, others::TracedArray...) = concatenated((x, others...), $dim)
-    @eval Base.$f(x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated((x, others...), $dim)
-    @eval Base.$f(a::$Plain, x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated((a, x, others...), $dim)
-end
-
-function concatenated_rows(rows::Tuple{Vararg{Int}}, parts)
-    sum(rows) == length(parts) || throw(ArgumentError("the rows do not hold as many blocks as were given"))
-    return concatenated([concatenated(parts[(stop - count + 1):stop], 2) for (count, stop) in zip(rows, cumsum(rows))], 1)
-end
-let Plain = Union{Array, AbstractRange, Number}
-    @eval Base.hvcat(rows::Tuple{Vararg{Int}}, x::TracedArray, others::TracedArray...) = concatenated_rows(rows, (x, others...))
-    @eval Base.hvcat(rows::Tuple{Vararg{Int}}, x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated_rows(rows, (x, others...))
-    @eval Base.hvcat(rows::Tuple{Vararg{Int}}, a::$Plain, x::TracedArray, others::Union{TracedArray, $Plain}...) = concatenated_rows(rows, (a, x, others...))
-end
-
-for (f, dim) in (vcat => 1, hcat => 2), Parts in (TracedVector, TracedMatrix)
-    @eval Base.reduce(::typeof($f), parts::AbstractVector{<:$Parts}) = concatenated(parts, $dim)
-end
-
-function Base.stack(parts::Union{Tuple{TracedArray, Vararg{TracedArray}}, AbstractVector{<:TracedArray}}; dims = :)
-    x = first(parts)
-    dim = dims isa Colon ? ndims(x) + 1 : dims
-    dim in 1:(ndims(x) + 1) || throw(ArgumentError("arrays of $(ndims(x)) dimensions cannot be stacked in dimension $dim"))
-    foreach(part -> require_same_size(x, part, DimensionMismatch("the arrays that are stacked differ in size")), parts)
-    return concatenated([reshaped(part, (size(x)[1:(dim - 1)]..., 1, size(x)[dim:end]...)) for part in parts], dim)
-end
-
-filled(x::Number, sizes::Tuple) = traced(Ops.broadcast_to(whole_value(x), size_values(sizes)))
-
-# With these, `zeros(eltype(x), n)` is a traced array.
-Base.fill(x::TracedNumber, sizes::Tuple{Integer, Vararg{Integer}}) = filled(x, sizes)
-Base.zeros(::Type{TracedNumber{T}}, sizes::Tuple{Integer, Vararg{Integer}}) where {T} = filled(zero(T), sizes)
-Base.ones(::Type{TracedNumber{T}}, sizes::Tuple{Integer, Vararg{Integer}}) where {T} = filled(one(T), sizes)
-
-# Base keeps the calls in which no size is traced.
-for fixed in 0:3
-    Sizes = Tuple{fill(Integer, fixed)..., TracedNumber, Vararg{Size}}
-    names = [Symbol(:n, i) for i in 1:fixed]
-    parameters = [[:($name::Integer) for name in names]; :(n::TracedNumber); :(others::Size...)]
-    sizes = :(($(names...), n, others...))
-    @eval Base.fill(x::Number, sizes::$Sizes) = filled(x, sizes)
-    @eval Base.fill(x::Number, $(parameters...)) = fill(x, $sizes)
-    for (f, element) in (:zeros => zero, :ones => one)
-        @eval Base.$f(::Type{T}, sizes::$Sizes) where {T} = fill($element(T), sizes)
-        @eval Base.$f(::Type{T}, $(parameters...)) where {T} = fill($element(T), $sizes)
-        @eval Base.$f(sizes::$Sizes) = $f(Float64, sizes)
-        @eval Base.$f($(parameters...)) = $f(Float64, $sizes)
-    end
 end

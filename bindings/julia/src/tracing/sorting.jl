@@ -36,6 +36,14 @@ function Base.issorted(x::TracedArray; by = identity, rev::Bool = false)
     return all((rev ? (>=) : (<=)).(keys[1:(end - 1)], keys[2:end]))
 end
 
+Base.allunique(x::TracedArray) = (sorted = sort(vec(x)); !any(isequal.(sorted[1:(end - 1)], sorted[2:end])))
+Base.allequal(x::TracedArray) = all(isequal.(x[1:(end - 1)], x[2:end]))
+
+function Base.invperm(p::TracedVector{T}) where {T}
+    require(all(sort(p) .== positions(p)), ArgumentError("the vector is no permutation"))
+    return converted(T, sortperm(p))
+end
+
 Base.searchsortedfirst(x::TracedVector, a::Number) = count(isless.(x, a)) + 1
 Base.searchsortedlast(x::TracedVector, a::Number) = count(.!isless.(a, x))
 
