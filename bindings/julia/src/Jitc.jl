@@ -7,11 +7,14 @@ indices in this module are Julia's. Only the module `Ops` and StableHLO use jitc
 """
 module Jitc
 
-using Base.ScopedValues: ScopedValue, with
+using Base.ScopedValues: ScopedValue, @with, with
 using LinearAlgebra: LinearAlgebra, Adjoint, Transpose, Diagonal, UniformScaling
 using LinearAlgebra: LowerTriangular, UpperTriangular, UnitLowerTriangular, UnitUpperTriangular
 using LinearAlgebra: cholesky, diag, diagm, dot, eigen, eigvals, istril, istriu, logabsdet, norm, opnorm, svd, svdvals, tril, triu
 using Random: Random, randperm
+
+# Tracing is dynamic throughout. Inferring every method that it might call only delays the first call.
+Base.Experimental.@max_methods 1
 
 export jit, Ops, JitcError, ArrayType
 export gradient, value_and_gradient, jacobian, hessian, jvp, vjp, vmap, stop_gradient
@@ -63,6 +66,7 @@ include("tracing/control_flow.jl")
 include("tracing/transformations.jl")
 include("tracing/rules.jl")
 include("tracing/random.jl")
+include("precompile.jl")
 
 __init__() = Base.Experimental.register_error_hint(explain_traced_condition, TypeError)
 

@@ -9,7 +9,7 @@ function everyday_inputs(n)
     return randn(rng, n), rand(rng, n) .+ 0.5, randn(rng, n, n) + n * I, randn(rng, Float32, n, 3), mod1.((1:n) .^ 2, n)
 end
 
-op_count(f, arguments...) = count('\n', string(first(Jitc.trace(f, arguments, ()))))
+op_count(f, arguments...) = count('\n', string(first(Jitc.trace(f, Any[arguments...], ()))))
 
 "Each line of `source` is the body of a function of those inputs."
 function test_expressions(source::String)

@@ -115,7 +115,7 @@ end
 @testset "masks, indices and sizes take no op for each element" begin
     function op_count(n)
         f(x) = (x[x .> 0], x[collect(n:-1:1)], x[fill(true, n)], view(x, 2:n) .+ ones(n - 1) / length(x), unique(x))
-        return count('\n', string(first(Jitc.trace(f, (zeros(n),), [(1, 1) => nothing]))))
+        return count('\n', string(first(Jitc.trace(f, Any[zeros(n)], [(1, 1) => nothing]))))
     end
     @test op_count(5) == op_count(50)
     @test jit(x -> (a -> sum([1, 2] .* a)).(x))([1, 2]) == [3, 6]

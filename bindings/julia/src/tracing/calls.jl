@@ -20,7 +20,7 @@ struct Plan{Results <: Tuple, Written <: Tuple, Tree}
 end
 
 "The results of a graph that returns `result`, and gives the `written` parameters their new contents."
-function plan_results(result, written)
+function plan_results(@nospecialize(result), written::Vector{Pair{Int, Any}})
     values = Value[x.value for (_, x) in written]
     function place(x)
         x isa Factors && return map(place, children(x))
@@ -55,7 +55,9 @@ function call(plan::Plan, trace, inputs::Tuple)
     isempty(plan.written) || foreach(((place, _),) -> check_unshared(place, inputs), plan.written)
     f = trace.compiled
     is_direct = f.device.on_host && f.promises.alignment == 1 && !any(x -> x isa Buffer, inputs)
-    return is_direct ? returned(plan, run_on_host(plan, f, inputs), inputs) : returned(plan, f(inputs...), inputs)
+    is_direct && return returned(plan, run_on_host(plan, f, inputs), inputs)
+    # This way is compiled only if it is taken.
+    return returned(plan, invokelatest(f, inputs...), inputs)
 end
 
 function returned(plan::Plan, outputs::Tuple, inputs::Tuple)

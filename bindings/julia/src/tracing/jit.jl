@@ -46,45 +46,48 @@ Base.show(io::IO, jitted::Jitted) = print(io, "jit(", jitted.f, ")")
 Base.show(io::IO, ::MIME"text/plain", jitted::Jitted) = show(io, jitted)
 
 "A finished graph of `f` for these arguments, and the `Plan` for calling it."
-function trace(@nospecialize(f), @nospecialize(arguments::Tuple), varying)
-    scope, stand_ins = Scope(:closed, string(f), nothing), Any[]
-    function stand_in(x, position)
-        is_opened(x) && return map_children(child -> stand_in(child, 0), x)
-        is_leaf(x) || return x
-        return last(push!(stand_ins, traced(add_parameter(scope.graph, ArrayType(signature(x, position, varying))))))
-    end
-    return within(scope) do
-        given = [stand_in(x, position) for (position, x) in enumerate(arguments)]
+function trace(@nospecialize(f), arguments::Vector{Any}, varying)
+    scope = Scope(:closed, string(f), nothing)
+    return @with SCOPE => scope BROADCAST => nothing begin
+        stand_ins = Any[]
+        given = Any[stand_in!(stand_ins, x, position, varying) for (position, x) in enumerate(arguments)]
         for ((i, dim), name) in varying
             exists = get(given, i, nothing) isa TracedArray && dim in 1:ndims(given[i])
             exists || throw(ArgumentError("argument $i has no dimension $dim that could vary"))
             name === nothing || name_dimension!(given[i].value, dim, name)
         end
-        before = map(value_of, stand_ins)
+        before = Value[x.value for x in stand_ins]
         result = check_result(f(given...))
-        written = [i => x for (i, x) in enumerate(stand_ins) if x.value !== before[i]]
-        values, plan = plan_results(result, written)
+        values, plan = plan_results(result, Pair{Int, Any}[i => x for (i, x) in enumerate(stand_ins) if x.value !== before[i]])
         finish!(scope.graph, values), plan
     end
 end
 
-function new_trace(jitted::Jitted, @nospecialize arguments::Tuple)
-    graph, plan = trace(jitted.f, arguments, jitted.varying)
+"`x` with a new parameter in the place of each leaf that is traced. Those are added to `stand_ins`."
+function stand_in!(stand_ins::Vector{Any}, @nospecialize(x), position::Int, varying)
+    is_opened(x) && return map_children(child -> stand_in!(stand_ins, child, 0, varying), x)
+    is_leaf(x) || return x
+    return last(push!(stand_ins, traced(add_parameter(current_graph(), ArrayType(signature(x, position, varying))))))
+end
+
+Base.@nospecializeinfer function new_trace(jitted::Jitted, @nospecialize arguments::Tuple)
+    graph, plan = trace(jitted.f, Any[arguments...], jitted.varying)
     settings = jitted.device.on_host ? (; donate = donations(plan), jitted.settings...) : jitted.settings
     compiled = Specializer(graph, jitted.device; settings...)
     return Trace(compiled, haskey(jitted.settings, :donate) ? without_donations(plan) : plan, 0)
 end
 
-@noinline function add_trace!(jitted::Jitted, @nospecialize(key), @nospecialize(arguments::Tuple))
-    return @lock jitted.lock get(@atomic(jitted.traces), key) do
+Base.@nospecializeinfer @noinline function add_trace!(jitted::Jitted, @nospecialize(key), @nospecialize(arguments::Tuple))
+    @lock jitted.lock begin
+        haskey(jitted.traces, key) && return jitted.traces[key]
         added = new_trace(jitted, arguments)
-        traces = copy(@atomic jitted.traces)
+        traces = copy(jitted.traces)
         # It is left to the collector, since another thread may be about to call it.
-        length(traces) < MAX_TRACES || delete!(traces, first(argmin(entry -> @atomic(last(entry).last_use), collect(traces))))
+        length(traces) < MAX_TRACES || delete!(traces, first(argmin(entry -> last(entry).last_use, collect(traces))))
         traces[key] = added
         @atomic jitted.clock += 1
         @atomic jitted.traces = traces
-        added
+        return added
     end
 end
 
