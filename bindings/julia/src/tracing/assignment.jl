@@ -78,7 +78,7 @@ function assign!(x::TracedArray{T}, new, indices::Tuple) where {T}
     elseif length(indices) == 1 && is_mask(only(indices))
         return store!(x, ifelse.(reshaped(converted(Bool, only(indices)), size(x)), new, x))
     end
-    target = length(indices) == 1 ? vec(x) : with_rank(x, length(indices))
+    target = indexed_as(x, indices)
     length(indices) == 1 && only(indices) isa AbstractArray && (indices = (vec(only(indices)),))
     is_block = has_known_size(target) && has_known_size(old) && all(i -> i isa Union{Size, Colon, AbstractUnitRange{Int}}, indices)
     updated = is_block ? with_block(target, new, indices) : with_scattered(target, new, indices)

@@ -27,7 +27,7 @@ end
 
 function indexed(x::TracedArray, indices::Tuple)
     if length(indices) != ndims(x)
-        length(indices) == 1 || return indexed(with_rank(x, length(indices)), indices)
+        length(indices) == 1 || return indexed(indexed_as(x, indices), indices)
         index = only(indices)
         is_mask(index) && ndims(index) > 1 || return indexed(vec(x), indices)
         require(ndims(index) == ndims(x), out_of_bounds(1))
@@ -39,18 +39,21 @@ function indexed(x::TracedArray, indices::Tuple)
     return foldl((part, dim) -> along(part, dim, indices[dim]), ndims(x):-1:1; init = traced(x.value))
 end
 
-"A view of `x` with dimensions of size 1 added at the end, or dropped from there."
-function with_rank(x::TracedArray, rank::Int)
+"A view of `x` with a dimension for each index. Those that are added or dropped at the end are of size 1."
+function indexed_as(x::TracedArray, indices::Tuple)
+    rank = length(indices)
+    rank == 1 && return vec(x)
     foreach(dim -> require(size(x, dim) == 1, out_of_bounds(dim)), (rank + 1):ndims(x))
     rank > 0 || throw(ArgumentError("$x needs an index"))
     return reshape(x, ntuple(dim -> size(x, dim), rank))
 end
 
 function Base.view(x::TracedArray, indices::Index...)
-    indices isa Tuple{Vararg{Integer}} && return (require_known_size(x); checkbounds(x, indices...); SubArray(x, indices))
+    indices isa Tuple{Vararg{Integer}} && return element_view(indexed_as(x, indices), indices)
     kept = map(i -> i isa Union{ComputedArray, TracedView, Array, BitArray} ? copy(i) : i, indices)
     return TracedView(x -> indexed(x, kept), (x, new) -> assign!(x, new, kept), x, :indexed)
 end
+element_view(x::TracedArray, indices) = (require_known_size(x); checkbounds(x, indices...); SubArray(x, indices))
 Base.selectdim(x::TracedArray, dim::Integer, index) = view(x, ntuple(other -> other == dim ? index : (:), max(ndims(x), dim))...)
 
 is_mask(index) = index isa Union{AbstractArray{Bool}, TracedArray{Bool}}
