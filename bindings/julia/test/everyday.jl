@@ -1,7 +1,10 @@
 # What a Julia user writes on the first day gives Base's result, in a graph that does not grow with the arrays.
 
 close_to(a::Union{Tuple, NamedTuple}, b) = length(a) == length(b) && all(map(close_to, Tuple(a), Tuple(b)))
-close_to(a, b) = eltype(a) == eltype(b) && ndims(a) == ndims(b) && size(a) == size(b) && isapprox(a, b; rtol = 1.0e-4, nans = true)
+close_to(a, b) = eltype(a) == eltype(b) && size(a) == size(b) && (same_bytes(a, b) || isapprox(a, b; rtol = 1.0e-4))
+
+# Julia's interpreter compares strings far sooner than arrays.
+same_bytes(a, b) = a isa Array && b isa Array && sprint(write, a) == sprint(write, b)
 
 "Two vectors, a square matrix, a tall one, and indices of the vectors, of which some repeat."
 function everyday_inputs(n)
@@ -20,11 +23,13 @@ function test_expressions(source::String)
     return
 end
 
+const INPUTS, LARGER_INPUTS = everyday_inputs(18), everyday_inputs(24)
+
 function test_like_base(f)
-    ours, theirs = everyday_inputs(20), everyday_inputs(20)
+    ours, theirs = map(copy, INPUTS), map(copy, INPUTS)
     @test close_to(jit(f; device = INTERPRETER)(ours...), f(theirs...))
     @test close_to(ours, theirs)
-    return @test op_count(f, everyday_inputs(24)...) == op_count(f, everyday_inputs(36)...)
+    return @test op_count(f, INPUTS...) == op_count(f, LARGER_INPUTS...)
 end
 
 @testset "functions of numbers" test_expressions(
@@ -129,14 +134,14 @@ end
         end
         return s
     end
-    x = everyday_inputs(20)[1]
-    for f in (total, x -> [2a for a in x], x -> sum(a for a in x), x -> foreach(i -> x[i] = 0, 1:20), x -> rot180(x * x'), Tuple)
+    x = INPUTS[1]
+    for f in (total, x -> [2a for a in x], x -> sum(a for a in x), x -> foreach(i -> x[i] = 0, 1:18), x -> rot180(x * x'), Tuple)
         @test_throws "element by element" jit(f)(x)
     end
     @test jit(x -> Jitc.unrolled(() -> total(x) + sum(a for a in x)); device = INTERPRETER)(x) ≈ 2sum(x)
     @test_throws "use `ifelse`" jit(x -> sum(x) > 0 ? x : -x)(x)
-    @test_throws "plain array" jit(x -> zeros(20) .= x)(x)
-    @test_throws "plain array" jit(x -> zeros(20)[1] = x[1])(x)
+    @test_throws "plain array" jit(x -> zeros(18) .= x)(x)
+    @test_throws "plain array" jit(x -> zeros(18)[1] = x[1])(x)
     @test_throws "mapslices" jit(m -> argmax(m; dims = 1))(ones(2, 2))
     @test_throws "symmetric or Hermitian" jit(cholesky; device = INTERPRETER)([2.0 1; 0 2])
 end
