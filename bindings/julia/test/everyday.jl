@@ -78,7 +78,7 @@ end
     extrema(x), findmax(x), findmin(abs, x), argmax(abs, x), argmin(vec(A))
     cumsum(A; dims = 2), diff(x), diff(B; dims = 1), accumulate(+, k; init = 0.5)
     cumprod(y), accumulate(max, x), accumulate(min, A; dims = 1)
-    foldl(-, x), foldr(-, x; init = 1), reduce(hypot, A; dims = 1), reduce(xor, k)
+    foldl(-, x), foldr(-, x; init = 1), reduce(hypot, A; dims = 1, init = 0.0), reduce(xor, k)
     accumulate((a, b) -> 0.9a + b, x), accumulate(-, A; dims = 2, init = 1)
     mapslices(argmax, A; dims = 1), mapslices(v -> v ./ sum(abs, v), B; dims = 2)
     sum(view(A, 2:5, :); dims = 2), sum(@view x[2:end]), only(sum(x; dims = 1))

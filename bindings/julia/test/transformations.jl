@@ -25,6 +25,7 @@ end
     expected = ((12.0, [-1, -1]), ((; w = [-12 12; -12 12], scale = 6, depth = nothing), [-48, -72], nothing))
     @test value_and_gradient(loss, model, x, abs2) == expected
     @test interpreted((model, x) -> value_and_gradient(loss, model, x, abs2), model, x) == expected
+    @test interpreted(x -> gradient(norm, x), zeros(2)) == ([0, 0],)
     @test_throws "one float" gradient(x -> 2x, x)
     @test_throws "only floats" gradient(abs2, 3)
     @test_throws "copy it first" gradient(x -> sum(x .*= 2), x)

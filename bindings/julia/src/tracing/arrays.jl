@@ -97,7 +97,7 @@ function converted(T::Type, x)
     T = plain_type(T)
     x isa Union{TracedArray, TracedNumber, AbstractArray{<:TracedNumber}} || return traced(value_of(convert.(T, x)))
     plain_eltype(x) <: Complex && T <: Real && throw(ArgumentError("traced complex numbers cannot be converted to $T: use `real`"))
-    return traced(Ops.convert(whole_value(x), T))
+    return traced(plain_eltype(x) === T ? whole_value(x) : Ops.convert(whole_value(x), T))
 end
 
 "The values of arrays, converted to their common element type."

@@ -20,7 +20,7 @@ Base.getindex(x::TracedArray, index::CartesianIndex) = x[Tuple(index)...]
 for fixed in 0:3
     names = [Symbol(:i, i) for i in 1:fixed]
     parameters = [:($name::Union{Integer, Colon, Array{<:Integer}, AbstractRange{<:Integer}}) for name in names]
-    @eval function Base.getindex(x::Array{<:Number}, $(parameters...), index::Union{TracedNumber, TracedArray}, others::Index...)
+    @eval function Base.getindex(x::Union{Array{<:Number}, AbstractRange{<:Number}}, $(parameters...), index::Union{TracedNumber, TracedArray}, others::Index...)
         return indexed(traced(value_of(x)), ($(names...), index, others...))
     end
 end

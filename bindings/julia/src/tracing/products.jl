@@ -94,8 +94,10 @@ function LinearAlgebra.norm(x::TracedArray, p::Real = 2)
     extreme = p > 0 ? maximum(sizes; init = zero(T)) : minimum(sizes)
     isinf(p) && return extreme
     # The powers of unscaled elements could overflow, or vanish.
-    scale = ifelse(isfinite(extreme) & (extreme > 0), extreme, one(T))
-    return scale * (p == 2 ? sqrt(sum(abs2, sizes / scale)) : sum((sizes / scale) .^ T(p))^inv(T(p)))
+    scale = stop_gradient(ifelse(isfinite(extreme) & (extreme > 0), extreme, one(T)))
+    total = p == 2 ? sqrt(sum(abs2, sizes / scale)) : sum((sizes / scale) .^ T(p))^inv(T(p))
+    # A root has no derivative at 0.
+    return ifelse(iszero(extreme), zero(T), scale * total)
 end
 
 LinearAlgebra.normalize(x::TracedArray, p::Real = 2) = x / norm(x, p)

@@ -30,8 +30,12 @@ for (f, op) in (:rand => Ops.random_uniform, :randn => Ops.random_normal)
         return drawn((T, sizes, key) -> traced($op(key_value(key), T, size_values(sizes))), (plain_type(T), sizes), key)
     end
     @eval Base.$f(key::Key, T::Type, sizes::Size...) = $f(key, T, sizes)
-    @eval Base.$f(key::Key, sizes::Tuple{Vararg{Size}}) = $f(key, Float64, sizes)
-    @eval Base.$f(key::Key, sizes::Size...) = $f(key, Float64, sizes)
+    @eval Base.$f(key::Key) = $f(key, Float64)
+    # Random's methods for any source would be ambiguous with those for `Size` alone.
+    for (Part, Parts) in ((Integer, Dims), (Size, Tuple{Vararg{Size}}))
+        @eval Base.$f(key::Key, sizes::$Parts) = $f(key, Float64, sizes)
+        @eval Base.$f(key::Key, n::$Part, others::$Part...) = $f(key, Float64, (n, others...))
+    end
 end
 
 Base.rand(key::Key, ::Type{Bool}, sizes::Tuple{Vararg{Size}}) = bernoulli(key, 0.5f0, sizes)

@@ -45,7 +45,7 @@ function corresponding(expected, actual, what::String)
     return Pair{Any, Any}[pair for name in names for pair in part(name)]
 end
 
-outline(tree) = sprint(show, map_leaves(x -> ArrayType(whole_value(x)), tree))
+outline(tree) = sprint(show, map_leaves(x -> ArrayType(plain_eltype(x), known_size(x)), tree))
 
 "Throws unless `result` is a tree in which no traced value could be hidden."
 function check_result(result)
