@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
-import types
 from collections.abc import Callable, Iterable, Sequence
+from types import MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from jitc._replay import Plan, Replayed
 from jitc._signature import Argument, FlatCall, Signature, Varying, call_with
 from jitc._tracing import current_builder, is_tracing, tracing
 from jitc._trees import Node, Structure, flatten, is_container, leaves_like, unflatten
-from jitc._views import is_foreign, static_input, to_input
+from jitc._views import is_addressable, is_foreign, static_input, to_input
 from jitc.buffer import Buffer
 from jitc.builder import Builder
 from jitc.device import Device, to_device
@@ -22,14 +22,6 @@ from jitc.function import Function
 from jitc.options import Options
 from jitc.types import DTYPES, NUMBERS, Type
 from jitc.value import Value
-
-
-class Leaves(NamedTuple):
-    """All that a trace may depend on, beside the structure of the arguments."""
-
-    types: tuple[tuple[Any, tuple[int | None, ...]], ...]
-    numbers: tuple[int, ...]  # Those that are Python's.
-    axis_names: tuple[tuple[tuple[int, int], str], ...]
 
 
 class Trace(NamedTuple):
@@ -47,17 +39,20 @@ def trace_call(
     device: Device | str,
     options: Options | None,
     structure: Node,
-    leaves: Leaves,
+    types: Sequence[tuple[np.dtype[Any], Sequence[int | None]]],
+    numbers: Sequence[int],
+    axis_names: Sequence[tuple[int, int, str]],
 ) -> Trace:
-    for dtype, _ in leaves.types:
+    """`types` are of the leaves of `structure`, and `numbers` lists those that are Python's."""
+    for dtype, _ in types:
         if dtype not in DTYPES:
             advice = ": name an argument that is no array in `static`" if dtype.kind == "O" else ""
             raise TypeError(f"jitc has no element type like {dtype}{advice}")
     builder = Builder(getattr(function, "__name__", ""))
-    parameters = [builder.parameter(Type(*each)) for each in leaves.types]
-    for i in leaves.numbers:
+    parameters = [builder.parameter(Type(*each)) for each in types]
+    for i in numbers:
         parameters[i]._number = builder._numbers.argument(i)
-    for (i, axis), name in leaves.axis_names:
+    for i, axis, name in axis_names:
         parameters[i].name_dimension(axis, name)
     with tracing(builder):
         results, returned = flatten(call_with(function, unflatten(structure, parameters)))
@@ -85,7 +80,7 @@ class Jitted(Replayed):
         )
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else types.MethodType(self, instance)
+        return self if instance is None else MethodType(self, instance)
 
     def __reduce__(self) -> str:
         """By name, as a function is pickled."""
@@ -97,11 +92,11 @@ class Jitted(Replayed):
     def _invoke(self, /, *arguments: Any, **keywords: Any) -> Any:
         out, state = self._signature.take_launch_keywords(keywords)
         call = self._signature.flatten(arguments, keywords)
-        traced = next((x for x in call.leaves if isinstance(x, Value)), None)
-        if traced is not None or is_tracing():
+        traced = [x for x in call.leaves if isinstance(x, Value)]
+        if traced or is_tracing():
             if out is not None:
                 raise TypeError("a call that is being traced cannot take `out`")
-            with tracing(current_builder() if traced is None else traced.builder):
+            with tracing(traced[0].builder if traced else current_builder()):
                 return self._trace_through(call)
         home = to_device(self._device)
         arrays = [
@@ -119,25 +114,25 @@ class Jitted(Replayed):
         out, _ = self._signature.take_launch_keywords(keywords)
         call = self._signature.flatten(arguments, keywords)
         inputs = [leaves[place] for place in call.leaves]
-        trace = self._trace(call, inputs, [np.asarray(x) for x in inputs])
+        arrays = [np.asarray(x) for x in inputs]
+        if not all(map(is_addressable, arrays)):
+            return None
+        trace = self._trace(call, inputs, arrays)
         plan = trace.function._plan_places(leaves, call.leaves, trace.outputs(out), trace.structure)
         check = trace.numbers.check if trace.numbers.may_fail else None
         return plan and plan._replace(check=check, kept=(plan.kept, trace))
 
     def _trace(self, call: FlatCall, inputs: Sequence[Any], arrays: Sequence[Any]) -> Trace:
-        varying = self._signature.varying_axes(call, arrays)
-        shapes = [array.shape for array in arrays]
-        for i, axis in varying:
-            shapes[i] = (*shapes[i][:axis], None, *shapes[i][axis + 1 :])
-        dtypes = [a.dtype if a.dtype.isnative else a.dtype.newbyteorder("=") for a in arrays]
-        leaves = Leaves(
-            tuple(zip(dtypes, shapes, strict=True)),
-            tuple([i for i, x in enumerate(inputs) if type(x) in NUMBERS]),
-            tuple([(axis, name) for axis, name in varying.items() if name]),
-        )
+        types = [(array.dtype, array.shape) for array in arrays]
+        axis_names = []
+        for (i, axis), name in self._signature.varying_axes(call, arrays).items():
+            dtype, shape = types[i]
+            types[i] = dtype, (*shape[:axis], None, *shape[axis + 1 :])
+            axis_names += [(i, axis, name)] if name else []
+        numbers = [i for i, x in enumerate(inputs) if type(x) in NUMBERS]
         if self._static_arguments:
             check_hashable(call.structure)
-        return self._traces(call.structure, leaves)
+        return self._traces(call.structure, tuple(types), tuple(numbers), tuple(axis_names))
 
     def _trace_through(self, call: FlatCall) -> Any:
         """The function is given what its own trace would give it, but numbers stay known."""

@@ -50,7 +50,8 @@ class Signature:
 
     def flatten(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> FlatCall:
         named: list[tuple[Argument, Any]] = [*enumerate(arguments)]
-        named += sorted(keywords.items(), key=lambda x: self._order.get(x[0], len(self._order)))
+        if keywords:
+            named += sorted(keywords.items(), key=lambda x: self._order.get(x[0], len(self._order)))
         leaves: list[Any] = []
         children, spans = [], {}
         for name, tree in named:

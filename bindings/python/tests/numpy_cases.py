@@ -67,7 +67,10 @@ x[np.array([True, False, True])]; x[True]; x[[]]; sum(x); x * len(x) / x.size; x
 t @ x.T; np.dot(x, y); np.dot(t, t.swapaxes(1, 2)); np.dot(x, 2); x.dot(np.ones(4)); np.inner(x, t)
 np.vdot(x, x[::-1]); np.outer(x, y); np.kron(x, y); np.kron(t, x); np.tensordot(t, x)
 np.tensordot(x, y, 0); np.tensordot(t, x, ([2, 1], [1, 0])); np.ones((2, 3)) @ x; x + [1, 2, 3, 4]
-x + np.arange(4, dtype=">i2")
+x + np.arange(4, dtype=">i2"); np.tril(x); np.triu(t, 1); np.triu(y, -1); np.diag(y, -2)
+np.einsum("ij,j", x, y); np.einsum("...j,ij->i...", t, x * 0.5, optimize=True); np.einsum("ij->", x)
+np.maximum.accumulate(x); np.minimum.accumulate(t, -1); np.pad(x, (4, 1), "wrap")
+np.pad(x, 5, "symmetric"); np.diag(x, 1)
 """
 
 

@@ -31,7 +31,7 @@ def check(function: Any, *arguments: Any, settings: Any = None, **keywords: Any)
         [X],
         (X,),
         {"b": X, "a": [Y, (X, None)], 3: {}},
-        [Layer(X, 2.5), Layer(Y, np.int8(2))],
+        [Layer(X, 2.5), Layer(Y, np.int64(2))],
         OrderedDict(b=X, a=Y),
         {"mode": "fast", "x": X[::-1]},
         [],
