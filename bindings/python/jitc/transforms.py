@@ -20,6 +20,7 @@ from jitc._regions import ClosedRegion, builder_for
 from jitc._tracing import current_builder
 from jitc._trees import flatten, leaves_like, unflatten
 from jitc.builder import Builder
+from jitc.rules import stop_gradient
 from jitc.types import Type
 from jitc.value import Value
 
@@ -64,9 +65,7 @@ def jvp(function: AnyFunction, primals: Sequence[Any], tangents: Sequence[Any]) 
         given = leaves_like(structure, tangents, "the tangents")
         moves = [conformed(builder, *pair) for pair in zip(given, values, strict=True)]
         region = ClosedRegion(builder, lambda *xs: function(*unflatten(structure, xs)), values)
-        moves += [x.full_like(0) for x in region.captures if is_inexact(x)]
-        types = region.graph.result_types
-        results = builder.call(region.graph.jvp(), [*values, *region.captures, *moves])
+        results, types = _push_forward(builder, region, values, moves), region.graph.result_types
         changes = with_gaps(results[len(types) :], types)
         return unflatten(region.structure, results), unflatten(region.structure, changes)
 
@@ -132,6 +131,23 @@ def vmap(function: AnyFunction, in_axes: Any = 0, out_axes: Any = 0) -> AnyFunct
         return unflatten(region.structure, moved)
 
     return _jitted(function, mapped)
+
+
+def _push_forward(
+    builder: Builder, region: ClosedRegion, values: Sequence[Value], moves: Sequence[Value]
+) -> list[Value]:
+    primals, count = [*values, *region.captures], len(values)
+    zeros = [x.full_like(0) for x in region.captures if is_inexact(x)]
+    if not zeros:
+        return builder.call(region.graph.jvp(), [*primals, *moves])
+
+    # A tangent of zero gives NaN where a slope is infinite, so the outer values are stopped. An
+    # outer derivative must still reach them: its rule comes from the graph in which they are not.
+    def stopped(*xs: Value) -> list[Value]:
+        return builder.call(region.graph, [*xs[:count], *stop_gradient(xs[count:])])
+
+    exact = ClosedRegion(builder, stopped, primals).graph.jvp()
+    return builder.call_with_jvp(exact, region.graph.jvp().jvp(), [*primals, *moves, *zeros])
 
 
 def _members(batches: Sequence[Value], axes: Sequence[int]) -> tuple[list[Type], int | None]:

@@ -149,6 +149,14 @@ class Value(ValueOps, Traced):
     def T(self) -> Value:
         return self.transpose()
 
+    @property
+    def real(self) -> Part:
+        return Part(method(np.real)(self))
+
+    @property
+    def imag(self) -> Part:
+        return Part(method(np.imag)(self))
+
     def name_dimension(self, axis: int, name: str) -> Value:
         """Dimensions with one name must be of one size when the graph is compiled."""
         lib.jitc_graph_name_dimension(self._builder, self, axis, text(name))
@@ -321,6 +329,16 @@ class Value(ValueOps, Traced):
         if axes is None:
             return range(self.ndim)
         return axes if isinstance(axes, Sequence) else [axes]
+
+
+class Part(Value):
+    """`x.real` is numpy's spelling, and `x.real()` the op's."""
+
+    def __init__(self, view: Value) -> None:
+        vars(self).update(vars(view))
+
+    def __call__(self) -> Value:
+        return self.copy()
 
 
 Operand = Value | complex | Array

@@ -70,7 +70,7 @@ np.tensordot(x, y, 0); np.tensordot(t, x, ([2, 1], [1, 0])); np.ones((2, 3)) @ x
 x + np.arange(4, dtype=">i2"); np.tril(x); np.triu(t, 1); np.triu(y, -1); np.diag(y, -2)
 np.einsum("ij,j", x, y); np.einsum("...j,ij->i...", t, x * 0.5, optimize=True); np.einsum("ij->", x)
 np.maximum.accumulate(x); np.minimum.accumulate(t, -1); np.pad(x, (4, 1), "wrap")
-np.pad(x, 5, "symmetric"); np.diag(x, 1)
+np.pad(x, 5, "symmetric"); np.diag(x, 1); x.real * 2; x.imag
 """
 
 

@@ -75,11 +75,12 @@ def test_methods_that_numpy_has_too_take_the_arguments_of_their_ops() -> None:
             x.reshape(dims=[-1]),
             x.transpose(permutation=[0, 1]),
             (x + 1).round_away(),
+            x.complex(2 * x).imag(),
         ]
 
     expected = [X.sum(1, keepdims=True), X.mean(keepdims=True), np.int8([[2], [1]])]
     expected += [np.int8([0, 0, 1]), X[:, ::-1].cumsum(1)[:, ::-1], X[::-1].cumsum(0)[::-1]]
-    expected += [X.ravel(), X, np.floor(X + 1.5)]
+    expected += [X.ravel(), X, np.floor(X + 1.5), 2 * X]
     for got, wanted in zip(jitc.jit(ops)(X), expected, strict=True):
         assert_array_equal(got, wanted, strict=True)
 

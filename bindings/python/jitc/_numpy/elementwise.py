@@ -11,6 +11,7 @@ from jitc._numpy.dispatch import implements, unsupported
 from jitc._numpy.operands import builder_of, cast, miniature, result_dtype, to_value, to_values
 from jitc._numpy.selection import nonzero
 from jitc._numpy.ufuncs import apply
+from jitc._ops import ValueOps
 
 if TYPE_CHECKING:
     from jitc import Value
@@ -52,7 +53,7 @@ def round_(a: Value, decimals: int = 0) -> Value:
     if a.dtype.kind in "iu" and places >= 0:
         return a
     if a.dtype.kind == "c":
-        return round_(a.real(), places).complex(round_(a.imag(), places))
+        return round_(a.real, places).complex(round_(a.imag, places))
     if places == 0:
         return apply(np.rint, cast(a, dtype))
     if a.dtype.name == "bfloat16":
@@ -64,12 +65,12 @@ def round_(a: Value, decimals: int = 0) -> Value:
 
 @implements(np.real, view=True)
 def real(val: Value) -> Value:
-    return val.real() if val.dtype.kind == "c" else val
+    return ValueOps.real(val) if val.dtype.kind == "c" else val
 
 
 @implements(np.imag, view=True)
 def imag(val: Value) -> Value:
-    return val.imag() if val.dtype.kind == "c" else val.full_like(0)
+    return ValueOps.imag(val) if val.dtype.kind == "c" else val.full_like(0)
 
 
 @implements(np.copy)

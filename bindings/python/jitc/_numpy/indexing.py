@@ -140,6 +140,8 @@ def pick_together(x: Value, picks: dict[int, Any], *, are_adjacent: bool) -> Val
     for axis, part in picks.items():
         size = x.shape[axis]
         at = nonzero(part)[0] if is_mask(part) else checked(x.builder, part, size, axis)
+        if len(picks) > 1:
+            at = at.compare("lt", 0).select(at.add(size), at)
         offsets = at if offsets is None else offsets.multiply(size).add(at)
     first = axes[0] if are_adjacent else 0
     if not are_adjacent:

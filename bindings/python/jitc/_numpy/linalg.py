@@ -12,7 +12,7 @@ import numpy as np
 from jitc._numpy.dispatch import implements, unsupported
 from jitc._numpy.operands import Axes, axes_of, cast, to_values
 from jitc._numpy.picking import triangle
-from jitc._numpy.reductions import inexact, max_, min_, squared_magnitude, sum_
+from jitc._numpy.reductions import inexact, max_, min_, sum_
 from jitc._numpy.shapes import expand_dims, moveaxis, swapaxes
 from jitc._numpy.sizes import broadcast, require_equal, scalar
 
@@ -42,6 +42,10 @@ def as_numpy_gives(function: Callable[..., Any], parts: Sequence[Value]) -> tupl
     """From numpy 1.25, in a named tuple."""
     made: tuple[Value, ...] = getattr(function(np.eye(1)), "_make", tuple)(parts)
     return made
+
+
+def squared_magnitude(x: Value) -> Value:
+    return x.real.square().add(x.imag.square()) if x.dtype.kind == "c" else x.square()
 
 
 def adjoint(a: Value) -> Value:

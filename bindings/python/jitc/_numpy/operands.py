@@ -88,7 +88,7 @@ def cast(x: Value, dtype: DTypeLike) -> Value:
     if target.kind == "b":
         return x.compare("ne", 0)
     if x.dtype.kind == "c" and target.kind != "c":
-        return cast(x.real(), target)
+        return cast(x.real, target)
     if x.dtype.kind == "f" and target.kind in "iu" and target.name not in WIDE_INTEGERS:
         # numpy wraps what a narrow type cannot hold, where convert() saturates.
         x = x.convert(np.int64 if target == np.uint32 else np.int32)

@@ -28,44 +28,26 @@ from jitc._numpy.sizes import (
     to_shape,
     to_size,
 )
-from jitc.types import Array, check_plain, dims, plain
+from jitc.types import Array, check_plain, plain
 
 if TYPE_CHECKING:
     from jitc import Builder, Value
 
 
 def pick(x: Value, axis: int, chosen: Value | Array) -> Value:
-    """np.take(), for positions that are within the axis and not negative."""
-    builder, indices = x.builder, to_value(x.builder, chosen)
-    shape = [*dims(x.type)[:axis], *dims(indices.type), *dims(x.type)[axis + 1 :]]
-    if 0 in shape and min(shape) == 0:
-        return builder.constant(np.empty(shape, x.dtype))
-    if not x.type.shape[axis]:  # A gather needs an element, even if it picks none.
-        extra = [int(i == axis) for i in range(x.ndim)]
-        x = x.pad(x.scalar_like(0), [0] * x.ndim, extra)
-    window = [*x.shape[:axis], 1, *x.shape[axis + 1 :]]
-    layout: dict[str, Any] = {
-        "window_dims": [*range(axis), *range(axis + indices.ndim, len(shape))],
-        "collapsed_dims": [axis],
-        "index_map": [axis],
-        "index_vector_dim": indices.ndim,
-    }
-    if not is_traced(*window):
-        return x.gather(indices, sizes=[int(size) for size in window], **layout)
-    sizes = builder.concatenate([scalar(builder, size)._reshape([1]) for size in window], 0)
-    return builder.op("dynamic_gather", [x, indices, sizes], shape=shape, **layout)[0]
+    """np.take(), for positions that are known to be within the axis."""
+    return x._take(to_value(x.builder, chosen), axis)
 
 
 def checked(builder: Builder, given: Value | Array, size: Size, axis: int) -> Value:
-    """Counts negative i64 indices from the end. One that is out of bounds is an error."""
+    """Takes i64 indices. One that is out of bounds is an error."""
     if isinstance(given, jitc.Value):
         is_inside = (given >= -size) & (given < size)
         is_inside = is_inside.all() if given.ndim else is_inside
     else:
         is_inside = given.size == 0 or size > max(int(given.max()), ~int(given.min()))
     require(is_inside, IndexError(f"an index is out of bounds for axis {axis}"))
-    indices = to_value(builder, given)
-    return indices.compare("lt", 0).select(indices.add(size), indices)
+    return to_value(builder, given)
 
 
 def at_least_one(size: Size) -> Size:
@@ -96,8 +78,7 @@ def take(a: Value, indices: Any, axis: int | None = None, *, mode: str = "raise"
         raise ValueError(f"the mode must be 'raise', 'clip' or 'wrap', not {mode!r}")
     require((size > 0) | (wide.size == 0), IndexError("cannot take from an empty axis"))
     wide = to_value(x.builder, wide)
-    # A gather clips negative positions.
-    return pick(x, i, wide % at_least_one(size) if mode == "wrap" else wide.minimum(size - 1))
+    return pick(x, i, wide % at_least_one(size) if mode == "wrap" else wide.maximum(0))
 
 
 @implements(np.repeat)
@@ -176,18 +157,11 @@ def diag(v: Value, k: int = 0) -> Value:
     return triangle(triangle(columns, offset, is_upper=True), offset, is_upper=False)
 
 
-def padded_positions(size: Size, before: int, after: int, mode: Any) -> Value | Array:
-    if isinstance(size, int):
-        return np.asarray(np.pad(np.arange(size), (before, after), mode))
-    require(size > 0, ValueError(f"cannot pad an empty axis in the mode {mode!r}"))
-    at = positions(size.builder, size + (before + after)) - before
-    if mode == "edge":
-        return at.minimum(size - 1)
-    if mode == "wrap":
-        return at % size
-    last = 2 * size - (2 if mode == "reflect" else 1)
-    at = at % (at_least_one(last) if mode == "reflect" else last + 1)
-    return at.minimum(last - at)
+def mirrored_positions(builder: Builder, size: Size, before: int, after: int) -> Value:
+    """For the mode "symmetric", which repeats the elements at the edges."""
+    require(size > 0, ValueError("cannot pad an empty axis with its own elements"))
+    at = (positions(builder, size + (before + after)) - before) % (2 * size)
+    return at.minimum(2 * size - 1 - at)
 
 
 @implements(np.pad)
@@ -200,9 +174,11 @@ def pad(array: Value, pad_width: Any, mode: Any = "constant", *, constant_values
         if padding.ndim > 0:
             raise unsupported("numpy.pad with several constants")
         return array.pad(padding, widths[:, 0].tolist(), widths[:, 1].tolist())
-    if mode not in ("edge", "reflect", "symmetric", "wrap"):
+    if mode in ("edge", "reflect", "wrap"):
+        return array.pad_border(mode, widths[:, 0].tolist(), widths[:, 1].tolist())
+    if mode != "symmetric":
         raise unsupported(f"numpy.pad with the mode {mode!r}")
     for i, (before, after) in enumerate(widths.tolist()):
         if before or after:
-            array = pick(array, i, padded_positions(array.shape[i], before, after, mode))
+            array = pick(array, i, mirrored_positions(array.builder, array.shape[i], before, after))
     return array.copy()

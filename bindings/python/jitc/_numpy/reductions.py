@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 import jitc
 from jitc._numpy.dispatch import implements, unsupported
-from jitc._numpy.operands import Axes, axes_of, cast, miniature, require
+from jitc._numpy.operands import Axes, axes_of, axis_of, cast, miniature, require
 from jitc._numpy.sizes import along, broadcast, positions
 from jitc._numpy.ufuncs import is_nan
 from jitc.types import dims, kind_of
@@ -94,10 +94,6 @@ def mean(a: Value, axis: Axes = None, dtype: DType = None, *, keepdims: bool = F
     return inexact("mean", a, dtype)._mean(axes_of(axis, a.ndim), keepdims)
 
 
-def squared_magnitude(x: Value) -> Value:
-    return x.real().square().add(x.imag().square()) if x.dtype.kind == "c" else x.square()
-
-
 @implements(np.var)
 def var(
     a: Value, axis: Axes = None, dtype: DType = None, *, ddof: float = 0, keepdims: bool = False
@@ -105,13 +101,9 @@ def var(
     x, axes = inexact("var", a, dtype), axes_of(axis, a.ndim)
     if dtype is not None and "c" in (a.dtype.kind, x.dtype.kind):
         raise unsupported("numpy.var of complex numbers with a `dtype`")
-    squares = squared_magnitude(x.subtract(x._mean(axes, True)))
-    count = a.builder.scalar(np.float64, 1)
-    for i in axes:
-        count = count * a.get_dimension_size(i)
-    freedom = (count - ddof).maximum(0)
-    wide = np.promote_types(squares.dtype, np.float32)  # f16 cannot count far.
-    return cast(cast(squares, wide)._sum(axes, keepdims) / cast(freedom, wide), squares.dtype)
+    if ddof != int(ddof):
+        raise unsupported("numpy.var with a `ddof` that is not whole")
+    return x.variance(axes, keepdims, int(ddof))
 
 
 @implements(np.std)
@@ -139,25 +131,26 @@ def argmin(a: Value, axis: int | None = None, *, keepdims: bool = False) -> Valu
     return arg_extreme(jitc.Value._argmin, a, axis, keepdims)
 
 
-def accumulate(ufunc: np.ufunc, a: Value, axis: int | None, dtype: DType, reverse: bool) -> Value:
-    x, position = along(cast(a, accumulator(a, dtype)), axis)
-    if ufunc is np.add and x.dtype != bool:
-        return x._cumsum(position, reverse)
-    combiner = jitc.trace(ufunc, *[jitc.Type(x.dtype)] * 2)
-    start = x.scalar_like(ufunc.identity)
-    return x.builder.scan([x], [start], position, reverse, combiner)[0]
-
-
 @implements(np.cumsum)
 def cumsum(
     a: Value, axis: int | None = None, dtype: DType = None, *, reverse: bool = False
 ) -> Value:
-    return accumulate(np.add, a, axis, dtype, reverse)
+    x, position = along(cast(a, accumulator(a, dtype)), axis)
+    return (x.cummax if x.dtype == bool else x._cumsum)(position, reverse)
 
 
 @implements(np.cumprod)
 def cumprod(a: Value, axis: int | None = None, dtype: DType = None) -> Value:
-    return accumulate(np.multiply, a, axis, dtype, False)
+    x, position = along(cast(a, accumulator(a, dtype)), axis)
+    return (x.cummin if x.dtype == bool else x._cumprod)(position)
+
+
+def cummax(a: Value, axis: int) -> Value:
+    return real_only("maximum.accumulate", a).cummax(axis_of(axis, a.ndim))
+
+
+def cummin(a: Value, axis: int) -> Value:
+    return real_only("minimum.accumulate", a).cummin(axis_of(axis, a.ndim))
 
 
 def precedes(a: Value, b: Value) -> Value:
@@ -205,5 +198,7 @@ for ufunc_method, equivalent in (
     (np.logical_and.reduce, all_),
     (np.add.accumulate, cumsum),
     (np.multiply.accumulate, cumprod),
+    (np.maximum.accumulate, cummax),
+    (np.minimum.accumulate, cummin),
 ):
     implements(ufunc_method)(along_first_axis(equivalent))

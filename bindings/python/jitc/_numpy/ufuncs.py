@@ -44,7 +44,7 @@ def in_f32(compute: Compute) -> Compute:
 
 
 def on_parts(test: Compute, join: Compute) -> Compute:
-    return lambda x: join(test(x.real()), test(x.imag()))
+    return lambda x: join(test(x.real), test(x.imag))
 
 
 def is_nan(x: Value) -> Value:
