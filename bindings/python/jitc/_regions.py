@@ -27,6 +27,8 @@ def builder_for(*trees: Any) -> Builder | None:
 class Region(Builder):
     """A branch, or a loop's body or condition. The library lets it use outer values."""
 
+    _may_be_skipped = True
+
     def __init__(
         self,
         outer: Builder,
@@ -73,6 +75,7 @@ class ClosedRegion(Region):
         function: Callable[..., Any],
         parameters: Sequence[Value | Type] = (),
     ) -> None:
+        self._may_be_skipped = outer._may_be_skipped
         self.captures: list[Value] = []
         self._stand_ins: dict[int | None, ctypes.c_void_p] = {}
         super().__init__(outer, function, parameters)

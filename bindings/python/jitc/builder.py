@@ -35,6 +35,9 @@ ATTRIBUTE_CODES: dict[Attribute, Callable[[Any], int]] = {
 class Builder(BuilderOps):
     """A graph that is being built. Ops on one value are methods of Value."""
 
+    # Whether a call may skip its ops. Then only the graph can tell if a number is at fault.
+    _may_be_skipped = False
+
     def __init__(self, name: str = "") -> None:
         self._graph = self._create(name)
         self._numbers = Numbers()
@@ -42,7 +45,8 @@ class Builder(BuilderOps):
         self._inner: Builder | None = None
 
     def parameter(self, like: Typed, name: str = "") -> Value:
-        return self._value(lib.jitc_graph_add_parameter(self, text(name), *type_arguments(like)))
+        typed = like.type if isinstance(like, Value) else like  # Its `shape` would add ops.
+        return self._value(lib.jitc_graph_add_parameter(self, text(name), *type_arguments(typed)))
 
     def constant(self, data: ArrayLike) -> Value:
         array = dense(data)

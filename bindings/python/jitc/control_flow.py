@@ -112,9 +112,13 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], state: Any, xs: Any) -> tu
             raise ValueError("only a trace can tell what scan() gives for empty arrays")
         return state, tree_map(lambda *each: np.stack(each), *rows)
     xs = tree_map(builder._to_value, xs)
+    is_empty = any(x.type.shape[0] == 0 for x in flatten(xs)[0])
 
     def step(i: Value, state: Any) -> tuple[Any, Any]:
-        return body(state, tree_map(lambda x: x._take(i, 0), xs))
+        def row(x: Value) -> Any:
+            return np.zeros_like(x, shape=x.shape[1:]) if is_empty else x._take(i, 0)
+
+        return body(state, tree_map(row, xs))
 
     # A first trace finds the types of the `y`s.
     start, structure, region = _settle(builder, functools.partial(step, scalar(builder, 0)), state)
@@ -135,8 +139,8 @@ def scan(body: Callable[[Any, Any], tuple[Any, Any]], state: Any, xs: Any) -> tu
         return state, tree_map(with_row, pair[1], y)
 
     stacks = tree_map(stack_for, region.returned[1])
-    last: tuple[Any, Any] = fori_loop(0, length, store, (unflatten(structure, start), stacks))
-    return last
+    pair = unflatten(structure, start), stacks
+    return pair if is_empty else fori_loop(0, length, store, pair)
 
 
 def _truth(x: Value, what: str) -> Value:

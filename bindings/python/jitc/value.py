@@ -45,6 +45,8 @@ def operate_on_numbers(op: Callable[..., Any], ufunc: np.ufunc, operands: Sequen
     result = cast(dispatch.call(ufunc, values, {}), dtype)
     numbers = result.builder._numbers
     places = [x._number if isinstance(x, Value) else numbers.constant(x) for x in operands]
+    if result.builder._may_be_skipped:
+        places = [FROM_SIZES]
     result._number = numbers.result(op, places)  # type: ignore[arg-type]
     if result._number == FROM_SIZES:
         size_checks.check(op, operands, dtype)

@@ -91,6 +91,22 @@ def test_a_loop_may_take_a_gradient_and_run_over_a_size_that_varies() -> None:
         assert_allclose(before, x.cumsum() - x)
 
 
+def test_a_branch_that_is_not_taken_raises_nothing() -> None:
+    def guarded(u: Any, n: Any) -> Any:
+        return cond(n != 0, lambda: u + 300 // n, lambda: u)
+
+    compiled, u = jit(guarded), np.uint8([1, 2])
+    assert (compiled(u, 0).tolist(), compiled(u, 100).tolist()) == ([1, 2], [4, 5])
+    with pytest.raises(jitc.Error, match="does not fit in uint8"):
+        compiled(u, 1)
+
+
+@pytest.mark.parametrize("varying", [None, {0: 0}])
+def test_a_scan_may_be_empty(varying: Any) -> None:
+    total, rows = jit(lambda x: scan(lambda s, y: (s + y, y * X), 1, x), varying=varying)(X[:0])
+    assert_same_tree((total, rows), (np.float32(1), np.zeros((0, 3), "f4")))
+
+
 def test_a_loop_past_its_limit_fails() -> None:
     with pytest.raises(ValueError, match="limit of 2"):
         square_root(X, 9, 2)

@@ -99,6 +99,25 @@ def test_sizes_may_vary() -> None:
         assert_allclose(slope(X, batch), 2 * (batch @ X) @ batch / len(batch))
 
 
+def test_what_is_differentiated_may_vary_in_size() -> None:
+    def cube(x: Any) -> Any:
+        return x**3 / x.shape[0]
+
+    def slopes(x: Any) -> Any:
+        ruled = jitc.custom_vjp(cube, lambda xs, _, ct: (3 * xs[0] ** 2 * ct / ct.shape[0],))
+        by_rule = grad(lambda x: ruled(x).sum())(x)
+        return (
+            grad(lambda x: cube(x).sum())(x),
+            jvp(cube, (x,), (1,))[1],
+            vjp(cube, x)[1](1)[0],
+            by_rule,
+        )
+
+    compiled = jit(slopes, varying={0: 0})
+    for x in (X, X[:1], np.tile(X, 3)):
+        assert_allclose(compiled(x), [3 * x * x / len(x)] * 4)
+
+
 def test_integers_have_no_derivatives() -> None:
     def f(p: Any) -> Any:
         return {"y": p[0] * p[1], "at": p[0].argmax()}

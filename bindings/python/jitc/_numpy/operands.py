@@ -58,13 +58,13 @@ def miniature(x: Value) -> Array:
 
 
 def require_fit(x: Value, number: int, dtype: np.dtype[Any]) -> None:
-    if number != FROM_SIZES:
+    if number != FROM_SIZES and not x.builder._may_be_skipped:
         x.builder._numbers.require_fit(number, dtype)
     else:
-        limits = np.iinfo(dtype.name)
-        low, high = limits.min, min(limits.max, np.iinfo(np.int64).max)
+        limits, own = np.iinfo(dtype.name), np.iinfo(x.dtype.name)
+        low, high = max(limits.min, own.min), min(limits.max, own.max)
         fits = x.compare("ge", low).and_(x.compare("le", high))
-        require(fits, OverflowError(f"a number that is made of sizes does not fit in {dtype}"))
+        require(fits, OverflowError(f"a Python number or a size does not fit in {dtype}"))
 
 
 def truncated_or_zero(x: Value, target: np.dtype[Any]) -> Value:

@@ -64,8 +64,8 @@ def einsum(*operands: Any, optimize: Any = False) -> Value:
     if not isinstance(operands[0], str):
         raise unsupported("numpy.einsum with lists of axes: write an equation")
     values = as_arrays(operands[1:])
-    if values[0].dtype == bool:
-        raise unsupported("numpy.einsum of bools")
+    if values[0].dtype.kind not in "iufc":
+        raise unsupported(f"numpy.einsum of {values[0].dtype}: convert it, or use builder.einsum()")
     result = values[0].builder.einsum(operands[0], values)
     return result._view_of(operands[1]) if len(values) == 1 else result
 
