@@ -3,10 +3,13 @@
 #include "lower/fusion/elements.h"
 
 #include <algorithm>
+#include <bit>
+#include <map>
 
 #include "absl/algorithm/container.h"
 
 #include "graph/dims.h"
+#include "kernel/transforms/loop_transforms.h"
 #include "passes/analysis/folding.h"
 #include "passes/analysis/integer_range.h"
 #include "passes/analysis/trip_count.h"
@@ -60,12 +63,10 @@ const Expr* ApplyElementwise(ExprPool& pool, const Node& node, ExprSpan operands
   }
 }
 
-}  // namespace
-
-bool PartsShareWork(const Node& concatenate) {
+// Whether most parts have an operand in common with another, as the results of a butterfly do.
+bool ShareOperands(const Values& parts) {
   constexpr size_t kMinParts = 8;
   constexpr size_t kMaxParts = 32;
-  const Values& parts = concatenate.operands;
   if (parts.size() < kMinParts || parts.size() > kMaxParts) return false;
   const auto shares_work = [&](Value part) {
     const Node* node = StorageOf(part).node;
@@ -77,8 +78,39 @@ bool PartsShareWork(const Node& concatenate) {
                     });
            });
   };
+  return 2 * absl::c_count_if(parts, shares_work) > std::ssize(parts);
+}
+
+// Whether the parts come out of one long elementwise calculation, such as an unrolled
+// factorisation, whose ops serve two of them or more on average.
+bool ShareCalculation(const Values& parts) {
+  constexpr size_t kMaxParts = 64;  // A bit for each.
+  constexpr int kMinOps = 40;
+  constexpr int kMaxOps = 2000;
+  if (parts.size() <= kMaxUnrolledExtent || parts.size() > kMaxParts) return false;
+  const auto is_later = [](const Node* a, const Node* b) { return a->id > b->id; };
+  std::map<const Node*, uint64_t, decltype(is_later)> pending;
+  const auto need = [&](Value value, uint64_t by_parts) {
+    const Node* node = StorageOf(value).node;
+    if (node->info().Has(kElementwise)) pending[node] |= by_parts;
+  };
+  for (size_t i = 0; i < parts.size(); ++i) need(parts[i], uint64_t{1} << i);
+  int ops = 0, uses = 0;
+  for (; !pending.empty() && ops < kMaxOps; ++ops) {
+    const auto [node, by_parts] = *pending.begin();
+    pending.erase(pending.begin());
+    uses += std::popcount(by_parts);
+    for (const Value operand : node->operands) need(operand, by_parts);
+  }
+  return ops >= kMinOps && uses >= 2 * ops;
+}
+
+}  // namespace
+
+bool PartsShareWork(const Node& concatenate) {
+  const Values& parts = concatenate.operands;
   return absl::c_all_of(parts, [&](Value part) { return part.dims() == parts[0].dims(); }) &&
-         2 * absl::c_count_if(parts, shares_work) > std::ssize(parts);
+         (ShareOperands(parts) || ShareCalculation(parts));
 }
 
 bool HasElementForm(const Node& node) {

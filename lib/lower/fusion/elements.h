@@ -31,8 +31,8 @@ Dims ReducedExtents(const Node& node);
 // Whether Element can express the op's results: it is elementwise, moves data, or reduces so few
 // elements that it is written out.
 bool HasElementForm(const Node& node);
-// Whether a concatenation has several parts of one shape, most of which are computed from a value
-// that another is computed from. Selecting among them would repeat that work for each.
+// Whether a concatenation has several parts of one shape, which are computed from the same
+// values. Selecting among them would repeat that work for each.
 bool PartsShareWork(const Node& concatenate);
 // The operand that `value` merely renames: the same elements in the same order. Otherwise null.
 Value RenamedOperand(Value value);
