@@ -10,13 +10,13 @@ namespace {
 TEST_CASE("factorisations of small matrices", "[numeric]") {
   const auto [op, type] = GENERATE(table<Op, TensorType>({
       {Op::kLu, F32({19, 4, 4})},
-      {Op::kLu, C128({3, 5, 7})},
+      {Op::kLu, C128({17, 5, 7})},
       {Op::kQr, F64({9, 3, 2})},
-      {Op::kQr, F32({9, 7})},
+      {Op::kQr, F32({16, 9, 7})},
       {Op::kEigh, F64({19, 3, 3})},
       {Op::kEigh, C64({2, 4, 4})},
       {Op::kSvd, F32({19, 2, 3})},
-      {Op::kSvd, F64({7, 5})},
+      {Op::kSvd, F64({16, 7, 5})},
   }));
   CAPTURE(Name(op), ToString(type));
   Trial t;

@@ -81,7 +81,7 @@ Index Lanes::Enter(int64_t size) {
 
 // An index that only counts reads a window, and any other is gathered.
 Term Lanes::Read(const Table& table, const Index& row, const Index& column) {
-  if (unrolled_) return table.parts_[row.number_ * table.columns_ + column.number_];
+  if (unrolled_) return table.elements_[row.number_ * table.columns_ + column.number_];
   const Index* indices[] = {&row, &column};
   Dims gathered, axes, windows;
   Dims window = Joined({1, 1}, shape_);
@@ -100,7 +100,7 @@ Term Lanes::Read(const Table& table, const Index& row, const Index& column) {
   Terms starts;
   for (const int64_t d : gathered) starts.push_back(indices[d]->Over(*b_, axes, sizes));
   const Dims placement = Joined(Joined(axes, windows), Sequence(domain_.size(), shape_.size()));
-  const Value array = table.parts_[0];
+  const Value array = table.whole_;
   const Value read =
       gathered.empty()
           ? b_->Slice(array, Dims(window.size(), 0), window)
@@ -122,26 +122,31 @@ Table Lanes::Load(Term x) {
   table.columns_ = x.rank() > rank + 1 ? x.dims().back() : 1;
   x = Reshape(x, Joined(shape_, {table.rows_, table.columns_}));
   if (!unrolled_) {
-    table.parts_ = {Transpose(x, Joined({rank, rank + 1}, Sequence(0, rank)))};
+    table.whole_ = Transpose(x, Joined({rank, rank + 1}, Sequence(0, rank)));
     return table;
   }
   for (int64_t i = 0; i < table.rows_; ++i) {
     const Term row = Slice(x, rank, i, i + 1);
     for (int64_t j = 0; j < table.columns_; ++j) {
-      table.parts_.push_back(Reshape(Slice(row, rank + 1, j, j + 1), shape_));
+      table.elements_.push_back(Reshape(Slice(row, rank + 1, j, j + 1), shape_));
     }
   }
   return table;
 }
 
 Term Lanes::Pack(const Table& table) {
-  return unrolled_ ? Stack(table.parts_, 0) : table.parts_[0];
+  return table.whole_.is_number() ? Stack(table.elements_, 0) : table.whole_;
 }
 
-void Lanes::Unpack(Term packed, Table& table) const {
-  for (size_t i = 0; i < table.parts_.size(); ++i) {
-    table.parts_[i] = unrolled_ ? Take(packed, 0, static_cast<int64_t>(i)) : packed;
+void Lanes::Unpack(Term packed, Table& table) {
+  table.whole_ = packed;
+  for (size_t i = 0; i < table.elements_.size(); ++i) {
+    table.elements_[i] = Take(packed, 0, static_cast<int64_t>(i));
   }
+}
+
+void Lanes::KeepInMemory(Table& table) {
+  Unpack({*b_, b_->Apply(Op::kOptimizationBarrier, {Pack(table)})}, table);
 }
 
 Term Lanes::StoreMatrix(const Table& table) {
@@ -160,14 +165,14 @@ Table Lanes::Matrix(int64_t rows, int64_t columns, absl::FunctionRef<Term(Index,
   table.columns_ = columns;
   if (unrolled_) {
     for (int64_t i = 0; i < rows * columns; ++i) {
-      table.parts_.push_back(formula(i / columns, i % columns));
+      table.elements_.push_back(formula(i / columns, i % columns));
     }
   } else {
     const Index i = Enter(rows);
-    table.parts_ = {formula(i, Enter(columns))};
+    table.whole_ = formula(i, Enter(columns));
     domain_.clear();
   }
-  table.dtype_ = table.parts_[0].dtype();
+  table.dtype_ = (unrolled_ ? table.elements_[0] : table.whole_).dtype();
   return table;
 }
 

@@ -65,7 +65,8 @@ class Table {
   int64_t rows_ = 0;
   int64_t columns_ = 0;
   DType dtype_ = DType::kF32;
-  Terms parts_;  // The elements if unrolled, and otherwise one array.
+  Terms elements_;  // If unrolled.
+  Term whole_;      // All of them in one array. Unrolled, there may be none yet.
 };
 
 // Outside a formula, an element is a Term with the shape of the lanes. A formula may use such a
@@ -95,12 +96,14 @@ class Lanes {
   Term Spread(const Index& index);
   // Either choice may be a number.
   Term When(const Index& condition, Term on_true, Term on_false);
-  // The sum, maximum or minimum of `formula` from `first` up to `end`. A maximum's terms may not be
-  // negative.
+  // Combines `formula` from `first` up to `end`, by a minimum or an op whose identity may be zero.
   Term Fold(Op op, const Index& first, int64_t end, absl::FunctionRef<Term(Index i)> formula);
   // `formula` at the one index from `first` up to `end` that `is_chosen`, in each lane.
   Term Pick(const Index& first, int64_t end, absl::FunctionRef<Term(Index i)> is_chosen,
             absl::FunctionRef<Term(Index i)> formula);
+
+  // From now on, reading `table` does not compute it again.
+  void KeepInMemory(Table& table);
 
   // `step` replaces tables of `state`, and may use no other table, and no Term from outside.
   void For(int64_t count, State state, absl::FunctionRef<void(Index k)> step);
@@ -114,8 +117,8 @@ class Lanes {
   Dims FullShape() const;
   Index Enter(int64_t size);
   Term Read(const Table& table, const Index& row, const Index& column);
-  Term Pack(const Table& table);
-  void Unpack(Term packed, Table& table) const;
+  static Term Pack(const Table& table);
+  static void Unpack(Term packed, Table& table);
   void Loop(int64_t count, State state, absl::FunctionRef<Term(Term counter)> step);
 
   Builder* b_;

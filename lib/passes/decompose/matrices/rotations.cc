@@ -1,6 +1,5 @@
 // Eigenvalues and singular values, by Jacobi's rotations. Round r of a sweep pairs each index i
-// with r - i modulo n, and rotates all those pairs at once. A pair that is as good as orthogonal is
-// left exactly as it is, so no matrix is changed by the sweeps that others in its batch need.
+// with r - i modulo n, and rotates all those pairs at once.
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -18,52 +17,67 @@ double Epsilon(DType dtype) {
                                         : std::numeric_limits<double>::epsilon();
 }
 
-// The rotations of one round, of a matrix whose greatest element is near 1.
+// The Hermitian matrix that rotations are to make diagonal. Its greatest element is near 1.
+struct Target {
+  absl::FunctionRef<Table()> diagonal;
+  absl::FunctionRef<Term(Index p, Index q)> coupling;  // For p < q.
+  double tolerance;  // Of a coupling, over the mean of the two diagonal elements.
+};
+
+Term Exceeds(Term coupling, Term first, Term second, double tolerance) {
+  const double epsilon = Epsilon(coupling.dtype());
+  return SquaredNorm(coupling) >
+         Max(Abs(first * second), epsilon * epsilon) * (tolerance * tolerance);
+}
+
+// Whether any coupling exceeds the tolerance, which a NaN does not.
+Table NeedsSweep(Lanes& lanes, const Target& target) {
+  const Table diagonal = target.diagonal();
+  const int64_t n = diagonal.rows();
+  return lanes.Vector(1, [&](const Index&) {
+    return lanes.Fold(Op::kOr, 0, n, [&](const Index& p) {
+      return lanes.Fold(Op::kOr, p + 1, n, [&](const Index& q) {
+        return Exceeds(target.coupling(p, q), diagonal(p), diagonal(q), target.tolerance);
+      });
+    });
+  });
+}
+
+// The rotations of one round. They are the identity where the matrix is not `active`, so that no
+// result depends on the sweeps that others in its batch need.
 class Round {
  public:
-  Round(Lanes& lanes, int64_t n, Index number) : lanes_(lanes), n_(n), number_(std::move(number)) {}
-
-  // Chooses them to make [[diagonal(p), coupling(p, q)], [.., diagonal(q)]] diagonal, for p < q.
-  // A coupling is left if it is below `tolerance` times the mean of those two.
-  void Choose(absl::FunctionRef<Term(Index)> diagonal,
-              absl::FunctionRef<Term(Index, Index)> coupling, double tolerance) {
+  Round(Lanes& lanes, const Target& target, const Table& active, int64_t n, Index number)
+      : lanes_(lanes), n_(n), number_(std::move(number)) {
+    const Table diagonal = target.diagonal();
     const Table couplings =
-        lanes_.Vector(n_, [&](const Index& i) { return coupling(First(i), Second(i)); });
-    const double epsilon = Epsilon(couplings.dtype());
+        lanes_.Vector(n_, [&](const Index& i) { return target.coupling(First(i), Second(i)); });
     // The tangent of the angle, over the coupling.
     const Table ratios = lanes_.Vector(n_, [&](const Index& i) {
       const Term first = diagonal(First(i)), second = diagonal(Second(i));
-      const Term square = SquaredNorm(couplings(i));
       const Term gap = (second - first) * 0.5;
-      const Term matters =
-          square > Max(Abs(first * second), epsilon * epsilon) * (tolerance * tolerance);
-      return IfPaired(i, Select(matters, 1 / (gap + CopySign(Sqrt(gap * gap + square), gap)), 0),
-                      0);
+      const Term ratio = 1 / (gap + CopySign(Sqrt(gap * gap + SquaredNorm(couplings(i))), gap));
+      // Stricter than NeedsSweep, which may round differently.
+      const Term matters = Exceeds(couplings(i), first, second, target.tolerance / 2);
+      return IfPaired(i, Select(matters & active(0), ratio, 0), 0);
     });
     shifts_ = lanes_.Vector(n_, [&](const Index& i) {
       const Term shift = SquaredNorm(couplings(i)) * ratios(i);
       return IfPaired(i, lanes_.When(i < Partner(i), -shift, shift), 0);
     });
-    cosines_ = lanes_.Vector(n_, [&](const Index& i) {
-      return 1 / Sqrt(1 + SquaredNorm(couplings(i)) * ratios(i) * ratios(i));
+    losses_ = lanes_.Vector(n_, [&](const Index& i) {
+      const Term squared_tangent = SquaredNorm(couplings(i)) * ratios(i) * ratios(i);
+      return squared_tangent / (1 + squared_tangent + Sqrt(1 + squared_tangent));
     });
     sines_ = lanes_.Vector(n_, [&](const Index& i) {
-      const Term sine = Scaled(couplings(i), ratios(i) * cosines_(i));
+      const Term sine = Scaled(couplings(i), ratios(i) * (1 - losses_(i)));
       return lanes_.When(i < Partner(i), -Conjugate(sine), sine);
-    });
-  }
-
-  // `so_far`, or more if the round rotates anything.
-  Table Progress(const Table& so_far) const {
-    return lanes_.Vector(1, [&](const Index&) {
-      return so_far(0) +
-             lanes_.Fold(Op::kAdd, 0, n_, [&](const Index& i) { return Abs(shifts_(i)); });
     });
   }
 
   Table RotateColumns(const Table& x) const {
     return lanes_.Matrix(x.rows(), n_, [&](const Index& i, const Index& j) {
-      return IfPaired(j, Scaled(x(i, j), cosines_(j)) + sines_(j) * x(i, Partner(j)), x(i, j));
+      return IfPaired(j, Mixed(j, x(i, j), sines_(j) * x(i, Partner(j))), x(i, j));
     });
   }
 
@@ -71,8 +85,7 @@ class Round {
   Table RotateHermitian(const Table& a) const {
     const Table half = RotateColumns(a);
     return lanes_.Matrix(n_, n_, [&](const Index& i, const Index& j) {
-      const Term mixed =
-          Scaled(half(i, j), cosines_(i)) + Conjugate(sines_(i)) * half(Partner(i), j);
+      const Term mixed = Mixed(i, half(i, j), Conjugate(sines_(i)) * half(Partner(i), j));
       const Term diagonal = IfPaired(i, RealPart(a(i, j)) + shifts_(i), RealPart(a(i, j)));
       return lanes_.When(i == j, Convert(diagonal, a.dtype()),
                          lanes_.When(j == Partner(i), 0, IfPaired(i, mixed, half(i, j))));
@@ -86,31 +99,37 @@ class Round {
   Term IfPaired(const Index& i, Term paired, Term alone) const {
     return lanes_.When(i == Partner(i), alone, paired);
   }
+  // A small angle's cosine rounds to 1, and many such rotations would lengthen every vector.
+  Term Mixed(const Index& i, Term own, Term from_partner) const {
+    return own + (from_partner - Scaled(own, losses_(i)));
+  }
 
   Lanes& lanes_;
   int64_t n_;
   Index number_;
-  Table cosines_;
+  Table losses_;  // One minus the cosine.
   Table sines_;   // The weight of its partner in each new column.
   Table shifts_;  // Of the diagonal.
 };
 
-// Calls `rotate` for each round, until a whole sweep has changed nothing. It chooses the round's
-// rotations and applies them to `a`. Returns their product, if `wants_vectors`.
-Table Sweep(Lanes& lanes, Table& a, bool wants_vectors, absl::FunctionRef<void(Round&)> rotate) {
+// Rotates `a`, from which `target` is computed, until that is diagonal. Returns the product of the
+// rotations, if `wants_vectors`.
+Table Sweep(Lanes& lanes, Table& a, const Target& target, bool wants_vectors,
+            absl::FunctionRef<Table(const Round&)> rotated) {
   const int64_t n = a.columns();
   Table vectors = lanes.Identity(a.dtype(), wants_vectors ? n : 1, wants_vectors ? n : 1);
   if (n == 1) return vectors;
-  lanes.Repeat(kMaxSweeps, {&a, &vectors}, [&] {
-    Table progress =
-        lanes.Vector(1, [&](const Index&) { return lanes.Number(RealType(a.dtype()), 0); });
-    lanes.For(n, {&a, &vectors, &progress}, [&](const Index& number) {
-      Round round(lanes, n, number);
-      rotate(round);
+  Table active = lanes.Vector(1, [&](const Index&) { return lanes.Number(DType::kBool, 1); });
+  lanes.Repeat(kMaxSweeps, {&a, &vectors, &active}, [&] {
+    lanes.For(n, {&a, &vectors, &active}, [&](const Index& number) {
+      const Round round(lanes, target, active, n, number);
+      a = rotated(round);
       if (wants_vectors) vectors = round.RotateColumns(vectors);
-      progress = round.Progress(progress);
     });
-    return progress(0) > 0;
+    lanes.KeepInMemory(a);
+    const Table needs_more = NeedsSweep(lanes, target);
+    active = lanes.Vector(1, [&](const Index&) { return active(0) & needs_more(0); });
+    return active(0);
   });
   return vectors;
 }
@@ -180,14 +199,16 @@ Table Orthonormalize(Lanes& lanes, const Table& a, int64_t columns) {
 std::vector<Table> Diagonalize(Lanes& lanes, const Table& input, bool lower, bool wants_vectors) {
   Table a = FromTriangle(lanes, input, lower);
   const Term unit = Normalize(lanes, a);
-  const auto diagonal = [&](const Index& i) { return RealPart(a(i, i)); };
-  const Table vectors = Sweep(lanes, a, wants_vectors, [&](Round& round) {
-    round.Choose(diagonal, a, Epsilon(a.dtype()));
-    a = round.RotateHermitian(a);
-    // Then half of the elements need not be computed.
-    if (lanes.unrolled()) a = FromTriangle(lanes, a, /*lower=*/false);
-  });
-  const Table values = lanes.Vector(a.rows(), diagonal);
+  const auto diagonal = [&] {
+    return lanes.Vector(a.rows(), [&](const Index& i) { return RealPart(a(i, i)); });
+  };
+  const auto rotated = [&](const Round& round) {
+    const Table whole = round.RotateHermitian(a);
+    // Unrolled, half of the elements then need not be computed.
+    return lanes.unrolled() ? FromTriangle(lanes, whole, /*lower=*/false) : whole;
+  };
+  const Table vectors = Sweep(lanes, a, {diagonal, a, Epsilon(a.dtype())}, wants_vectors, rotated);
+  const Table values = diagonal();
   const Table ranks = Ranks(lanes, values);
   std::vector<Table> results = {SortedVector(lanes, values, ranks, unit)};
   if (wants_vectors) results.push_back(Sorted(lanes, vectors, ranks, unit / unit));
@@ -209,11 +230,10 @@ std::vector<Table> SingularValues(Lanes& lanes, const Table& input, Vectors vect
   const auto product = [&](const Index& p, const Index& q) {
     return lanes.Fold(Op::kAdd, 0, m, [&](const Index& i) { return Conjugate(a(i, p)) * a(i, q); });
   };
-  const Table rotations = Sweep(lanes, a, vectors != Vectors::kNone, [&](Round& round) {
-    // A product's own rounding errors grow with its length.
-    round.Choose(squared_lengths(), product, std::sqrt(m + 2) * Epsilon(a.dtype()));
-    a = round.RotateColumns(a);
-  });
+  // A product's own rounding errors grow with its length.
+  const Target target = {squared_lengths, product, std::sqrt(m + 2) * Epsilon(a.dtype())};
+  const Table rotations = Sweep(lanes, a, target, vectors != Vectors::kNone,
+                                [&](const Round& round) { return round.RotateColumns(a); });
   const Table squares = squared_lengths();
   const Table ranks = Ranks(lanes, lanes.Vector(n, [&](const Index& j) { return -squares(j); }));
   const Table values = SortedVector(
