@@ -50,10 +50,11 @@ TEST_CASE("a random graph reads back as it was written", "[generator]") {
   for (uint64_t seed = 0; seed < 500; ++seed) {
     CAPTURE(seed, format);
     const GraphPtr generated = AsCompiled(Generate(seed));
-    // A module declares its parameters first.
-    const GraphPtr graph =
-        MakeGraph(generated->parameter_types(),
-                  [&](Builder& b, const Values& x) { return b.Inline(*generated, x); });
+    // A module declares the parameters of every region first, and so does a copy.
+    const GraphPtr graph = Unwrap(Rewrite(
+        generated, [](Builder& b, const Node& node, ValueSpan x, std::vector<GraphPtr> regions) {
+          return b.Clone(node, x, std::move(regions));
+        }));
     const std::string written = Unwrap(ExportGraph(*graph, format, {}));
     CHECK(StructurallyEqual(*Unwrap(ReadStableHlo(written, "random")).graph, *graph));
   }
@@ -96,21 +97,27 @@ TEST_CASE("bounds allow the stated liberties and no more", "[bounds]") {
 }
 
 TEST_CASE("the later results of every op that has them are compared", "[generator]") {
-  std::set<Op> ops;
-  for (uint64_t seed = 0; seed < 6000; ++seed) {
+  std::set<Op> missing = {Op::kCall,
+                          Op::kCase,
+                          Op::kIf,
+                          Op::kOptimizationBarrier,
+                          Op::kReduce,
+                          Op::kReduceWindow,
+                          Op::kRngBitGenerator,
+                          Op::kScan,
+                          Op::kScatter,
+                          Op::kSort,
+                          Op::kTopK,
+                          Op::kWhile};
+  for (uint64_t seed = 0; seed < 30000 && !missing.empty(); ++seed) {
     AnyNode(*Generate(seed).graph, [&](const Node& node) {
       if (node.op != Op::kCompare) return false;
       const Value x = node.operand(0);
-      if (x.dtype() != x.node->result(0).dtype()) ops.insert(x.node->op);
+      if (x.dtype() != x.node->result(0).dtype()) missing.erase(x.node->op);
       return false;
     });
   }
-  for (const Op op :
-       {Op::kCall, Op::kCase, Op::kIf, Op::kOptimizationBarrier, Op::kReduce, Op::kReduceWindow,
-        Op::kRngBitGenerator, Op::kScan, Op::kScatter, Op::kSort, Op::kTopK, Op::kWhile}) {
-    INFO(Name(op));
-    CHECK(ops.contains(op));
-  }
+  CHECK(missing == std::set<Op>());
 }
 
 // A miscompile of one op, made by changing the graph that is compiled.
