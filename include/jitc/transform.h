@@ -42,12 +42,12 @@ JITC_API void jitc_op_recompute(jitc_graph* graph, const jitc_graph* callee,
                                 jitc_value** out_results, size_t result_count);
 
 /// As jitc_op_call(), but `rule` stands for the jitc_graph_vjp() of `callee`, which may hold custom
-/// calls. It serves reverse mode only.
+/// calls. Forward mode transposes it.
 JITC_API void jitc_op_call_with_vjp(jitc_graph* graph, const jitc_graph* callee,
                                     const jitc_graph* rule, jitc_value* const* arguments,
                                     size_t argument_count, jitc_value** out_results,
                                     size_t result_count);
-/// The same with a `rule` that stands for the jitc_graph_jvp() of `callee`. It serves both modes.
+/// The same with a `rule` that stands for the jitc_graph_jvp() of `callee`.
 JITC_API void jitc_op_call_with_jvp(jitc_graph* graph, const jitc_graph* callee,
                                     const jitc_graph* rule, jitc_value* const* arguments,
                                     size_t argument_count, jitc_value** out_results,

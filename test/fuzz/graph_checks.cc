@@ -11,6 +11,7 @@
 #include "passes/decompose/plain_forms.h"
 #include "passes/pipeline.h"
 #include "passes/specialize/specialize.h"
+#include "passes/transform/transform.h"
 #include "test/fuzz/fuzzer.h"
 
 namespace jitc::fuzz {
@@ -41,6 +42,12 @@ void CheckPasses(const GraphPtr& graph) {
                                       : specialized.status());
 }
 
+void CheckTransformations(const GraphPtr& graph) {
+  RequireNotInternal(Jvp(graph).status());
+  RequireNotInternal(Vjp(graph).status());
+  RequireNotInternal(Vmap(graph, Dims(graph->parameters().size(), 0), kUnknownDim).status());
+}
+
 }  // namespace
 
 void RequireNotInternal(const absl::Status& status) {
@@ -56,6 +63,7 @@ void CheckModule(std::string_view source) {
   } else if (module->graph->expanded_size() <= kMaxCheckedOps) {
     CheckWriting(*module->graph);
     CheckPasses(module->graph);
+    CheckTransformations(module->graph);
   }
 }
 

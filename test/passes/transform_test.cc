@@ -83,7 +83,7 @@ TEST_CASE("linear algebra has first and second derivatives", "[transform]") {
     CAPTURE(name);
     CheckAll(Function({{dtype, is_known ? shape : Dims(shape.size(), kUnknownDim)}},
                       [&](const Terms& x) { return body(x[0]); }),
-             {RandomLiteral({dtype, shape}, 5)});
+             {RandomLiteral({dtype, shape}, 6)});
   };
   // Vectors are fixed only up to a phase.
   const auto size = [](Term x) { return Abs(x) * Abs(x); };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -10,6 +11,19 @@
 
 namespace jitc::transform {
 namespace {
+
+// The work grows several times with each level.
+constexpr int kMaxLoopDepth = 6;
+
+int LoopDepth(const Graph& graph) {
+  int depth = 0;
+  for (const Node& node : graph.nodes()) {
+    for (const GraphPtr& region : node.regions) {
+      depth = std::max(depth, LoopDepth(*region) + (node.op == Op::kWhile ? 1 : 0));
+    }
+  }
+  return depth;
+}
 
 // The order is dead code unless a derivative uses it.
 Values SortWithOrder(Builder& b, const Node& node, Terms x, const Graph& less) {
@@ -127,6 +141,9 @@ absl::StatusOr<GraphPtr> Prepare(const GraphPtr& graph) {
   if (graph->expanded_size() > kMaxInlinedSize) {
     return ResourceExhausted("with its calls inlined, the graph would pass the limit of {} ops",
                              kMaxInlinedSize);
+  }
+  if (LoopDepth(*graph) > kMaxLoopDepth) {
+    return ResourceExhausted("a transformation takes loops nested at most {} deep", kMaxLoopDepth);
   }
   return Preparer().Run(graph);
 }

@@ -240,7 +240,9 @@ void ReverseSweep::VisitScaling(const Site& s, Term cotangent, bool is_masked) {
 }
 
 void ReverseSweep::VisitLinear(const Site& s, Term cotangent, bool is_masked) {
-  for (int i = s.node.op == Op::kSelectAndScatter; i < std::ssize(s.x) && b_.ok(); ++i) {
+  // From the last, so that an update's cotangent is read before its place is cleared in place.
+  const int first = s.node.op == Op::kSelectAndScatter ? 1 : 0;
+  for (int i = std::ssize(s.x) - 1; i >= first && b_.ok(); --i) {
     if (!activity_.IsActive(s.node.operand(i))) continue;
     Sum& sum = sums_[s.node.operand(i).id()];
     sum = {ShapedLike(AddTransposed(s, i, cotangent, sum.value), s.x[i]),

@@ -126,6 +126,11 @@ GraphPtr WithoutWindows(const Site& s) {
   const Windows windows = WindowsOf(s);
   const std::optional<int64_t> axis = CumulativeAxis(s, windows);
   if (!axis && !absl::c_all_of(windows, IsKnown)) return nullptr;
+  constexpr int64_t kMaxTaps = 1024;
+  if (!axis && absl::c_any_of(windows, [](const Window& w) { return w.size.known() > kMaxTaps; })) {
+    s.b.Fail(ResourceExhausted(
+        "this reduce_window has a reverse derivative only up to a size of {}", kMaxTaps));
+  }
   return Region(s.b, TypesOf(Part(s.x, 0, 2 * count)), [&](Terms x) {
     Builder& b = x[0].builder();
     if (axis) {
