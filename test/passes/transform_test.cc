@@ -107,9 +107,10 @@ TEST_CASE("linear algebra has first and second derivatives", "[transform]") {
       return Terms{f[0], size(f[1])};
     });
     check("cholesky", [&](Term a) {
+      const auto position = [&](int axis) { return a.With(a.builder().Iota(I32(shape), axis)); };
       const Term square =
           a.With(Matmul(a.builder(), a, terms::Apply(Op::kConj, Transpose(a, {0, 2, 1}))));
-      return Add(Op::kCholesky, {square + a * 0.01}, {{Attr::kLower, lower}});
+      return Add(Op::kCholesky, {square + a * 0.01 + Select(position(1) == position(2), a.Filled(1), 0)}, {{Attr::kLower, lower}});
     });
     for (const TransposeKind kind :
          {TransposeKind::kNone, TransposeKind::kTranspose, TransposeKind::kAdjoint}) {
