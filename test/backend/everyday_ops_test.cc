@@ -78,13 +78,15 @@ TEST_CASE("take counts from the end, and then clamps", "[everyday]") {
 }
 
 TEST_CASE("a segment sum drops what is outside its rows", "[everyday]") {
-  const auto sum = [](Builder& b, const Values& x) { return SegmentSum(b, x[0], x[1], x[2]); };
+  const auto sum = [](Builder& b, const Values& x) {
+    return SegmentSum(b, x[0], x[1], b.Reshape(b.DimensionSize(x[2], 0), {}));
+  };
   // In bf16, 256 + 1 is 256.
-  CheckOps(
-      {Floats(BF16({5, 1}), {256, 1, 1, 7, 9}), Ints(I32({5}), {2, 2, 2, -1, 3}), Ints(I32(), {3})},
-      [&](Builder& b, const Values& x) { return Values{sum(b, x)}; },
-      {Floats(BF16({3, 1}), {0, 0, 258})});
-  CheckNotBuilt({F32({3}), I32({2}), I32()}, "an integer for each row", sum);
+  CheckOps({Floats(BF16({5, 1}), {256, 1, 1, 7, 9}), Ints(I32({5}), {2, 2, 2, -1, 3}),
+            Ints(I32({3}), {0, 0, 0})},
+           [&](Builder& b, const Values& x) { return Values{sum(b, x)}; },
+           {Floats(BF16({3, 1}), {0, 0, 258})});
+  CheckNotBuilt({F32({3}), I32({2}), I32({3})}, "an integer for each row", sum);
 }
 
 TEST_CASE("borders repeat as far as they are asked to", "[everyday]") {

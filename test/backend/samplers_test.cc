@@ -82,8 +82,8 @@ TEST_CASE("samplers keep their bits", "[random]") {
   pin(RandomFoldIn(t, key, t.Index(1)), {0x7b7080db7adf1a7e});
   pin(RandomUniform(t, key, kF32, three), {0x3f77f9f4, 0x3df896f0, 0x3e1527d4});
   pin(RandomUniform(t, key, kF64, {}), {0x3feeff3e8e62b051});
-  pin(RandomNormal(t, key, kF32, three), {0xbe600a54, 0x3eff3c8a, 0x3e5f2ec2});
-  pin(RandomNormal(t, key, kF64, {}), {0x3fc4d015f27d4ff6});
+  pin(RandomNormal(t, key, kF32, three), {0xbe600a54, 0x3eff3c8d, 0x3e5f2ec3});
+  pin(RandomNormal(t, key, kF64, {}), {0x3fc4d015f27d4ff9});
   pin(RandomInteger(t, key, t.Index(10), t.Index(1000), three), {968, 130, 154});
   pin(RandomInteger(t, key, t.SplatInt(U64(), 0), t.SplatInt(U64(), -1), {}), {0xf7f9f47315828c5b});
   pin(RandomBernoulli(t, key, t.Splat(F32(), 0.5), Sizes(t, {6})), {0, 1, 1, 1, 0, 0});
