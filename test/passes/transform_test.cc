@@ -110,7 +110,9 @@ TEST_CASE("linear algebra has first and second derivatives", "[transform]") {
       const auto position = [&](int axis) { return a.With(a.builder().Iota(I32(shape), axis)); };
       const Term square =
           a.With(Matmul(a.builder(), a, terms::Apply(Op::kConj, Transpose(a, {0, 2, 1}))));
-      return Add(Op::kCholesky, {square + a * 0.01 + Select(position(1) == position(2), a.Filled(1), 0)}, {{Attr::kLower, lower}});
+      return Add(Op::kCholesky,
+                 {square + a * 0.01 + Select(position(1) == position(2), a.Filled(1), 0)},
+                 {{Attr::kLower, lower}});
     });
     for (const TransposeKind kind :
          {TransposeKind::kNone, TransposeKind::kTranspose, TransposeKind::kAdjoint}) {
@@ -153,6 +155,28 @@ TEST_CASE("a branch that is not selected contributes no NaN", "[transform]") {
   CHECK_THAT(Unwrap(RunUnspecialized(Unwrap(Vjp(graph)),
                                      {Floats(F64({3}), {-1, 0, 1}), Floats(F64({3}), {1, 1, 1})})),
              AllClose(Floats(F64({3}), {2, 2, 1})));
+}
+
+TEST_CASE("a maximum has no derivative only where it cancels out", "[transform]") {
+  int64_t sum_axis;
+  bool adds_back, shows_sum, cancels;
+  std::tie(sum_axis, adds_back, shows_sum, cancels) =
+      GENERATE(table<int64_t, bool, bool, bool>({{1, false, false, true},
+                                                 {1, true, false, true},
+                                                 {0, false, false, false},
+                                                 {0, true, false, false},
+                                                 {1, false, true, false}}));
+  const GraphPtr graph = MakeGraph({F64({3, 3})}, [&](Builder& b, const Values& x) {
+    const Value top = ReduceMax(b, x[0], {1}, true);
+    const Value powers = b.Apply(Op::kExponential, {Elementwise(b, Op::kSubtract, {x[0], top})});
+    const Value sum = ReduceSum(b, powers, {sum_axis}, true);
+    const Value y = adds_back ? Elementwise(b, Op::kAdd, {b.Apply(Op::kLog, {sum}), top})
+                              : Elementwise(b, Op::kDivide, {powers, sum});
+    return shows_sum ? Values{y, sum} : Values{y};
+  });
+  CheckAll(graph, RandomInputs(*graph, 1));
+  const auto finds_maximum = [](const Node& node) { return node.op == Op::kCompare; };
+  CHECK(AnyNode(*Unwrap(Vjp(graph)), finds_maximum) != cancels);
 }
 
 // h = tanh(h * w + x[i]), for as long as `goes_on` says of (i, h, w, x).

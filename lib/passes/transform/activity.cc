@@ -8,6 +8,7 @@
 
 #include "graph/float_format.h"
 #include "passes/specialize/shape_values.h"
+#include "passes/transform/cancelled_shifts.h"
 
 namespace jitc::transform {
 namespace {
@@ -131,11 +132,13 @@ Activity::Activity(const Graph& graph, const Dependences& parameters)
   for (size_t i = 0; i < parameters.size(); ++i) {
     by_value_[graph.parameters()[i].id()] = Within(graph.parameters()[i].type(), parameters[i]);
   }
+  const absl::flat_hash_set<Value> cancelled = FindCancelledShifts(graph);
   for (const Node& node : graph.nodes()) {
     const Dependences operands = Of(node.operands);
     if (absl::c_count(operands, 0) == std::ssize(operands)) continue;
     const Dependences results = OfResults(node, operands);
     for (int i = 0; i < node.result_count(); ++i) {
+      if (cancelled.contains(node.result(i))) continue;
       by_value_[node.result(i).id()] = Within(node.types[i], results[i]);
     }
   }
