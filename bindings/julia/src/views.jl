@@ -116,8 +116,10 @@ end
 "Describes `x`, for as long as it and `room` are kept."
 c_view!(::ViewNumbers, ::Nothing) = NO_VIEW
 c_view!(room::ViewNumbers, x::Array) = dense_view!(room, x, eltype(x), size(x))
-c_view!(::ViewNumbers, x::Base.RefValue{T}) where {T} = CView(pointer_from_objref(x), dtype_code(T), 0, C_NULL, C_NULL, C_NULL, sizeof(T))
 c_view!(room::ViewNumbers, x::Buffer) = dense_view!(room, x, eltype(x.type), size(x.type))
+function c_view!(::ViewNumbers, x::Base.RefValue{T}) where {T}
+    return CView(pointer_from_objref(x), dtype_code(T), 0, C_NULL, C_NULL, C_NULL, sizeof(T))
+end
 function c_view!(room::ViewNumbers, x::AbstractArray)
     found = layout(x)
     found === nothing && throw(ArgumentError("a $(typeof(x)) has no strides, so it cannot be written in place"))

@@ -42,6 +42,8 @@ end
     x = ones(3)
     @test_throws DimensionMismatch jit(x -> x .= [1, 2])(x)
     @test_throws DimensionMismatch jit(x -> x[1:2] = x)(x)
+    @test_throws DimensionMismatch jit(m -> m[:, :] = m')(ones(2, 3))
+    @test_throws BoundsError jit(x -> x[x[1:2] .> 0] .= 0)(x)
     @test_throws BoundsError jit(x -> x[4] = 0)(x)
     @test_throws "perhaps use `.=`" jit(x -> x[1:2] = 0)(x)
     @test_throws "broadcast cannot write" jit(x -> (a -> x[1] = 0).(x))(x)

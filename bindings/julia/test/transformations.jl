@@ -10,7 +10,7 @@ end
 @testset "the gradient of $name" for (name, f) in (
         "broadcasts and reductions" => A -> sum(tanh.(A) ./ maximum(A; dims = 1)) + norm(A) * std(A),
         "indexing and writes" => A -> (B = copy(A); B[2, :] .*= A[:, 1]; B[[1, 1, 5]] = A[3, :] .^ 2; sum(abs2, B)),
-        "sorting and scans" => A -> dot(sort(vec(A)), cumsum(vec(A))) + median(A),
+        "sorting and scans" => A -> dot(sort(vec(A)), cumsum(vec(A))) + median(A) * argmax(A[:, 1]),
         "factorisations" => A -> sum(A \ A[:, 1] .^ 2) + logdet(A) + sum(cholesky(A' * A).U) + eigmax(Symmetric(A)) + sum(svdvals(A)),
         "a loop" => A -> sum(for_loop((i, v) -> tanh.(A * v / 5) .+ A[i, 1], 1:3, A[:, 2])),
         "a branch" => A -> branch(A[1] > 0, () -> sum(sin, A), () -> sum(sqrt, -A)),
@@ -53,6 +53,7 @@ end
     @test vmap(dot; dims = (1, nothing))(A, x) == A * x
     @test interpreted(vmap((column, a) -> (; scaled = a * column, one = 1)), A, x) == (scaled = A .* x', one = [1, 1, 1])
     @test jit(vmap(sum); device = INTERPRETER, varying = [(1, 2)])(A) == vec(sum(A; dims = 1))
+    @test interpreted(vmap(v -> (v = copy(v); v[v .< 0] .= 0; v)), A) == max.(A, 0)
     @test_throws DimensionMismatch vmap(+)(x, ones(2))
     @test_throws "no dimension 3" vmap(sum; dims = 3)(A)
 end

@@ -23,8 +23,8 @@ struct TracedView{T, N} <: TracedArray{T, N}
     write::Function
     structure::Symbol
     size::NTuple{N, Union{Int, Nothing}}
-    first_contents::Value
-    first_revision::Any
+    first_contents::Union{Value, Nothing}  # Valid while the parent is at `first_revision`.
+    first_revision::Union{Value, Nothing}
 end
 
 "A traced number if `value` has no dimensions, otherwise a traced array."
@@ -48,7 +48,10 @@ root(x::TracedView) = root(x.parent)
 revision(x::TracedArray) = root(x) isa ComputedArray ? root(x).contents : nothing
 
 contents(x::ComputedArray) = x.contents
-contents(x::TracedView) = revision(x) === x.first_revision ? x.first_contents : x.read(x.parent).value
+function contents(x::TracedView)
+    is_current = x.first_contents !== nothing && revision(x) === x.first_revision
+    return is_current ? x.first_contents : x.read(x.parent).value
+end
 Base.getproperty(x::TracedArray, name::Symbol) = name === :value ? reach(contents(x)) : getfield(x, name)
 
 structure(_) = :dense

@@ -22,10 +22,13 @@ end
 
 Base.similar(x::TracedArray) = zero(x)
 Base.similar(x::TracedArray, T::Type) = filled(zero(plain_type(T)), size(x))
-for Sizes in (Dims, Tuple{Integer, Vararg{Integer}}, Tuple{Union{Integer, Base.OneTo}, Vararg{Union{Integer, Base.OneTo}}}, Tuple{Vararg{Size}})
-    @eval Base.similar(x::TracedArray, T::Type, sizes::$Sizes) = filled(zero(plain_type(T)), map(n -> n isa Size ? n : length(n), sizes))
+
+# Each of Base's signatures needs its own method, or a call would be ambiguous.
+extent(n::Size) = n
+extent(axis::Base.OneTo) = length(axis)
+for Sizes in (Dims, Tuple{Vararg{Size}}, (Tuple{Part, Vararg{Part}} for Part in (Int, Integer, Union{Integer, Base.OneTo}))...)
+    @eval Base.similar(x::TracedArray, T::Type, sizes::$Sizes) = filled(zero(plain_type(T)), map(extent, sizes))
 end
-Base.similar(x::TracedArray, T::Type, sizes::Tuple{Int, Vararg{Int}}) = filled(zero(plain_type(T)), sizes)
 for Part in (Integer, Size)
     @eval Base.similar(x::TracedArray, n::$Part, others::$Part...) = similar(x, eltype(x), (n, others...))
     @eval Base.similar(x::TracedArray, T::Type, n::$Part, others::$Part...) = similar(x, T, (n, others...))
@@ -52,7 +55,10 @@ for (f, pure) in (:sort! => :sort, :reverse! => :reverse, :clamp! => :((x, low, 
     @eval Base.$f(x::TracedArray, arguments...; settings...) = x .= $pure(x, arguments...; settings...)
 end
 for (f, reduction) in (:sum! => sum, :prod! => prod, :maximum! => maximum, :minimum! => minimum)
-    @eval Base.$f(result::TracedArray, x::TracedArray) = result .= $reduction(x; dims = findall(dim -> size(result, dim) === 1, 1:ndims(x)))
+    @eval function Base.$f(result::TracedArray, x::TracedArray)
+        require_known_size(result)
+        return result .= $reduction(x; dims = findall(dim -> size(result, dim) == 1, 1:ndims(x)))
+    end
 end
 Base.cumsum!(destination::TracedArray, x::TracedArray; settings...) = copy!(destination, cumsum(x; settings...))
 
@@ -66,23 +72,30 @@ Base.setindex!(x::TracedArray, new, index::CartesianIndex) = setindex!(x, new, T
 
 "Writes `new`, which is an array or one number for all, to `x[indices...]`."
 function assign!(x::TracedArray{T}, new, indices::Tuple) where {T}
-    new, old = converted(T, new), indexed(x, indices)
-    if new isa TracedArray
-        problem = DimensionMismatch("the array that is assigned does not fit its place")
-        squeezed(y) = filter(n -> n !== 1, size(y))
-        require(length(new) == length(old), problem)
-        if ndims(new) > 1 && ndims(old) > 1 && has_known_size(new) && has_known_size(old)
-            require(squeezed(new) == squeezed(old), problem)
-        end
-        new = reshaped(new, size(old))
-    elseif length(indices) == 1 && is_mask(only(indices))
+    new = converted(T, new)
+    if new isa Number && length(indices) == 1 && is_mask(only(indices))
+        require_fitting_mask(x, only(indices))
         return store!(x, ifelse.(reshaped(converted(Bool, only(indices)), size(x)), new, x))
     end
+    old = indexed(x, indices)
+    new isa TracedArray && (new = fitted(new, old))
     target = indexed_as(x, indices)
     length(indices) == 1 && only(indices) isa AbstractArray && (indices = (vec(only(indices)),))
     is_block = has_known_size(target) && has_known_size(old) && all(i -> i isa Union{Size, Colon, AbstractUnitRange{Int}}, indices)
     updated = is_block ? with_block(target, new, indices) : with_scattered(target, new, indices)
     return store!(x, reshaped(updated, size(x)))
+end
+
+"`new` in the size of `place`. As in Base, a vector fits any place of its length, and dimensions of size 1 do not count."
+function fitted(new::TracedArray, place::TracedArray)
+    problem = DimensionMismatch("the array that is assigned does not fit its place")
+    require(length(new) == length(place), problem)
+    if ndims(new) > 1 && ndims(place) > 1
+        given, wanted = (filter(n -> n !== 1, size(x)) for x in (new, place))
+        length(given) == length(wanted) || throw(problem)
+        foreach((m, n) -> require(m == n, problem), given, wanted)
+    end
+    return reshaped(new, size(place))
 end
 
 function with_block(x::TracedArray, new, indices)

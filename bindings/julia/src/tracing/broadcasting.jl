@@ -21,7 +21,8 @@ has_known_size(broadcast::Broadcast.Broadcasted) = all(has_known_size, broadcast
 
 # `.&&` and `.||` evaluate both sides, which is harmless where nothing can throw.
 for (f, op) in (Broadcast.andand => &, Broadcast.oror => |), B in (Any, Broadcast.Broadcasted)
-    @eval Broadcast.broadcasted(::typeof($f), a::Union{TracedArray, Broadcast.Broadcasted{TracedStyle}}, b::$B) = Broadcast.broadcasted($op, a, b)
+    A = Union{TracedArray, Broadcast.Broadcasted{TracedStyle}}
+    @eval Broadcast.broadcasted(::typeof($f), a::$A, b::$B) = Broadcast.broadcasted($op, a, b)
 end
 
 # Base cannot compare sizes that vary, so `copy` leaves that to the library.

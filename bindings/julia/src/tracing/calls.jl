@@ -92,7 +92,8 @@ function run_on_host(plan::Plan, f::Specializer, given::Tuple)
     room = ViewNumbers(+(0, map(rank, inputs)..., map(rank, outputs)...))
     GC.@preserve inputs outputs room begin
         from, to = Ref(map(x -> c_view!(room, x), inputs)), Ref(map(x -> c_view!(room, x), outputs))
-        run(allocator, user_data) = C.jitc_function_run(f.handle, C_NULL, from, length(inputs), to, length(outputs), allocator, user_data, C_NULL, 0)
+        run(allocator, user_data) =
+            C.jitc_function_run(f.handle, C_NULL, from, length(inputs), to, length(outputs), allocator, user_data, C_NULL, 0)
         if !any(isnothing, outputs)
             run(C_NULL, C_NULL)
             return outputs

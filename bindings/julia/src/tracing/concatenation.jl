@@ -23,7 +23,8 @@ end
 let Plain = Union{Array, AbstractRange, Number, Adjoint{<:Any, <:Array}}
     signatures = [[:(x::TracedArray), :(others::TracedArray...)]]
     for leading in 0:3
-        push!(signatures, [[:($(Symbol(:a, i))::$Plain) for i in 1:leading]; :(x::TracedArray); :(others::Union{TracedArray, $Plain}...)])
+        plain = [:($(Symbol(:a, i))::$Plain) for i in 1:leading]
+        push!(signatures, [plain; :(x::TracedArray); :(others::Union{TracedArray, $Plain}...)])
     end
     for parameters in signatures
         parts = :(($((Symbol(:a, i) for i in 1:(length(parameters) - 2))...), x, others...))

@@ -9,7 +9,8 @@ structure(::Union{UpperTriangular, UnitUpperTriangular}) = :upper
 structure(::Union{LowerTriangular, UnitLowerTriangular}) = :lower
 
 is_square(a) = (size(a, 1) == size(a, 2)) === true
-require_same_rows(a, b) = require(size(a, 1) == size(b, 1), DimensionMismatch("the two sides of a system differ in their numbers of rows"))
+require_same_rows(a, b) =
+    require(size(a, 1) == size(b, 1), DimensionMismatch("the two sides of a system differ in their numbers of rows"))
 
 function solved(a::AbstractMatrix, b::AbstractVecOrMat)
     require_same_rows(a, b)
@@ -19,7 +20,8 @@ function solved(a::AbstractMatrix, b::AbstractVecOrMat)
     if kind in (:upper, :lower)
         # Transposing both sides gives x' * a' = b', whose operands are the arrays as they are.
         columns = reshaped(right, (size(b, 1), size(b, 2)))
-        return reshaped(traced(Ops.triangular_solve(left.value, columns.value, false, kind === :upper, false, :no_transpose)), size(right))
+        solution = Ops.triangular_solve(left.value, columns.value, false, kind === :upper, false, :no_transpose)
+        return reshaped(traced(solution), size(right))
     end
     solve = kind === :hermitian || is_square(a) ? Ops.solve : Ops.least_squares
     return column_major(solve(row_major(left), row_major(right)))

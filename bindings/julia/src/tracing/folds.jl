@@ -14,7 +14,8 @@ function folded_along(op, x::TracedArray, dims, init)
     count_of(chosen) = reduce(*, [size(x, dim) for dim in chosen]; init = 1)
     lanes = reshaped(permutedims(x, [kept; dims]), (count_of(kept), count_of(dims)))
     result = folded(op, lanes, init isa NoInit ? init : filled(init, (count_of(kept),)))
-    return reshaped(init isa NoInit ? result : converted(typeof(init), result), ntuple(dim -> dim in dims ? 1 : size(x, dim), ndims(x)))
+    init isa NoInit || (result = converted(typeof(init), result))
+    return reshaped(result, ntuple(dim -> dim in dims ? 1 : size(x, dim), ndims(x)))
 end
 
 Base.mapfoldl(f, op, x::TracedArray; init = NoInit()) = folded(op, vec(map(f, x)), init)
@@ -39,6 +40,7 @@ function Base.mapslices(f, x::TracedArray; dims)
     mapped = foldl((g, _) -> vmap(g), others; init = f)(permutedims(x, order))
     result_rank = ndims(mapped) - length(others)
     result_rank <= length(sliced_dims) || throw(DimensionMismatch("the function's result has more dimensions than its slice"))
-    sizes = (size(mapped)[1:result_rank]..., ntuple(_ -> 1, length(sliced_dims) - result_rank)..., size(mapped)[(result_rank + 1):end]...)
-    return permutedims(reshaped(converted(eltype(mapped), mapped), sizes), invperm(order))
+    own, shared = size(mapped)[1:result_rank], size(mapped)[(result_rank + 1):end]
+    padding = ntuple(_ -> 1, length(sliced_dims) - result_rank)
+    return permutedims(reshaped(converted(eltype(mapped), mapped), (own..., padding..., shared...)), invperm(order))
 end

@@ -20,7 +20,8 @@ Base.getindex(x::TracedArray, index::CartesianIndex) = x[Tuple(index)...]
 for fixed in 0:3
     names = [Symbol(:i, i) for i in 1:fixed]
     parameters = [:($name::Union{Integer, Colon, Array{<:Integer}, AbstractRange{<:Integer}}) for name in names]
-    @eval function Base.getindex(x::Union{Array{<:Number}, AbstractRange{<:Number}}, $(parameters...), index::Union{TracedNumber, TracedArray}, others::Index...)
+    Plain = Union{Array{<:Number}, AbstractRange{<:Number}}
+    @eval function Base.getindex(x::$Plain, $(parameters...), index::Union{TracedNumber, TracedArray}, others::Index...)
         return indexed(traced(value_of(x)), ($(names...), index, others...))
     end
 end
@@ -30,8 +31,7 @@ function indexed(x::TracedArray, indices::Tuple)
         length(indices) == 1 || return indexed(indexed_as(x, indices), indices)
         index = only(indices)
         is_mask(index) && ndims(index) > 1 || return indexed(vec(x), indices)
-        require(ndims(index) == ndims(x), out_of_bounds(1))
-        require_same_size(x, index, out_of_bounds(1))
+        require_fitting_mask(x, index)
         return indexed(vec(x), (vec(index),))
     end
     has_known_size(x) && indices isa Tuple{Vararg{FixedIndex}} && return fixed_slice(x, indices)
@@ -51,12 +51,20 @@ end
 function Base.view(x::TracedArray, indices::Index...)
     indices isa Tuple{Vararg{Integer}} && return element_view(indexed_as(x, indices), indices)
     kept = map(i -> i isa Union{ComputedArray, TracedView, Array, BitArray} ? copy(i) : i, indices)
-    return TracedView(x -> indexed(x, kept), (x, new) -> assign!(x, new, kept), x, :indexed)
+    read, write = x -> indexed(x, kept), (x, new) -> assign!(x, new, kept)
+    # `x[mask] .= 0` never reads its view, and so needs no size that data decide.
+    kept isa Tuple{TracedArray{Bool}} && return TracedView{plain_eltype(x), 1}(x, read, write, :indexed, (nothing,), nothing, nothing)
+    return TracedView(read, write, x, :indexed)
 end
 element_view(x::TracedArray, indices) = (require_known_size(x); checkbounds(x, indices...); SubArray(x, indices))
 Base.selectdim(x::TracedArray, dim::Integer, index) = view(x, ntuple(other -> other == dim ? index : (:), max(ndims(x), dim))...)
 
 is_mask(index) = index isa Union{AbstractArray{Bool}, TracedArray{Bool}}
+
+function require_fitting_mask(x::TracedArray, mask)
+    require(ndims(mask) in (1, ndims(x)), out_of_bounds(1))
+    return require_same_size(ndims(mask) == 1 ? vec(x) : x, mask, out_of_bounds(1))
+end
 
 function fixed_slice(x::TracedArray, indices)
     checkbounds(x, indices...)

@@ -20,7 +20,8 @@ Base.isodd(x::TracedNumber) = abs(rem(x, 2)) == 1
 for (A, B) in OPERAND_PAIRS
     @eval function Base.complex(a::$A, b::$B)
         T = real(result_type(complex, a, b))
-        T <: AbstractFloat && is_a(a, Real) && is_a(b, Real) || throw(ArgumentError("the parts of a traced complex number must be floats"))
+        T <: AbstractFloat && is_a(a, Real) && is_a(b, Real) ||
+            throw(ArgumentError("the parts of a traced complex number must be floats"))
         return traced_number(Ops.complex(value_as(T, a), value_as(T, b)))
     end
     @eval Base.minmax(a::$A, b::$B) = (min(a, b), max(a, b))
@@ -49,7 +50,7 @@ Base.round(::Type{T}, x::TracedNumber, mode::RoundingMode) where {T <: Integer} 
 let Plain = Union{AbstractFloat, Integer, Rational, AbstractIrrational}
     for (A, B, D) in Iterators.product(ntuple(_ -> (TracedNumber, Plain), 3)...)
         TracedNumber in (A, B, D) || continue
-        @eval Base.clamp(x::$A, low::$B, high::$D) = ifelse(x > high, high, ifelse(x < low, low, convert(promote_type(map(typeof, (x, low, high))...), x)))
+        @eval Base.clamp(x::$A, low::$B, high::$D) = ifelse(x > high, high, ifelse(x < low, low, first(promote(x, low, high))))
         @eval Base.fma(a::$A, b::$B, c::$D) = is_a(a * b + c, AbstractFloat) ? apply(Ops.fma, fma, a, b, c) : a * b + c
     end
 end

@@ -75,7 +75,7 @@ end
 "Integers that are ordered as Base orders the floats `x`: -0.0 below 0.0. NaNs become `nan_key(I)`."
 function order_keys(x::TracedArray{T}, nan_key) where {T <: AbstractFloat}
     I = signed(Base.uinttype(T))
-    bits = traced(Ops.bitcast(x.value, I))
+    bits = traced(Ops.bitcast(stop_gradient(x).value, I))
     return ifelse.(isnan.(x), nan_key(I), ifelse.(bits .< 0, xor.(bits, typemax(I)), bits))
 end
 order_keys(x::TracedArray, _) = x

@@ -4,7 +4,8 @@
 function self_contained(f, arguments::Tuple, types)
     scope, result = trace_part(f, :closed, arguments; types)
     graph = finish!(scope, result)
-    isempty(scope.captures) || throw(ArgumentError("a function with a custom rule, and the rule, must take every traced value as an argument"))
+    isempty(scope.captures) ||
+        throw(ArgumentError("a function with a custom rule, and the rule, must take every traced value as an argument"))
     return graph, result
 end
 
@@ -13,7 +14,7 @@ inexact_only(tree) = map_tree(x -> is_inexact_leaf(x) ? x : nothing, tree)
 """
     with_vjp(f, rule)
 
-A function like `f`, whose derivative in reverse mode is `rule(arguments::Tuple, cotangent)`. That
+A function like `f`, whose derivative is `rule(arguments::Tuple, cotangent)`. That
 gives a tuple of cotangents, as [`vjp`](@ref) does, in which `nothing` is zero.
 """
 function with_vjp(f, rule)
@@ -34,7 +35,7 @@ end
 """
     with_jvp(f, rule)
 
-A function like `f`, whose derivative in both modes is `rule(arguments::Tuple, tangents::Tuple)`.
+A function like `f`, whose derivative is `rule(arguments::Tuple, tangents::Tuple)`.
 That gives the result and its tangent, as [`jvp`](@ref) does, and is linear in `tangents`.
 """
 function with_jvp(f, rule)
@@ -43,7 +44,8 @@ function with_jvp(f, rule)
         operands = leaf_values(arguments)
         types = map(ArrayType, operands)
         callee, result = self_contained(f, arguments, types)
-        forward, _ = self_contained((arguments, inexact_only(arguments)), [types; filter(is_inexact ∘ eltype, types)]) do arguments, tangents
+        seed_types = filter(is_inexact ∘ eltype, types)
+        forward, _ = self_contained((arguments, inexact_only(arguments)), [types; seed_types]) do arguments, tangents
             value, tangent = rule(arguments, tangents)
             common_eltypes(result, value, "the rule's result")
             value = with_eltypes(map(plain_eltype, leaves(result)), value)

@@ -58,9 +58,10 @@ end
 function Base.repeat(x::TracedArray; inner = (), outer = ())
     rank = max(ndims(x), length(inner), length(outer))
     counts = [(get(Tuple(inner), dim, 1), size(x, dim), get(Tuple(outer), dim, 1)) for dim in 1:rank]
-    any(((before, _, after),) -> (before < 0) === true || (after < 0) === true, counts) && throw(ArgumentError("a count of repetitions cannot be negative"))
+    foreach(n -> require(n >= 0, ArgumentError("a count of repetitions cannot be negative")), (inner..., outer...))
     spaced = reshaped(x, Tuple(n for (_, own, _) in counts for n in (1, own, 1)))
-    return reshaped(traced(Ops.broadcast_to(spaced.value, size_values(Tuple(n for three in counts for n in three)))), Tuple(map(prod, counts)))
+    repeated = Ops.broadcast_to(spaced.value, size_values(Tuple(Iterators.flatten(counts))))
+    return reshaped(traced(repeated), Tuple(map(prod, counts)))
 end
 Base.repeat(x::TracedArray, count::Size, counts::Size...) = repeat(x; outer = (count, counts...))
 

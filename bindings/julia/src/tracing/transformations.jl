@@ -110,7 +110,10 @@ function call_mapped(f, arguments::Tuple, dims)
     length(dims) == length(arguments) || throw(ArgumentError("`dims` has $(length(dims)) entries, for $(length(arguments)) arguments"))
     is_array(x) = is_leaf(x) && ndims(x) > 0
     mapped = map((x, dim) -> dim === nothing ? nothing : x, arguments, dims)
-    batches = [(traced(value_of(x)), dim === :last ? ndims(x) : dim) for (tree, dim) in zip(mapped, dims) for x in leaves(tree, is_array)]
+    batches = [
+        (traced(value_of(x)), dim === :last ? ndims(x) : dim)
+            for (tree, dim) in zip(mapped, dims) for x in leaves(tree, is_array)
+    ]
     isempty(batches) && throw(ArgumentError("`vmap` needs an array to map over"))
     for (x, dim) in batches
         dim in 1:ndims(x) || throw(ArgumentError("$x has no dimension $dim to map over"))
@@ -121,12 +124,14 @@ function call_mapped(f, arguments::Tuple, dims)
         f(map((slice, whole, dim) -> dim === nothing ? whole : slice, slices, arguments, dims)...)
     end
     graph, shared = finish!(scope, result), captured_values(scope)
-    batched = vmap(graph; dims = [map(last, batches); fill(nothing, length(shared))], size = something((x.size[dim] for (x, dim) in batches)..., Some(nothing)))
+    count = something((x.size[dim] for (x, dim) in batches)..., Some(nothing))
+    batched = vmap(graph; dims = [map(last, batches); fill(nothing, length(shared))], size = count)
     return take_leaves!(called(batched, [[x.value for (x, _) in batches]; shared]), result)
 end
 
 "`tree`, as a constant: no derivative passes through it."
-stop_gradient(tree) = map_leaves(x -> x isa Number ? traced_number(Ops.stop_gradient(x.value)) : traced(Ops.stop_gradient(value_of(x))), tree, is_traced_float)
+stop_gradient(tree) = map_leaves(x -> traced(Ops.stop_gradient(whole_value(x))), tree, is_traced_float)
+stop_gradient(x::TracedNumber) = is_traced_float(x) ? traced_number(Ops.stop_gradient(x.value)) : x
 
 is_traced_float(x) = is_inexact_leaf(x) && eltype(x) <: TracedNumber
 
@@ -136,6 +141,7 @@ function recompute(f)
         is_tracing() || return f(arguments...)
         scope, result = trace_part(f, :closed, arguments; selects = is_inexact_leaf)
         graph = finish!(scope, result)
-        return take_leaves!(Ops.recompute(current_graph(), graph, [leaf_values(arguments, is_inexact_leaf); captured_values(scope)]), result)
+        operands = [leaf_values(arguments, is_inexact_leaf); captured_values(scope)]
+        return take_leaves!(Ops.recompute(current_graph(), graph, operands), result)
     end
 end
