@@ -23,10 +23,11 @@ function(jitc_add_aot_runtime name)
 endfunction()
 
 set(cpu_parts jitc_aot_cpu,jitc_aot_workspace_size jitc_rare_math jitc_run_contraction
-  jitc_run_attention jitc_softmax_128 jitc_sort_keys jitc_tiles_128)
+  jitc_run_attention jitc_softmax_128 jitc_sort_keys jitc_tiles_128 jitc_run_routine
+  jitc_vectors_128)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set(wide_tiles jitc_tiles_avx2 jitc_tiles_avx512 jitc_tiles_avx512_narrow jitc_softmax_avx2
-    jitc_softmax_avx512)
+    jitc_softmax_avx512 jitc_vectors_avx2 jitc_vectors_avx512)
 endif()
 set(own $<TARGET_FILE:jitc_runtime> $<TARGET_FILE:jitc_artifact> $<TARGET_FILE:jitc_support>)
 jitc_find_cxx_library(cxx_library)
@@ -49,8 +50,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL Cla
 endif()
 if(IS_ABSOLUTE "${aarch64_cxx_library}")
   file(GLOB sources CONFIGURE_DEPENDS artifact/*.cc runtime/aot/*.cc runtime/cpu/*.cc
-    runtime/cpu/contraction/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/(cuda_launcher|program|tile_avx.*)\\.cc$")
+    runtime/cpu/contraction/*.cc runtime/cpu/linear_algebra/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/(cuda_launcher|program|tile_avx.*|vectors_avx.*)\\.cc$")
   add_library(jitc_runtime_aarch64 STATIC ${sources} runtime/arguments.cc runtime/cgroup.cc
     runtime/process.cc runtime/thread.cc runtime/thread_pool.cc support/aligned_memory.cc)
   target_include_directories(jitc_runtime_aarch64 PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -26,11 +26,19 @@ list(JOIN folders "," folders)
 list(JOIN llvm_folders "," llvm_folders)
 set(JITC_LAYERS -DFOLDERS=${folders} -DLLVM_FOLDERS=${llvm_folders} PARENT_SCOPE)
 
-# The matrix product's micro-kernels are built once for each instruction set, and always optimised.
+# Square roots must be instructions: a program that is compiled ahead links no math library.
+file(GLOB routines CONFIGURE_DEPENDS runtime/cpu/linear_algebra/*.cc)
+set_source_files_properties(${routines} PROPERTIES
+  COMPILE_OPTIONS "-Os;-fno-math-errno;-fno-exceptions" SKIP_PRECOMPILE_HEADERS ON)
+
+# Micro-kernels and other inner loops are built once for each instruction set, and always optimised.
 # As with generated code, guard pages check their accesses: a sanitizer would take minutes over them.
 function(jitc_build_tiles name)
+  set(options -O2 -ffp-contract=fast -fno-sanitize=all ${ARGN})
   set_source_files_properties(runtime/cpu/contraction/tile_${name}.cc PROPERTIES
-    COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;${ARGN}" SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(runtime/cpu/linear_algebra/vectors_${name}.cc PROPERTIES
+    COMPILE_OPTIONS "${options};-fno-unroll-loops")
 endfunction()
 jitc_build_tiles(128)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -89,6 +89,9 @@ struct Backend {
                                           const BackendOptions& options) = nullptr;
   // Whether a device of one architecture runs code that was compiled for another.
   bool (*can_run)(std::string_view device, std::string_view code) = nullptr;
+  // Hides the ops that the back end runs whole from the passes, which would decompose them.
+  absl::StatusOr<GraphPtr> (*claim_ops)(const GraphPtr& specialized) =
+      [](const GraphPtr& specialized) -> absl::StatusOr<GraphPtr> { return specialized; };
 };
 
 }  // namespace jitc

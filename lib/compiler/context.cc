@@ -155,7 +155,8 @@ absl::StatusOr<BackendRequest> Context::MakeRequest(const Specialized& specializ
                             .threads = threads_.get()};
   JITC_ASSIGN_OR_RETURN(request.signature, MakeSignature(specialized, options));
   JITC_RETURN_IF_ERROR(CheckMemory());
-  JITC_ASSIGN_OR_RETURN(request.graph, Optimize(specialized.graph));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr claimed, choice.backend->claim_ops(specialized.graph));
+  JITC_ASSIGN_OR_RETURN(request.graph, Optimize(claimed));
   JITC_RETURN_IF_ERROR(CheckMemory());
   return request;
 }

@@ -10,6 +10,7 @@
 #include "passes/analysis/folding.h"
 #include "passes/analysis/trip_count.h"
 #include "passes/rewriter.h"
+#include "passes/routine_calls.h"
 #include "passes/simplify/simplify.h"
 
 namespace jitc {
@@ -42,7 +43,8 @@ bool IsWorthHoisting(const Node& node, const Invariant& fused) {
 }
 
 bool MayFailOrHang(const Node& node) {
-  return node.op == Op::kCustomCall || (node.op == Op::kWhile && !TripCount(node));
+  if (node.op == Op::kCustomCall) return !IsRoutineCall(node);
+  return node.op == Op::kWhile && !TripCount(node);
 }
 
 // A hoisted node runs even if the loop's body never does.

@@ -167,6 +167,26 @@ TEST_CASE_METHOD(Project,
                  Contains("must be from 0 to 100"));
 }
 
+TEST_CASE_METHOD(Project, "a model's factorisation shares its threads, and gives the JIT's bits") {
+  const Graph graph = GraphOf(kMatrix, [](Graph&, Value x) { return Qr(x)[0]; });
+  CompileAhead(graph, Context(), "cpu", "basis", folder);
+  const char* source = R"(#include <stdio.h>
+      #include "basis.h"
+      static float x[512 * 128], y[512 * 128];
+      int main(void) {
+        for (unsigned i = 0; i < 512 * 128; ++i) x[i] = (float)(i * i % 1009);
+        if (basis_with(&(jitc_model_options){.thread_count = 3}, x, y) != NULL) return 1;
+        printf("%a", y[512 * 128 - 1]);
+        return 0;
+      })";
+  const std::string host = Link("host", source, {"-s", "-lbasis", "-pthread"});
+  Floats x(kRows * kColumns);
+  for (uint32_t i = 0; i < x.size(); ++i) x[i] = static_cast<float>(i * i % 1009);
+  const Device device(Context(), "cpu");
+  CHECK(std::stof(Execute({host})) == Run({graph, device}, device, x, x.size()).back());
+  CHECK(std::filesystem::file_size(host) < 1 << 20);
+}
+
 TEST_CASE_METHOD(Project, "a header has each array's type, and the user's names only as text") {
   Graph graph;
   const Value flag = graph.Parameter("*/\n#error \\", JITC_BOOL, {2});

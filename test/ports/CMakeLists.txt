@@ -52,6 +52,8 @@ set(routines
   "tiled products of every type"
   "tiled products of unsigned*"
   "attention of every shape"
+  "routines agree with the reference*"
+  "routines keep their accuracy*"
   "rows of every length are sorted stably"
   "top-k takes the first*"
   "elementary functions hold*")

@@ -20,7 +20,10 @@ namespace {
 void RunKernel(cpu::KernelFunction kernel, void** arguments, int64_t start, int64_t limit,
                void* scratch) {
   static bool is_cancelled = false;
-  arguments[-1] = &is_cancelled;  // The test's own flag is not in shared memory.
+  static cpu::Workers alone;
+  // The test's own are not in shared memory.
+  arguments[-1] = &is_cancelled;
+  arguments[-2] = &alone;
   // An endless kernel ends the process, and so the test that waits for it.
   const itimerval processor_time = {.it_value = {.tv_sec = 120}};
   setitimer(ITIMER_PROF, &processor_time, nullptr);

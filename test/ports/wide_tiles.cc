@@ -3,6 +3,7 @@
 
 #include "runtime/cpu/contraction/softmax_template.h"
 #include "runtime/cpu/contraction/tile.h"
+#include "runtime/cpu/linear_algebra/vector_template.h"
 
 // The template pins each sum to a register, and no register here is that wide.
 #define asm(...)
@@ -36,5 +37,7 @@ TileFunction FindNarrowTileAvx512(Multiplication multiplication, int rows, int v
 }
 
 SoftmaxRoutines FindSoftmaxAvx512() { return RunningSoftmax<Wide>::Routines(); }
+
+const VectorRoutines* FindVectorsAvx512() { return FindVectors<Wide>(); }
 
 }  // namespace jitc::cpu

@@ -17,14 +17,16 @@
 #include "codegen/cpu/kernel_emitter.h"
 #include "codegen/cpu/native_loops.h"
 #include "codegen/cpu/policy.h"
+#include "codegen/cpu/routines.h"
 #include "codegen/llvm_memory.h"
 #include "lower/memory/memory_plan.h"
+#include "passes/routine_calls.h"
 #include "support/memory_reserve.h"
 
 namespace jitc::cpu {
 namespace {
 
-// A kernel or a native loop, compiled.
+// A kernel, a native loop or the call of a routine, compiled.
 struct Unit {
   std::string symbol;
   KernelNeeds needs;
@@ -43,6 +45,7 @@ class Compilation {
   absl::StatusOr<Artifact> Run() {
     JITC_RETURN_IF_ERROR(CheckMemory());
     loops_ = ExtractNativeLoops(program_, request_.signature);
+    routines_ = ExtractRoutines(program_, static_cast<int32_t>(first_routine()));
     NumberLaunchedUnits();
     PlanMemory(program_, request_.signature);
     if (request_.on_memory_planned) request_.on_memory_planned(program_);
@@ -76,9 +79,20 @@ class Compilation {
   }
 
  private:
+  size_t first_routine() const { return program_.kernels.size() + loops_.size(); }
+
+  // Each is null unless the source is of its kind.
+  const NativeLoop* LoopAt(size_t source) const {
+    const size_t first = program_.kernels.size();
+    return source >= first && source < first_routine() ? &loops_[source - first] : nullptr;
+  }
+  const RoutineKernel* RoutineAt(size_t source) const {
+    return source >= first_routine() ? &routines_[source - first_routine()] : nullptr;
+  }
+
   // Kernels that only native loops use need no function of their own.
   void NumberLaunchedUnits() {
-    std::vector<int32_t> numbers(program_.kernels.size() + loops_.size(), -1);
+    std::vector<int32_t> numbers(first_routine() + routines_.size(), -1);
     const auto renumber = [&](LaunchStep& launch) {
       if (numbers[launch.kernel] < 0) {
         numbers[launch.kernel] = static_cast<int32_t>(sources_.size());
@@ -102,23 +116,45 @@ class Compilation {
     }
   }
 
+  Unit Describe(size_t source) const {
+    const std::vector<Kernel>& kernels = program_.kernels;
+    if (const RoutineKernel* routine = RoutineAt(source))
+      return {.symbol = fmt::format("routine_{}", source - first_routine()), .work = routine->work};
+    if (const NativeLoop* loop = LoopAt(source)) {
+      return {.symbol = fmt::format("loop_{}", source - kernels.size()),
+              .work = WorkOf(*loop, kernels)};
+    }
+    return {.symbol = fmt::format("kernel_{}", source), .work = WorkOf(kernels[source])};
+  }
+
+  std::string ListingOf(size_t source) const {
+    if (const RoutineKernel* routine = RoutineAt(source)) return routine->listing;
+    if (const NativeLoop* loop = LoopAt(source)) return ToString(*loop, program_.kernels);
+    return ToString(program_.kernels[source]);
+  }
+
+  absl::StatusOr<KernelNeeds> Emit(size_t source,
+                                   absl::FunctionRef<Frame(int argument_count)> begin) const {
+    if (const RoutineKernel* routine = RoutineAt(source))
+      return EmitRoutine(routine->plan, begin(0));
+    if (const NativeLoop* loop = LoopAt(source))
+      return EmitNativeLoop(*loop, program_.kernels, begin(loop->argument_count));
+    const Kernel& kernel = program_.kernels[source];
+    return EmitKernel(kernel, begin(kernel.argument_count()));
+  }
+
   absl::StatusOr<Unit> Compile(size_t source) const {
     JITC_RETURN_IF_ERROR(CheckMemory());
-    const std::vector<Kernel>& kernels = program_.kernels;
-    const NativeLoop* loop = source < kernels.size() ? nullptr : &loops_[source - kernels.size()];
-    Unit unit{.symbol = loop != nullptr ? fmt::format("loop_{}", source - kernels.size())
-                                        : fmt::format("kernel_{}", source)};
-    unit.work = loop != nullptr ? WorkOf(*loop, kernels) : WorkOf(kernels[source]);
+    Unit unit = Describe(source);
     unit.work.name = unit.symbol;
-    if (last_ || request_.options.embed_ir) return Generate(std::move(unit), source, loop);
+    if (last_ || request_.options.embed_ir) return Generate(std::move(unit), source);
 
     // The code may serve other programs, so its symbol cannot come from its place in this one.
-    const std::string listing =
-        loop != nullptr ? ToString(*loop, kernels) : ToString(kernels[source]);
+    const std::string listing = ListingOf(source);
     unit.symbol = fmt::format("kernel_{:016x}", llvm::xxh3_64bits(listing));
-    if (!request_.kernel_cache) return Generate(std::move(unit), source, loop);
+    if (!request_.kernel_cache) return Generate(std::move(unit), source);
     const auto generate = [&]() -> absl::StatusOr<KernelCode> {
-      JITC_ASSIGN_OR_RETURN(Unit made, Generate(unit, source, loop));
+      JITC_ASSIGN_OR_RETURN(Unit made, Generate(unit, source));
       const auto [task_count, scratch_bytes, min_shared_tasks] = made.needs;
       return KernelCode{std::move(made.code), task_count, scratch_bytes, min_shared_tasks};
     };
@@ -128,30 +164,28 @@ class Compilation {
     return unit;
   }
 
-  absl::StatusOr<Unit> Generate(Unit unit, size_t source, const NativeLoop* loop) const {
+  absl::StatusOr<Unit> Generate(Unit unit, size_t source) const {
     JITC_RETURN_IF_ERROR(
-        RunWithReserve(kReserveForEmitting, [&] { return RunLlvm(unit, source, loop); }));
+        RunWithReserve(kReserveForEmitting, [&] { return RunLlvm(unit, source); }));
     return unit;
   }
 
-  absl::Status RunLlvm(Unit& unit, size_t source, const NativeLoop* loop) const {
-    const std::vector<Kernel>& kernels = program_.kernels;
+  absl::Status RunLlvm(Unit& unit, size_t source) const {
     const bool keeps_ir = last_ == Stage::kLlvm || (!last_ && request_.options.embed_ir);
     const LlvmPtr<llvm::LLVMContext> context(new llvm::LLVMContext);
     context->setDiscardValueNames(!keeps_ir && last_ != Stage::kLlvmOptimized);
     llvm::Module& module = *new llvm::Module(unit.symbol, *context);  // Its context deletes it.
     Configure(module, target_);
     IrBuilder builder(*context);
-    const Frame frame =
-        BeginFunction(module, builder, target_, unit.symbol,
-                      loop != nullptr ? loop->argument_count : kernels[source].argument_count());
-    JITC_ASSIGN_OR_RETURN(unit.needs, loop != nullptr ? EmitNativeLoop(*loop, kernels, frame)
-                                                      : EmitKernel(kernels[source], frame));
+    const auto begin = [&](int argument_count) {
+      return BeginFunction(module, builder, target_, unit.symbol, argument_count);
+    };
+    JITC_ASSIGN_OR_RETURN(unit.needs, Emit(source, begin));
     EndFunction(builder);
     if (keeps_ir) llvm::raw_string_ostream(unit.llvm_ir) << module;
     if (last_ == Stage::kLlvm) return absl::OkStatus();
 
-    if (loop != nullptr) PromoteArrays(*module.getFunction(unit.symbol));
+    if (LoopAt(source) != nullptr) PromoteArrays(*module.getFunction(unit.symbol));
     const CodeFormat format = last_ ? CodeFormat::kAssembly : CodeFormat::kObject;
     JITC_ASSIGN_OR_RETURN(unit.code, GenerateCode(module, target_, format));
     // The code generator's own passes have changed the module in place.
@@ -164,7 +198,9 @@ class Compilation {
   Program program_;
   const std::optional<Stage> last_;
   std::vector<NativeLoop> loops_;
-  std::vector<int32_t> sources_;  // For each unit: a kernel, or past those a native loop.
+  std::vector<RoutineKernel> routines_;
+  // For each unit: its number among the kernels, the native loops and the routines, in that order.
+  std::vector<int32_t> sources_;
   std::vector<absl::StatusOr<Unit>> units_;
 };
 
@@ -214,6 +250,7 @@ const Backend kBackend = {.name = "cpu",
                           .print = Print,
                           .open_device = OpenDevice,
                           .identify = Identify,
-                          .can_run = CanRun};
+                          .can_run = CanRun,
+                          .claim_ops = CallRoutines};
 
 }  // namespace jitc::cpu

@@ -114,7 +114,8 @@ absl::Status DumpPasses(
     dump.AddTime(pass, time);
     dump.AddGraph(pass, *result);
   };
-  JITC_RETURN_IF_ERROR(Optimize(specialized.graph, observe).status());
+  JITC_ASSIGN_OR_RETURN(const GraphPtr claimed, backend.claim_ops(specialized.graph));
+  JITC_RETURN_IF_ERROR(Optimize(claimed, observe).status());
   JITC_ASSIGN_OR_RETURN(const BackendRequest request, make_request(specialized));
   return DumpBackend(backend, request, options, dump);
 }

@@ -5,6 +5,7 @@
 #include "formats/stablehlo/bytecode/writer.h"
 #include "lower/outline.h"
 #include "passes/decompose/plain_forms.h"
+#include "passes/routine_calls.h"
 
 namespace jitc {
 namespace {
@@ -52,7 +53,8 @@ absl::StatusOr<std::string> ExportProgram(const Backend& backend, const BackendR
   JITC_ASSIGN_OR_RETURN(const Outline outline, OutlineKernels(program));
   if (format == Format::kJson) return ExportJson(backend, request, outline, program, options);
   if (format == Format::kDot) return PrintDot(outline, program, options);
-  return ExportGraph(*outline.graph, format, options);
+  JITC_ASSIGN_OR_RETURN(const GraphPtr portable, RestoreRoutineOps(outline.graph));
+  return ExportGraph(*portable, format, options);
 }
 
 }  // namespace jitc

@@ -116,9 +116,10 @@ class NeedAnalysis::Walk {
   void Visit(const Node& node) {
     if (node.op == Op::kWhile) return VisitWhile(node);
     if (node.op == Op::kCase) return VisitCase(node);
+    if (node.op == Op::kCustomCall) return VisitCustomCall(node);
     // Results of one shape are computed together.
     std::optional<Shape> need;
-    for (int i = 0; i < node.result_count() && node.op != Op::kCustomCall; ++i) {
+    for (int i = 0; i < node.result_count(); ++i) {
       const std::optional<Shape>& own = needs_[node.result(i).id()];
       if (need && own) Widen(*need, *own, node.result(i));
       if (!need) need = own;
@@ -132,6 +133,12 @@ class NeedAnalysis::Walk {
       const Value operand = node.operand(i);
       Require(operand, need && operand.rank() > 0 ? OfOperand(node, i, *need) : All(operand));
     }
+  }
+
+  // It may write all of a result, so that needs room for all.
+  void VisitCustomCall(const Node& node) {
+    for (int i = 0; i < node.result_count(); ++i) Require(node.result(i), All(node.result(i)));
+    for (const Value operand : node.operands) Require(operand, All(operand));
   }
 
   void VisitWhile(const Node& node) {

@@ -174,6 +174,7 @@ Values PaddedForm::Elementwise() {
 Values PaddedForm::Batched(int fixed_axes) {
   Shape shape = p_.ShapeOf(x_[0]);
   for (const Size& size : absl::MakeSpan(shape).last(fixed_axes)) p_.RequireFixed(size);
+  if (node_.op != Op::kFft) MarkBatch();
   Values results = b_.Clone(node_, x_);
   if (!b_.ok()) return {};
   const size_t batch_rank = shape.size() - fixed_axes;
@@ -190,7 +191,14 @@ Values PaddedForm::TriangularSolve() {
   for (int axis = 0; axis < rank - 2; ++axis) p_.Unify(x_[0], axis, x_[1], axis);
   for (int axis = rank - 2; axis < rank; ++axis) p_.RequireFixed(p_.SizeOf(x_[0], axis));
   p_.Unify(x_[0], rank - 1, x_[1], rank - (node_.attrs.Flag(Attr::kLeftSide) ? 2 : 1));
+  MarkBatch();
   return Emit(p_.ShapeOf(x_[1]));
+}
+
+// So that a routine can skip the matrices that are not there: see passes/routine_calls.h.
+void PaddedForm::MarkBatch() {
+  const Shape shape = p_.ShapeOf(x_[0]);
+  if (!shape[0].is_constant()) x_[0] = p_.Label(Prefix(b_, x_[0], 0, shape[0]), shape);
 }
 
 // A stream is the same however much of it is drawn, unless Threefry pairs its words along an axis

@@ -44,6 +44,7 @@ class PaddedForm {
   Values Elementwise();
   Values Batched(int fixed_axes);
   Values TriangularSolve();
+  void MarkBatch();
   Values RandomBits();
   Value DimensionSize();
 

@@ -33,7 +33,7 @@ LaunchLayout::LaunchLayout(const Artifact& artifact, int64_t thread_count) {
   size_t arguments = MostArguments(artifact.steps);
   for (const PrepareStep& step : artifact.prepare_steps)
     arguments = std::max(arguments, step.launch.arguments.size());
-  workspace_start = llvm::alignTo((1 + arguments) * sizeof(void*), kBufferAlignment);
+  workspace_start = llvm::alignTo((kHiddenArguments + arguments) * sizeof(void*), kBufferAlignment);
   scratch_start = workspace_start + llvm::alignTo(artifact.workspace_size, kBufferAlignment);
   size = scratch_start + ScratchSize(artifact, thread_count);
 }

@@ -78,11 +78,12 @@ struct Execution {
         workspace(memory + layout.workspace_start),
         scalars(given.scalars),
         bases{given.inputs, given.outputs, image.constants.data(), &workspace, scalars},
-        arguments(reinterpret_cast<void**>(memory) + 1),
+        arguments(reinterpret_cast<void**>(memory) + kHiddenArguments),
         scratch(memory + layout.scratch_start),
         is_cancelled(is_cancelled),
         hooks(hooks) {
     arguments[-1] = const_cast<std::atomic<bool>*>(&is_cancelled);
+    arguments[-2] = const_cast<Workers*>(&workers);
   }
   Execution(const Execution&) = delete;
 
@@ -90,6 +91,9 @@ struct Execution {
 
   const Image& image;
   ThreadPool& threads;
+  const Workers workers = {threads.thread_count(), &threads,
+                           [](ThreadPool* pool, int64_t count, ThreadPool::Body body,
+                              void* context) { pool->ParallelFor(count, body, context); }};
   void* const workspace;
   const int64_t* const scalars;
   const std::array<const void*, 5> bases;  // Tables of words, by Space.
