@@ -70,7 +70,15 @@ np.tensordot(x, y, 0); np.tensordot(t, x, ([2, 1], [1, 0])); np.ones((2, 3)) @ x
 x + np.arange(4, dtype=">i2"); np.tril(x); np.triu(t, 1); np.triu(y, -1); np.diag(y, -2)
 np.einsum("ij,j", x, y); np.einsum("...j,ij->i...", t, x * 0.5, optimize=True); np.einsum("ij->", x)
 np.maximum.accumulate(x); np.minimum.accumulate(t, -1); np.pad(x, (4, 1), "wrap")
-np.pad(x, 5, "symmetric"); np.diag(x, 1); x.real * 2; x.imag
+np.pad(x, 5, "symmetric"); np.diag(x, 1); x.real * 2; x.imag; np.column_stack([y, x.T, y])
+np.append(x, 1); np.append(x, [[1, 2, 3, 4]], 0); np.split(x, 2, -1); np.split(y, [1, 9])
+np.array_split(t, 3, 2); np.array_split(y, 6); np.take_along_axis(t, t.argsort(1, "stable")[:1], 1)
+np.subtract.outer(x, y); np.less.outer([1, 2], y); np.cross(x.T, y[1:]); np.average(x, 0)
+np.average(x, 1, [1, 2, 3, 4]); np.average(x, weights=x * x); np.median(x); np.median(x, 0)
+np.median(t, (0, 2), keepdims=True); np.nansum(x, 0); np.nanmean(x); np.nanmax(x, 1); np.nanmin(x)
+np.nan_to_num(x); np.isclose(x, y, atol=1); np.isclose(x, 2); np.allclose(x, x); np.cov(y)
+np.cov(x, rowvar=False, ddof=0); np.polyval([1, -2, 0.5], x); np.polyval(y, 2); np.fft.fft(y)
+np.fft.ifft(y, 2); np.fft.rfft(x, 4, 0); np.fft.irfft(y[:3]); np.argsort(y + np.arange(4) / 8)
 """
 
 

@@ -109,14 +109,19 @@ def test_functions_and_methods_agree(expression: str) -> None:
 def test_reductions_and_sorts_place_nans_as_numpy_does() -> None:
     x = np.float32([[1, np.nan, -np.inf, 0], [3, 2, 2, np.inf], [np.nan, 5, np.nan, -0.0]])
     assert agrees(lambda x: (x.max(1), x.argmin(1), np.sort(x), x.argsort(kind="stable")), x)
+    for function in (np.median, np.nansum, np.nanmean, np.nanmax, np.nanmin):
+        assert agrees(lambda x, f=function: (f(x, 0), f(x, 1), f(x[2:], 0), f(x)), x)
+    assert agrees(lambda x: (np.nan_to_num(x), np.nan_to_num(x, nan=1, posinf=2, neginf=3)), x)
+    assert agrees(lambda x: (np.isclose(x, x[:, :1]), np.isclose(x, x, equal_nan=True)), x)
 
 
 REFUSED = """
 np.asarray(x); np.array([y, y]); np.array(x, object); np.float32(y[0]); float(y[0]); int(y[0])
-1 in y; np.arange(4)[y.astype(int)]; np.ones(4).dot(y); np.median(x); np.linalg.multi_dot([x, x.T])
-np.nansum(x); x.sum(where=x > 0); x.sum(initial=1); x.max(0, y); np.add(x, x, where=x > 0)
-np.add(x, x, dtype=float); np.add(x, x, out=np.ones((3, 4))); np.add.outer(y, y)
-x.reshape(4, 3, order="F"); x.argsort(); x[y]; x[y > 0]; x[::y.argmax()]; x[3]
+1 in y; np.arange(4)[y.astype(int)]; np.ones(4).dot(y);
+np.percentile(x, 5); np.linalg.multi_dot([x, x.T])
+np.nanstd(x); x.sum(where=x > 0); x.sum(initial=1); x.max(0, y); np.add(x, x, where=x > 0)
+np.add(x, x, dtype=float); np.add(x, x, out=np.ones((3, 4))); np.add.at(y, 0, 1)
+x.reshape(4, 3, order="F"); x[y]; x[y > 0]; x[::y.argmax()]; x[3]
 x.take(12); x[:0].max(); x.sum(2); x.astype(">f4"); x == None; x + np.ma.array(np.ones(4))
 np.ma.array(np.ones(4)) + x; x * np.matrix(np.ones(4)); np.ma.sum(x); x + [np.ma.array(np.ones(4))]
 x.astype(int) ** -1; (x > 0) - (x > 1); np.pad(x, 1, "mean")

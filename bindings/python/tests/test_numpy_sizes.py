@@ -14,6 +14,9 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 EVERY_AXIS = {0: (0, 1), 1: 0, 2: (0, 1, 2)}
 # They need a length or a rank while they are traced.
 NEED_FIXED_SIZES = ["x[:1].squeeze()", "x[True]", "sum(x)", "x * len(x) / x.size"]
+NEED_FIXED_SIZES += [
+    x for x in split(EXPRESSIONS) if x.startswith(("np.fft", "np.cov(x", "np.polyval(y"))
+]
 
 # x is m by n, y has n elements, and t is 2 by m by n.
 WITH_SIZES = """
@@ -36,6 +39,8 @@ np.concatenate([y, y[1:], x.ravel()]); np.stack([x.shape[0], y[0]]); x.max(1); x
 x.var(0); x.mean(); np.sort(x, 0); x.cumsum(1); np.where(x > 0, x, y); x.T @ x; x + y[:2]
 y.take([1, 30], mode="clip"); y.take([-1]); np.diff(y, 2); x.argsort(0, kind="stable")
 np.outer(y, y).reshape(y.size**2); y[np.arange(y.size, like=y)[::-1]]; y + (y.size << 3) % 5
+np.median(x, 1); np.split(y, 2); np.array_split(y, 3)
+np.take_along_axis(x, x.argmax(1)[:, None], 1)
 """
 
 FROM_DATA = """

@@ -14,6 +14,8 @@ from jitc._numpy import (
     reductions,
     selection,
     shapes,
+    signals,
+    statistics,
     ufuncs,
 )
 
@@ -27,5 +29,7 @@ __all__ = [
     "reductions",
     "selection",
     "shapes",
+    "signals",
+    "statistics",
     "ufuncs",
 ]

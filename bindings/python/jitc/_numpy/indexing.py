@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import jitc
-from jitc._numpy.dispatch import unsupported
-from jitc._numpy.operands import require, to_value
+from jitc._numpy.dispatch import implements, unsupported
+from jitc._numpy.operands import require, to_value, to_values
 from jitc._numpy.picking import checked, numbered, pick
 from jitc._numpy.selection import nonzero
 from jitc._numpy.shapes import expand_dims, moveaxis, outline
 from jitc._numpy.sizes import (
+    along,
     flatten,
     is_fixed,
     is_traced,
     merged,
+    positions,
     require_equal,
     reshaped,
     sliced,
@@ -38,6 +40,21 @@ def index(x: Value, key: Any) -> Value:
     if all(is_basic(part) for part in parts):
         return fixed_index(x, parts)._view_of(x)
     return pick(flatten(x), 0, np.asarray(numbered(x)[key]))
+
+
+@implements(np.take_along_axis)
+def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Value:
+    array, chosen = to_values([arr, indices])
+    x, i = along(array, axis)
+    if chosen.dtype.kind not in "iu":
+        raise IndexError(f"indices cannot be of {chosen.dtype}")
+    if chosen.ndim != x.ndim:
+        raise ValueError("the indices must have as many axes as the array")
+
+    def line(k: int) -> Value:
+        return expand_dims(positions(x.builder, x.shape[k]), range(1, x.ndim - k))
+
+    return index(x, tuple(chosen if k == i else line(k) for k in range(x.ndim)))
 
 
 def is_basic(part: Any) -> bool:

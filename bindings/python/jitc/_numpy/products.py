@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from jitc._numpy.dispatch import implements, unsupported
-from jitc._numpy.operands import as_arrays, axes_of, cast, to_values
+from jitc._numpy.operands import as_arrays, axes_of, cast, require, to_values
 from jitc._numpy.shapes import expand_dims, with_rank
 from jitc._numpy.sizes import flatten, reshaped
+from jitc._numpy.ufuncs import COMPARISONS, UFUNCS
 
 if TYPE_CHECKING:
     from jitc import Value
@@ -74,6 +76,27 @@ def einsum(*operands: Any, optimize: Any = False) -> Value:
 def outer(a: Any, b: Any) -> Value:
     x, y = map(flatten, factors(np.outer, a, b))
     return expand_dims(x, 1).multiply(y)
+
+
+def ufunc_outer(ufunc: np.ufunc, a: Any, b: Any) -> Any:
+    x, y = to_values([a, b])
+    return ufunc(expand_dims(x, range(x.ndim, x.ndim + y.ndim)), y)
+
+
+for each in [*UFUNCS, *COMPARISONS]:
+    if each.nin == 2:
+        implements(each.outer)(functools.partial(ufunc_outer, each))
+
+
+@implements(np.cross)
+def cross(a: Any, b: Any) -> Value:
+    x, y = as_arrays([a, b])
+    for each in (x, y):
+        require(
+            each.ndim and each.shape[-1] == 3, ValueError("cross() takes vectors of 3 elements")
+        )
+    once, twice = [1, 2, 0], [2, 0, 1]
+    return x[..., once] * y[..., twice] - x[..., twice] * y[..., once]
 
 
 @implements(np.kron)

@@ -169,8 +169,7 @@ def sort(a: Value, axis: int | None = -1, kind: str | None = None, *, stable: An
 def argsort(
     a: Value, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None
 ) -> Value:
-    if not stable and kind not in ("stable", "mergesort"):
-        raise unsupported("numpy's unstable order of ties: pass argsort() kind='stable'")
+    """It is always stable. For other kinds, numpy leaves the order of ties open."""
     x, position = along(real_only("argsort", a), axis)
     line = positions(x.builder, x.shape[position])
     column = [dims(x.type)[position], *[1] * (x.ndim - position - 1)]

@@ -182,6 +182,38 @@ def hstack(tup: Sequence[Any]) -> Value:
     return concatenate(parts, 0 if parts[0].ndim == 1 else 1)
 
 
+@implements(np.column_stack)
+def column_stack(tup: Sequence[Any]) -> Value:
+    return concatenate([with_rank(x, 2).T if x.ndim < 2 else x for x in as_arrays(list(tup))], 1)
+
+
+@implements(np.append)
+def append(arr: Any, values: Any, axis: int | None = None) -> Value:
+    return concatenate(as_arrays([arr, values]), axis)
+
+
+@implements(np.array_split)
+def array_split(ary: Value, indices_or_sections: Any, axis: int = 0) -> list[Value]:
+    x, i = along(ary, operator.index(axis))
+    if np.iterable(indices_or_sections):
+        cuts = to_shape(indices_or_sections)
+    elif (count := operator.index(indices_or_sections)) > 0:
+        each, rest = x.shape[i] // count, x.shape[i] % count
+        cuts = [k * each + k - (k > rest) * (k - rest) for k in range(1, count)]
+    else:
+        raise ValueError(f"an array cannot be split into {count} parts")
+    ends = zip([None, *cuts], [*cuts, None], strict=True)
+    return [sliced(x, i, start, stop)._view_of(ary) for start, stop in ends]
+
+
+@implements(np.split)
+def split(ary: Value, indices_or_sections: Any, axis: int = 0) -> list[Value]:
+    parts = array_split(ary, indices_or_sections, axis)
+    if not np.iterable(indices_or_sections):
+        require(ary.shape[axis] % len(parts) == 0, ValueError("the parts would not be of one size"))
+    return parts
+
+
 @implements(np.tile)
 def tile(A: Value, reps: Any) -> Value:
     counts = to_shape(reps)
