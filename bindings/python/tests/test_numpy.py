@@ -117,7 +117,7 @@ def test_reductions_and_sorts_place_nans_as_numpy_does() -> None:
 
 REFUSED = """
 np.asarray(x); np.array([y, y]); np.array(x, object); np.float32(y[0]); float(y[0]); int(y[0])
-1 in y; np.arange(4)[y.astype(int)]; np.ones(4).dot(y);
+1 in y; np.arange(4)[y.astype(int)]; np.ones(4).dot(y)
 np.percentile(x, 5); np.linalg.multi_dot([x, x.T])
 np.nanstd(x); x.sum(where=x > 0); x.sum(initial=1); x.max(0, y); np.add(x, x, where=x > 0)
 np.add(x, x, dtype=float); np.add(x, x, out=np.ones((3, 4))); np.add.at(y, 0, 1)
