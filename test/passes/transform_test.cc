@@ -202,6 +202,11 @@ TEST_CASE("reverse mode runs a loop whose steps can be counted or bounded", "[tr
   CheckAll(Recurrence([](const Terms& s) { return s[0] < 3; }), inputs);
   CheckAll(Recurrence([](const Terms& s) { return s[0] < 0; }), inputs);
   CheckAll(Recurrence([&](const Terms& s) { return length(s[3]) > s[0]; }), inputs);
+  CheckAll(Recurrence([](const Terms& s) {
+             Builder& b = s[0].builder();
+             return s[0].With(b.Convert(b.Convert(s[0], DType::kI32), DType::kI64)) < 3;
+           }),
+           inputs);
   const GraphPtr bounded = Recurrence([](const Terms& s) { return (s[0] <= 9) & (s[1] < 0.7); });
   CheckAll(bounded, inputs);
   const GraphPtr apart = Recurrence([](const Terms& s) { return (s[0] < 9) & (s[1] < 0.7); });
@@ -283,6 +288,13 @@ TEST_CASE("a mask's kept elements pass their derivatives on", "[transform]") {
   });
   CHECK(Unwrap(CheckDerivatives(graph, {Floats(F64({4}), {1, -1, 2, 0.5})}, 1)).skipped == 0);
   CHECK_THAT(Refusal(Vmap(graph, {0}, 2)), Contains("would differ"));
+  CHECK(Vmap(Function({F64({3})},
+                      [](const Terms& x) {
+                        Compress(x[0].builder(), x[0], x[0] > 0, 0);
+                        return x;
+                      }),
+             {0}, 2)
+            .ok());
 }
 
 TEST_CASE("transformations check what they are given", "[transform]") {

@@ -135,6 +135,7 @@ TEST_CASE("the gradients of random graphs compile rightly", "[transform]") {
       if (IsInexact(y.type().dtype)) gradient.inputs.push_back(RandomLiteral(y.type(), ++seed));
     }
     std::vector<TensorType> types;
+    types.reserve(gradient.inputs.size());
     for (const Literal& input : gradient.inputs) types.push_back(input.type());
     JITC_ASSIGN_OR_RETURN(const GraphPtr vjp, Vjp(graph));
     JITC_ASSIGN_OR_RETURN(const Specialized specialized, Specialize(vjp, types));

@@ -203,7 +203,7 @@ GraphPtr OnArrays(Builder& outer, const GraphPtr& region, DimSpan shape) {
   return Region(outer, types, [&](const Terms& arrays) {
     Builder& b = arrays[0].builder();
     return ToTerms(b, Replay(b, **scalar, ToValues(arrays), [&](const Node& node, ValueSpan x) {
-                     const Values copy = b.Clone(node, x);
+                     Values copy = b.Clone(node, x);
                      if (node.op != Op::kConstant || shape.empty()) return copy;
                      return Values{b.BroadcastLike(copy[0], arrays[0])};
                    }));

@@ -17,6 +17,7 @@ struct BatchSite {
 
   // Operand `i`, repeated for each member if they share it.
   Term Batched(size_t i) const;
+  bool HasBatchedSizes() const;
 };
 
 Term RepeatForBatch(Term x, Quantity size);

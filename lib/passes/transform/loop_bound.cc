@@ -36,6 +36,13 @@ class BoundFinder {
 
   // `counter` goes up to `limit` if `sign` is 1, and down to it if that is -1.
   std::optional<LoopBound> Count(Value counter, Value limit, int sign, bool is_inclusive) {
+    // A wider type holds the same number.
+    if (const Node* convert = counter.DefinedBy(Op::kConvert);
+        convert != nullptr && IsSigned(counter.dtype()) &&
+        BitWidth(convert->operand(0).dtype()) < BitWidth(counter.dtype())) {
+      std::optional<LoopBound> bound = Count(convert->operand(0), limit, sign, is_inclusive);
+      return bound ? std::optional(LoopBound{bound->steps, false, true}) : std::nullopt;
+    }
     const Values& parameters = loop_.regions[0]->parameters();
     const size_t lane = absl::c_find(parameters, counter) - parameters.begin();
     if (lane == parameters.size() || !state_[lane] || !in_condition_[limit] ||

@@ -102,6 +102,8 @@ class Preparer {
     std::vector<GraphPtr> regions = regions_.Regions(b, node);
     if (!b.ok()) return {};
     switch (node.op) {
+      case Op::kConvert:  // It would hide a loop's counter.
+        return {Convert(x[0], node.type().dtype)};
       case Op::kEigh:
       case Op::kSvd:
         if (node.result_count() == 1) return FactorizeWithVectors(b, node, x);

@@ -3,6 +3,7 @@
 #include "absl/algorithm/container.h"
 
 #include "passes/analysis/trip_count.h"
+#include "passes/simplify/dead_code.h"
 #include "passes/transform/batch_rules.h"
 #include "passes/transform/differentiate.h"
 #include "passes/transform/loop_bound.h"
@@ -239,7 +240,9 @@ absl::Status CheckAxes(const Graph& graph, DimSpan axes, int64_t size) {
 
 absl::StatusOr<GraphPtr> Vmap(const GraphPtr& graph, DimSpan axes, int64_t size) {
   JITC_RETURN_IF_ERROR(CheckAxes(*graph, axes, size));
-  JITC_ASSIGN_OR_RETURN(const GraphPtr prepared, Prepare(graph));
+  JITC_ASSIGN_OR_RETURN(GraphPtr prepared, Prepare(graph));
+  // An op that cannot be mapped is no error unless it is used.
+  JITC_ASSIGN_OR_RETURN(prepared, RemoveDeadCode(prepared));
   Builder b(graph->name());
   Batch arguments;
   for (size_t i = 0; i < axes.size(); ++i) {
