@@ -13,8 +13,10 @@ import (
 
 // Builder makes a graph. Its first error sticks: build freely, and check once, at Finish.
 type Builder struct {
-	c   *C.jitc_graph
-	err error // One that the library cannot know of.
+	root    *C.jitc_graph
+	c       *C.jitc_graph // Where ops go: the root, or the region that a function is building.
+	regions []*Graph      // Their values may last as long as the builder.
+	err     error         // One that the root cannot know of.
 }
 
 // Value is an array that a graph computes. The zero Value is "none".
@@ -28,14 +30,15 @@ type Attributes map[Attribute]any
 
 // NewBuilder starts a graph. The name is for people.
 func NewBuilder(name string) *Builder {
-	b, _ := owned(&Builder{c: C.jitc_graph_create(cString(name))}, nil)
+	root := C.jitc_graph_create(cString(name))
+	b, _ := owned(&Builder{root: root, c: root}, nil)
 	return b
 }
 
 // Close abandons a graph that is not finished.
 func (b *Builder) Close() {
-	C.jitc_graph_release(b.c)
-	b.c = nil
+	C.jitc_graph_release(b.root)
+	b.root, b.c = nil, nil
 }
 
 // Err is the first error so far.
@@ -44,12 +47,15 @@ func (b *Builder) Err() error { return cmp.Or(b.err, check(C.jitc_graph_check(b.
 // Finish names the results, and ends the use of the builder and its values.
 func (b *Builder) Finish(results ...Value) (*Graph, error) {
 	defer b.Close()
+	if b.c != b.root {
+		return nil, invalid("a graph cannot be finished within one of its regions")
+	}
 	err := cmp.Or(b.err, check(C.jitc_graph_finish(b.c, valuePointers(results), C.size_t(len(results)))))
 	if err != nil {
 		return nil, err
 	}
-	graph := newGraph(b.c)
-	b.c = nil
+	graph := newGraph(b.root)
+	b.root = nil
 	return graph, nil
 }
 
@@ -93,6 +99,18 @@ func (x Value) NameDimension(axis int64, name string) {
 func (x Value) Type() Type {
 	defer runtime.KeepAlive(x)
 	return copyType(C.jitc_value_type(x.pointer()))
+}
+
+// Sizes is the size of each dimension, known or not, as an i64 scalar.
+func (x Value) Sizes() (sizes []Value) {
+	for axis, size := range x.Type().Dims {
+		if size == Unknown {
+			sizes = append(sizes, x.GetDimensionSize(int64(axis)).Convert(I64))
+		} else {
+			sizes = append(sizes, x.builder().ScalarInt(I64, size))
+		}
+	}
+	return sizes
 }
 
 // builder is never nil. That of the zero Value has no graph, so that ops on it give none too.

@@ -5,17 +5,10 @@ use std::f64::consts::SQRT_2;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use jitc::{DType, Device, Graph, RngAlgorithm, Value};
+use jitc::{DType, Device, Graph, Key, Value};
 
 const PATHS: i64 = 200_000;
 const STEPS: i64 = 32;
-
-/// Standard normal samples, from uniform ones that lie strictly within (-1, 1).
-fn normal<'b>(seed: Value<'b>, dims: &[i64]) -> Value<'b> {
-    let (_, bits) = seed.rng_bit_generator(RngAlgorithm::ThreeFry, DType::U32, dims);
-    let uniform = ((bits >> 9).convert(DType::F32) + 0.5) / (1 << 22) - 1.0;
-    uniform.erf_inv() * SQRT_2
-}
 
 fn normal_cdf(x: Value<'_>) -> Value<'_> {
     0.5 * (-x / SQRT_2).erfc()
@@ -23,13 +16,12 @@ fn normal_cdf(x: Value<'_>) -> Value<'_> {
 
 /// The mean of `samples`, and its standard error.
 fn estimate(samples: Value<'_>) -> [Value<'_>; 2] {
-    let mean = samples.mean(&[0], false);
-    [mean, ((samples - mean).square().mean(&[0], false) / PATHS).sqrt()]
+    [samples.mean(&[0], false), (samples.variance(&[0], false, 1) / PATHS).sqrt()]
 }
 
 fn pricer() -> jitc::Result<Graph> {
     Graph::build("option pricing", |b| {
-        let seed = b.parameter("seed", DType::U64, &[2]);
+        let seed = b.parameter("seed", DType::U64, &[]);
         let [spot, strike, rate, volatility, years] =
             ["spot", "strike", "rate", "volatility", "years"]
                 .map(|n| b.parameter(n, DType::F32, &[]));
@@ -37,7 +29,7 @@ fn pricer() -> jitc::Result<Graph> {
         let drift = (rate - volatility.square() / 2.0) * years;
         let spread = volatility * years.sqrt();
 
-        let shocks = normal(seed, &[PATHS, STEPS]);
+        let shocks = Key::from_seed(seed).normal(DType::F32, [PATHS, STEPS]);
         let returns = drift / STEPS + spread / (STEPS as f64).sqrt() * shocks;
         let last = spot * returns.sum(&[1], false).exp();
         let average = spot * returns.cumsum(1, false).exp().mean(&[1], false);
@@ -52,7 +44,7 @@ fn pricer() -> jitc::Result<Graph> {
 
 fn main() -> jitc::Result<ExitCode> {
     let pricer = pricer()?.compile(&Device::cpu()?, None)?;
-    let (seed, spot, rate, volatility, years) = ([2024u64, 0], 100f32, 0.05f32, 0.2f32, 1f32);
+    let (seed, spot, rate, volatility, years) = (2024u64, 100f32, 0.05f32, 0.2f32, 1f32);
 
     println!(
         "strike  Black-Scholes  European       Asian          ({PATHS} paths of {STEPS} steps)"

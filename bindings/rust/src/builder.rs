@@ -1,6 +1,7 @@
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::CString;
 use std::ptr;
+use std::rc::Rc;
 
 use crate::error::check;
 use crate::ffi::{Handle, c_string};
@@ -20,6 +21,10 @@ use crate::{Attribute, DType, Element, Error, Graph, Result, Value, sys};
 #[derive(Debug)]
 pub struct Builder {
     handle: Handle<sys::jitc_graph>,
+    // Where ops go: the handle, or the region that a closure is building.
+    current: Cell<*mut sys::jitc_graph>,
+    // Their values may last as long as the builder.
+    regions: RefCell<Vec<Rc<Graph>>>,
     // The first error, if this crate found it and not the library. It also makes the builder !Sync.
     error: OnceCell<Error>,
 }
@@ -38,7 +43,8 @@ impl Builder {
         // SAFETY: the functions are a pair. Every call allows the null that a lack of memory gives.
         let handle =
             unsafe { Handle::new(sys::jitc_graph_create(name.as_ptr()), sys::jitc_graph_release) };
-        Ok(Self { handle, error: OnceCell::new() })
+        let current = Cell::new(handle.get().cast_mut());
+        Ok(Self { handle, current, regions: RefCell::default(), error: OnceCell::new() })
     }
 
     pub(crate) fn finish(&self, results: &[Value<'_>]) -> Result<()> {
@@ -53,7 +59,34 @@ impl Builder {
     }
 
     pub(crate) fn raw(&self) -> *mut sys::jitc_graph {
-        self.handle.get().cast_mut()
+        self.current.get()
+    }
+
+    /// Builds a nested graph whose parameters are `like` those values, and gives its results too.
+    pub(crate) fn region<'b>(
+        &'b self,
+        like: &[Value<'b>],
+        body: impl FnOnce(Vec<Value<'b>>) -> Vec<Value<'b>>,
+    ) -> (Rc<Graph>, Vec<Value<'b>>) {
+        // SAFETY: the functions are a pair, and the outer graph is live.
+        let region = Rc::new(Graph(unsafe {
+            Handle::new(
+                sys::jitc_graph_create_nested(self.raw(), ptr::null()),
+                sys::jitc_graph_release,
+            )
+        }));
+        self.regions.borrow_mut().push(region.clone());
+        let outer = self.current.replace(region.raw().cast_mut());
+        let parameter = |x: &Value<'b>| {
+            x.ty()
+                .map_or(self.value(ptr::null_mut()), |ty| self.parameter("", ty.dtype(), ty.dims()))
+        };
+        let results = body(like.iter().map(parameter).collect());
+        if let Err(error) = self.finish(&results) {
+            self.error.get_or_init(|| error);
+        }
+        self.current.set(outer);
+        (region, results)
     }
 
     pub(crate) fn value(&self, raw: *mut sys::jitc_value) -> Value<'_> {

@@ -7,6 +7,7 @@ mod models;
 mod options;
 mod running;
 mod sizes;
+mod transforms;
 mod views;
 
 use jitc::{Context, DType, Device, Graph, Result};
