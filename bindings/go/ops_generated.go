@@ -1048,7 +1048,7 @@ func (b *Builder) Recompute(callee *Graph, arguments []Value) []Value {
 }
 
 // CallWithVjp adds the call_with_vjp op. As jitc_op_call(), but rule stands for the
-// jitc_graph_vjp() of callee, which may hold custom calls. It serves reverse mode only.
+// jitc_graph_vjp() of callee, which may hold custom calls. Forward mode transposes it.
 func (b *Builder) CallWithVjp(callee *Graph, rule *Graph, arguments []Value) []Value {
 	defer runtime.KeepAlive(callee)
 	defer runtime.KeepAlive(rule)
@@ -1058,7 +1058,7 @@ func (b *Builder) CallWithVjp(callee *Graph, rule *Graph, arguments []Value) []V
 }
 
 // CallWithJvp adds the call_with_jvp op. The same with a rule that stands for the
-// jitc_graph_jvp() of callee. It serves both modes.
+// jitc_graph_jvp() of callee.
 func (b *Builder) CallWithJvp(callee *Graph, rule *Graph, arguments []Value) []Value {
 	defer runtime.KeepAlive(callee)
 	defer runtime.KeepAlive(rule)

@@ -1246,7 +1246,7 @@ class BuilderOps(BuilderBase):
 
     def call_with_vjp(self, callee: Graph, rule: Graph, arguments: Sequence[Value]) -> list[Value]:
         """The `call_with_vjp` op. As jitc_op_call(), but `rule` stands for the jitc_graph_vjp()
-        of `callee`, which may hold custom calls. It serves reverse mode only."""
+        of `callee`, which may hold custom calls. Forward mode transposes it."""
         builder = self._builder
         results = Results(len(callee.result_types))
         lib.jitc_op_call_with_vjp(
@@ -1262,7 +1262,7 @@ class BuilderOps(BuilderBase):
 
     def call_with_jvp(self, callee: Graph, rule: Graph, arguments: Sequence[Value]) -> list[Value]:
         """The `call_with_jvp` op. The same with a `rule` that stands for the jitc_graph_jvp()
-        of `callee`. It serves both modes."""
+        of `callee`."""
         builder = self._builder
         results = Results(len(callee.result_types))
         lib.jitc_op_call_with_jvp(

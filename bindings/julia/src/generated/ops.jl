@@ -1331,7 +1331,7 @@ end
 
 """
 The `call_with_vjp` op. As jitc_op_call(), but `rule` stands for the jitc_graph_vjp() of
-`callee`, which may hold custom calls. It serves reverse mode only.
+`callee`, which may hold custom calls. Forward mode transposes it.
 """
 function call_with_vjp(graph::Graph, callee::Graph, rule::Graph, arguments)
     results = fill(C_NULL, length(result_types(callee)))
@@ -1341,7 +1341,7 @@ end
 
 """
 The `call_with_jvp` op. The same with a `rule` that stands for the jitc_graph_jvp() of
-`callee`. It serves both modes.
+`callee`.
 """
 function call_with_jvp(graph::Graph, callee::Graph, rule::Graph, arguments)
     results = fill(C_NULL, length(result_types(callee)))

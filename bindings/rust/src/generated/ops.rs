@@ -1801,7 +1801,7 @@ impl Builder {
     }
 
     /// The `call_with_vjp` op. As jitc_op_call(), but `rule` stands for the jitc_graph_vjp() of
-    /// `callee`, which may hold custom calls. It serves reverse mode only.
+    /// `callee`, which may hold custom calls. Forward mode transposes it.
     #[must_use]
     pub fn call_with_vjp(
         &self,
@@ -1827,7 +1827,7 @@ impl Builder {
     }
 
     /// The `call_with_jvp` op. The same with a `rule` that stands for the jitc_graph_jvp() of
-    /// `callee`. It serves both modes.
+    /// `callee`.
     #[must_use]
     pub fn call_with_jvp(
         &self,
