@@ -8,8 +8,8 @@ Terms ThreeFry(Term key, Term counter) {
   constexpr int kRotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
   const std::array<Term, 3> keys = {Low(key), High(key), Low(key) ^ High(key) ^ 0x1BD11BDA};
   const auto subkey = [&](int index, int offset) {
-    const Term word = keys[index % 3];
-    return Broadcast(offset == 0 ? word : word + offset, counter.dims());
+    const Term word = offset == 0 ? keys[index % 3] : keys[index % 3] + offset;
+    return counter.rank() == 0 ? word : Broadcast(word, counter.dims());
   };
   Term x = Low(counter) + subkey(0, 0);
   Term y = High(counter) + subkey(1, 0);
