@@ -297,6 +297,23 @@ TEST_CASE("a mask's kept elements pass their derivatives on", "[transform]") {
             .ok());
 }
 
+TEST_CASE("a member of a batch fails no assertion that it would not reach", "[transform]") {
+  const GraphPtr root = Function({F64()}, [](const Terms& x) {
+    Add(Op::kShapeAssertion, {x[0] >= 1}, {{Attr::kMessage, std::string("too small")}});
+    return Terms{Sqrt(x[0]) - 1};
+  });
+  const GraphPtr is_large = Function({F64()}, [](const Terms& x) { return Terms{x[0] >= 1}; });
+  const GraphPtr same = Function({F64()}, [](const Terms& x) { return x; });
+  const GraphPtr graph = Function({F64()}, [&](const Terms& x) {
+    return Terms{Add(Op::kIf, {x[0] >= 1, x[0]}, {}, {root, same})[0],
+                 Add(Op::kWhile, x, {}, {is_large, root})[0]};
+  });
+  const auto [first, second] = GENERATE(table<double, double>({{0.5, 9}, {-1, 0}, {2, 100}}));
+  const uint64_t seed = GENERATE(1, 2, 3, 4);
+  CHECK(CheckVmap(graph, {{Floats(F64(), {first})}, {Floats(F64(), {second})}}, seed) ==
+        absl::OkStatus());
+}
+
 TEST_CASE("transformations check what they are given", "[transform]") {
   const GraphPtr graph =
       Function({F32({kUnknownDim}), I32()}, [](const Terms& x) { return Terms{Sin(x[0])}; });

@@ -54,6 +54,46 @@ GraphPtr WithBatchedResults(const Graph& graph, const Batch& arguments) {
                      [&](const Batch& p) { return MapGraph(graph, p).AllBatched(SizeOfBatch(p)); });
 }
 
+// True if running it on arguments that were not meant for it could fail, or never end.
+bool MayGoWrong(const Graph& graph) {
+  return AnyNode(graph, [](const Node& node) {
+    return node.op == Op::kShapeAssertion || node.op == Op::kWhile || node.op == Op::kCustomCall;
+  });
+}
+
+// Gives the members that take no part the arguments of one that does.
+Batch WithOnlyLive(Batch batch, Term is_live) {
+  const Quantity size = LengthOf(is_live, 0);
+  const Term member =
+      Reduce(Op::kMaximum, Select(is_live, Positions(is_live.builder(), {size}, 0), 0), {0});
+  for (size_t i = 0; i < batch.values.size(); ++i) {
+    if (!batch.is_batched[i]) continue;
+    Term& x = batch.values[i];
+    // A spare row lets this be compiled for an empty batch.
+    x = ChooseForEach(is_live, x, RepeatForBatch(RowAt(PadAlong(x, 0, 0, 1), member), size));
+  }
+  return batch;
+}
+
+// The batched results of `branch`, of which only those where `is_taken` matter.
+Terms RunBranch(const Graph& branch, Batch arguments, Term is_taken) {
+  arguments = {Joined(arguments.values, {is_taken}), Joined(arguments.is_batched, {true})};
+  const auto run = [&](const Batch& p) { return MapGraph(branch, p).AllBatched(SizeOfBatch(p)); };
+  if (!MayGoWrong(branch)) return run(arguments);
+  Builder& b = is_taken.builder();
+  GraphPtr taken =
+      BatchRegion(arguments, [&](const Batch& p) { return run(WithOnlyLive(p, p.values.back())); });
+  GraphPtr skipped = BatchRegion(arguments, [&](const Batch& p) {
+    Builder& inner = p.values[0].builder();
+    const ValueMap samples = CopyWhatFollows(inner, *taken, ToValues(p.values), false);
+    Terms zeros = ToTerms(inner, samples[taken->results()]);
+    for (Term& zero : zeros) zero = zero.Filled(0);
+    return zeros;
+  });
+  return AddOp(b, Op::kIf, Joined({Any(is_taken)}, arguments.values), {},
+               {std::move(taken), std::move(skipped)}, branch.results().size());
+}
+
 // A rule's further parameters are derivatives, which differ between members.
 Terms MapCall(const BatchSite& s) {
   Batch arguments = {s.x, s.is_batched};
@@ -90,18 +130,19 @@ Terms MapBranches(const BatchSite& s) {
       regions.push_back(WithBatchedResults(*branch, arguments));
     return AddOp(s.b, s.node.op, s.x, {}, std::move(regions), s.node.result_count());
   }
-  // The members choose differently, so every branch runs.
-  const auto run = [&](size_t branch) {
-    const Batch with_choice = {Joined(arguments.values, {s.x[0]}),
-                               Joined(arguments.is_batched, {true})};
-    return MapGraph(*s.node.regions[branch], with_choice).AllBatched(s.size);
-  };
-  Terms results = run(s.node.regions.size() - 1);
-  for (size_t branch = 0; branch + 1 < s.node.regions.size(); ++branch) {
-    const Term is_taken = s.node.op == Op::kIf ? s.x[0] : s.x[0] == static_cast<double>(branch);
-    const Terms own = run(branch);
-    for (size_t i = 0; i < own.size(); ++i)
-      results[i] = ChooseForEach(is_taken, own[i], results[i]);
+  // The members choose differently, so each branch runs for all of them.
+  Terms results;
+  Term is_left = Expand(Number(s.b, DType::kBool, 1), {s.size});
+  for (size_t branch = 0; branch < s.node.regions.size(); ++branch) {
+    Term is_taken = is_left;
+    if (branch + 1 < s.node.regions.size()) {
+      is_taken = s.node.op == Op::kIf ? s.x[0] : s.x[0] == static_cast<double>(branch);
+    }
+    is_left = is_left & !is_taken;
+    Terms own = RunBranch(*s.node.regions[branch], arguments, is_taken);
+    for (size_t i = 0; i < results.size(); ++i)
+      own[i] = ChooseForEach(is_taken, own[i], results[i]);
+    results = std::move(own);
   }
   return results;
 }
@@ -143,9 +184,11 @@ Batch MapLoop(const BatchSite& s) {
     return Terms{bound ? (p.values[count] < p.values[count + 1]) & goes_on : goes_on};
   });
   GraphPtr body = BatchRegion(state, [&](const Batch& p) {
-    const Batch next = MapGraph(*s.node.regions[1], p);
-    const Terms repeated = next.AllBatched(SizeOfBatch(p));
+    const Graph& step = *s.node.regions[1];
     const Term goes_on = stop_apart ? MapGraph(condition, p).values[0] : Term();
+    const Batch next =
+        MapGraph(step, stop_apart && MayGoWrong(step) ? WithOnlyLive(p, goes_on) : p);
+    const Terms repeated = next.AllBatched(SizeOfBatch(p));
     Terms results = p.values;
     for (int i = 0; i < std::ssize(repeated); ++i) {
       if (IsLoopInvariant(s.node, i)) continue;
