@@ -2,8 +2,8 @@
 add_library(jitc_random STATIC
   bounds.cc bounds_elementwise.cc bounds_sums.cc calls.cc checker.cc dynamic_shapes.cc folds.cc
   generator.cc isolate.cc scope.cc shrink.cc span.cc steps_combining.cc steps_control.cc
-  steps_elementwise.cc steps_movement.cc steps_numeric.cc steps_uses.cc unknown_sizes.cc
-  ../backend/launch.cc)
+  steps_elementwise.cc steps_everyday.cc steps_movement.cc steps_numeric.cc steps_uses.cc
+  unknown_sizes.cc ../backend/launch.cc)
 target_link_libraries(jitc_random PUBLIC jitc_compiler jitc_test_support)
 target_precompile_headers(jitc_random REUSE_FROM jitc_pch_base)
 

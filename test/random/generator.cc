@@ -28,7 +28,8 @@ constexpr WeightedStep kSteps[] = {{30, Arithmetic},  {26, AnyElementwise},
                                    {3, Branch, true}, {2, Call, true},
                                    {4, Rework},       {2, FoldLongRows},
                                    {3, RelyOnRange},  {2, ThroughNarrowType},
-                                   {1, Factorize}};
+                                   {1, Factorize},    {1, Sample},
+                                   {4, Everyday}};
 
 int WeightIn(const Scope& s, size_t step) {
   constexpr int kMaxDepth = 3;

@@ -48,6 +48,11 @@ Value Transform(Scope& s, Value x);
 Value Solve(Scope& s, Value x);
 Value Factorize(Scope& s, Value x);
 
+// steps_everyday.cc
+Value Sample(Scope& s, Value x);
+// Take, a segment sum, padding with a border, einsum, variance or a running maximum.
+Value Everyday(Scope& s, Value x);
+
 // steps_uses.cc
 // Compares, converts, divides or clamps x, or selects or indexes by it.
 Value RelyOnRange(Scope& s, Value x);
