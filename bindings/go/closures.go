@@ -104,7 +104,7 @@ func (b *Builder) CustomVJP(arguments []Value, function func(arguments []Value) 
 	return b.asMany(b.CallWithVjp(callee, reverse, arguments), results)
 }
 
-// CustomJVP is the same for both modes, where the rule gives the results and their tangents.
+// CustomJVP is the same, where the rule gives the results and their tangents.
 func (b *Builder) CustomJVP(arguments []Value, function func(arguments []Value) []Value,
 	rule func(arguments, tangents []Value) (results, resultTangents []Value)) []Value {
 	n := len(arguments)

@@ -13,14 +13,15 @@
 #include "jitc/type.h"
 
 typedef struct jitc_graph jitc_graph;
-/// An array that a graph computes. It is borrowed from that graph, and usable only in it.
+/// An array that a graph computes. It is borrowed from that graph, and usable only there and in
+/// the graphs that are nested in it.
 typedef struct jitc_value jitc_value;
 
 /// Starts an empty graph. `name` is for people, and may be NULL. Returns NULL if memory has run
 /// out, which jitc_graph_finish() reports like any other error.
 JITC_API jitc_graph* jitc_graph_create(const char* name);
-/// Starts a graph that may use the values of `outer`, and of the graphs that `outer` may use. It can
-/// only be a callee, a branch, or a loop's condition or body there.
+/// Starts a graph that may use the values of `outer`, and of the graphs that `outer` may use. It
+/// can only be a callee, a branch, or a loop's condition or body there.
 JITC_API jitc_graph* jitc_graph_create_nested(jitc_graph* outer, const char* name);
 JITC_API void jitc_graph_release(jitc_graph* graph);
 

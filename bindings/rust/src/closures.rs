@@ -140,8 +140,7 @@ impl Builder {
         self.gathered(self.call_with_vjp(&callee, &rule, &arguments), results.len())
     }
 
-    /// The same for both modes, where `rule(arguments, tangents)` gives the results and their
-    /// tangents.
+    /// The same, where `rule(arguments, tangents)` gives the results and their tangents.
     pub fn custom_jvp<'b, A: Values<'b>, R: Values<'b>>(
         &'b self,
         arguments: A,
