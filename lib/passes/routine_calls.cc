@@ -29,23 +29,26 @@ int64_t MatrixCount(Value a) { return Product(DimSpan(a.dims()).first(a.rank() -
 // A routine takes one matrix at a time. Decomposed, a batch has one in each lane, and the smallest
 // fuse with the ops around them.
 bool PrefersRoutine(const Node& node) {
-  constexpr int64_t kMaxFusedSide = 4, kMaxSideInLanes = 12, kMinLanes = 16;
+  constexpr int64_t kMaxFusedSide = 4, kMinLanes = 16;
   const auto is_empty = [](Value x) { return x.type().element_count() == 0; };
   if (!HasRoutine(node.op) || absl::c_any_of(node.operands, is_empty)) return false;
   const Value a = node.operand(0);
   const int64_t side = std::max(a.dims()[a.rank() - 2], a.dims().back());
-  return side > (MatrixCount(a) >= kMinLanes ? kMaxSideInLanes : kMaxFusedSide);
+  // Lanes find a spectrum by Jacobi's rotations, which take more work.
+  const int64_t max_side_in_lanes = node.op == Op::kEigh || node.op == Op::kSvd ? 12 : 16;
+  return side > (MatrixCount(a) >= kMinLanes ? max_side_in_lanes : kMaxFusedSide);
 }
 
+// Null if all the matrices do.
 Value CountThatMatters(Builder& b, Value a) {
   const Node* prefix = a.DefinedBy(Op::kPrefix);
-  if (prefix == nullptr || a.rank() == 2 || prefix->attrs.Int(Attr::kDimension) != 0)
-    return b.SplatInt({DType::kI64}, MatrixCount(a));
+  if (prefix == nullptr || a.rank() == 2 || prefix->attrs.Int(Attr::kDimension) != 0) return {};
   return AddWithSizes(b, Op::kSize, {}, {SizesOf(*prefix)[0] * (MatrixCount(a) / a.dims()[0])});
 }
 
 Values AddCall(Builder& b, const Node& node, ValueSpan operands) {
-  Values arguments = {CountThatMatters(b, operands[0])};
+  Values arguments;
+  if (const Value count = CountThatMatters(b, operands[0])) arguments.push_back(count);
   for (const Value operand : operands) arguments.push_back(WidenHalf({b, operand}));
   std::vector<TensorType> types(node.types.begin(), node.types.end());
   for (TensorType& type : types) {
@@ -73,7 +76,7 @@ std::optional<RoutineOp> RoutineOpOf(const Node& node) {
 Values AddOp(Builder& b, const Node& call, ValueSpan arguments, RoutineOp routine) {
   const CallSite site = CallSiteOf(call);
   Values operands;
-  for (size_t i = 1; i < arguments.size(); ++i) {
+  for (size_t i = arguments[0].rank() == 0 ? 1 : 0; i < arguments.size(); ++i) {
     const Term x(b, arguments[i]);
     const int last = x.rank() - 1;
     operands.push_back(

@@ -10,8 +10,8 @@
 
 namespace jitc {
 
-// For a graph from Specialize. A call's first operand, an i64, is how many matrices of the batch
-// matter. The op's own follow.
+// For a graph from Specialize. If the size of a batch varies, the op's operands follow a scalar
+// i64: how many of the matrices matter.
 absl::StatusOr<GraphPtr> CallRoutines(const GraphPtr& graph);
 
 // Puts the ops back, for an export that others can run.

@@ -180,6 +180,17 @@ TEST_CASE("routines factor general matrices", "[routines]") {
   CheckEigh(dtype, Dense::Random(dtype, rows, rows).Hermitian(), /*lower=*/columns % 2 == 0);
 }
 
+TEST_CASE("routines change their blocks for long columns and large matrices", "[routines]") {
+  const Dense tall = Dense::Random(kC128, 2100, 19);
+  CheckLu(kC128, tall);
+  CheckSvd(kC128, tall);
+  const Dense a = Dense::Random(kF32, 1510, 1510).Hermitian(/*shift=*/100);
+  Factorize(Op::kCholesky, {{kLower, true}}, {a.As(kF32)}, [&](const Literals& results) {
+    const Dense factor(results[0]);
+    CHECK(Residual({factor, factor.Adjoint()}, a) < Allowed(kF32, a));
+  });
+}
+
 TEST_CASE("routines keep their accuracy for repeated, clustered and extreme values", "[routines]") {
   const DType dtype = GENERATE(kF32, kF64);
   constexpr int64_t kSize = 42;
@@ -259,14 +270,14 @@ TEST_CASE("routines agree with the reference on signs, pivots and narrow floats"
 }
 
 TEST_CASE("routines take a batch whose size is known only at run time", "[routines]") {
-  const GraphPtr graph = GraphOf(Op::kLu, {}, {C64({kUnknownDim, 2, 14, 14})});
+  const GraphPtr graph = GraphOf(Op::kLu, {}, {C64({kUnknownDim, 2, 17, 17})});
   for (const TestTarget& target : TestDevices()) {
     if (!target.name.starts_with("cpu")) continue;
     const auto function =
         Unwrap(Function::Create(TestContext(), graph, target.devices.back().device, {}));
     for (const int64_t count : {0, 1, 19}) {
       CAPTURE(target.name, count);
-      const Literal a = RandomLiteral(C64({count, 2, 14, 14}), /*seed=*/1);
+      const Literal a = RandomLiteral(C64({count, 2, 17, 17}), /*seed=*/1);
       const GraphPtr exact = Unwrap(Specialize(graph, {a.type()})).graph;
       CHECK_THAT(Run(*function, {a}, Placement::kAtPageEnd),
                  AllClose(Unwrap(Interpret(*exact, {a})), {.absolute = 1e-3, .relative = 1e-3}));
@@ -277,7 +288,7 @@ TEST_CASE("routines take a batch whose size is known only at run time", "[routin
 TEST_CASE("a routine is one kernel, which is exported as its op", "[routines]") {
   const GraphPtr large = GraphOf(Op::kSvd, {{kVectors, Vectors::kThin}}, {F32({3000, 2000})});
   const auto artifact = Unwrap(TestContext().Compile(large, "cpu", {}));
-  REQUIRE(artifact->kernels.size() <= 2);  // The other stores the size of the batch.
+  REQUIRE(artifact->kernels.size() == 1);
   CHECK(artifact->kernels.back().work.description == "svd of tensor<3000x2000xf32>");
 
   const GraphPtr graph = GraphOf(Op::kLu, {}, {C64({14, 14})});

@@ -27,28 +27,29 @@ Routine RoutineFor(Op op) {
 
 RoutineKernel KernelFor(const RoutineOp& routine, const CallSite& site) {
   const auto& [op, attrs] = routine;
-  std::vector<TensorType> arrays(site.inputs.begin() + 1, site.inputs.end());
+  const bool takes_count = site.inputs[0].rank() == 0;
+  std::vector<TensorType> arrays(site.inputs.begin() + (takes_count ? 1 : 0), site.inputs.end());
   arrays.insert(arrays.end(), site.outputs.begin(), site.outputs.end());
   const TensorType& matrices = arrays[op == Op::kTriangularSolve ? 1 : 0];
   const auto transpose = attrs.Enum<TransposeKind>(Attr::kTranspose);
-  RoutinePlan plan = {
-      .routine = RoutineFor(op),
-      .is_double = RealType(matrices.dtype) == DType::kF64,
-      .is_complex = IsComplex(matrices.dtype),
-      .is_lower = attrs.Flag(Attr::kLower),
-      .is_left_side = attrs.Flag(Attr::kLeftSide),
-      .has_unit_diagonal = attrs.Flag(Attr::kUnitDiagonal),
-      .transposes = transpose != TransposeKind::kNone,
-      .conjugates = transpose == TransposeKind::kAdjoint,
-      .has_vectors = attrs.Flag(Attr::kVectors),
-      .has_full_vectors = attrs.Enum<Vectors>(Attr::kVectors) == Vectors::kFull ? 1 : 0,
-      .rows = matrices.dims[matrices.rank() - 2],
-      .columns = matrices.dims.back(),
-      .scale_count = op == Op::kHouseholderProduct ? arrays[1].dims.back() : 0,
-      .matrix_count = Product(DimSpan(matrices.dims).first(matrices.rank() - 2))};
+  RoutinePlan plan = {.routine = RoutineFor(op),
+                      .is_double = RealType(matrices.dtype) == DType::kF64,
+                      .is_complex = IsComplex(matrices.dtype),
+                      .is_lower = attrs.Flag(Attr::kLower),
+                      .is_left_side = attrs.Flag(Attr::kLeftSide),
+                      .has_unit_diagonal = attrs.Flag(Attr::kUnitDiagonal),
+                      .transposes = transpose != TransposeKind::kNone,
+                      .conjugates = transpose == TransposeKind::kAdjoint,
+                      .has_vectors = attrs.Flag(Attr::kVectors),
+                      .has_full_vectors = attrs.Enum<Vectors>(Attr::kVectors) == Vectors::kFull,
+                      .takes_count = takes_count,
+                      .rows = matrices.dims[matrices.rank() - 2],
+                      .columns = matrices.dims.back(),
+                      .scale_count = op == Op::kHouseholderProduct ? arrays[1].dims.back() : 0,
+                      .matrix_count = Product(DimSpan(matrices.dims).first(matrices.rank() - 2))};
   KernelWork work = {.flops = 2 * plan.work() * static_cast<double>(plan.matrix_count)};
   work.description = fmt::format("{} of {}", Name(op), ToString(matrices));
-  std::string listing = fmt::format("{} {}", site.target, site.config);
+  std::string listing = fmt::format("{} {} {}", site.target, site.config, takes_count);
   for (size_t i = 0; i < arrays.size(); ++i) {
     plan.array_bytes[i] = arrays[i].byte_size() / plan.matrix_count;
     work.bytes += static_cast<double>(arrays[i].byte_size());

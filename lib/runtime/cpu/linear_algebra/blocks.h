@@ -13,6 +13,11 @@ namespace jitc::cpu {
 template <typename T>
 inline constexpr int64_t kColumnGranule = 256 / sizeof(T);
 
+// Of Cholesky's factorisation and LU. A wider panel reads the rest less often, but is itself
+// slower.
+inline constexpr int64_t kMaxPanelColumns = 128;
+inline int64_t PanelColumns(int64_t size) { return kMaxPanelColumns / (size > 1500 ? 1 : 2); }
+
 template <typename T>
 struct Blocks {
   static void Copy(const Team& team, const Matrix<T>& to, const Matrix<T>& from);

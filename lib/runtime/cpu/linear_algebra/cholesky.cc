@@ -8,15 +8,13 @@
 namespace jitc::cpu {
 namespace {
 
-constexpr int64_t kPanelColumns = 64;
-
 // The rows of `columns` are the columns of a square, and then of its lower factor. From the first
 // pivot that is not positive on, that is NaN.
 template <typename T>
 void FactorSquare(const Team& team, const Matrix<T>& columns) {
   using Real = RealOf<T>;
   for (int64_t j = 0; j < columns.rows; ++j) {
-    T weights[kPanelColumns];
+    T weights[kMaxPanelColumns];
     for (int64_t k = 0; k < j; ++k) weights[k] = Conjugate(columns[k][j]);
     T* const column = columns[j];
     team.For<T>().subtract_rows(column, columns.Rows(0, j), weights);
@@ -34,8 +32,8 @@ template <typename T>
 void Routines<T>::Cholesky(Job& job) {
   using B = Blocks<T>;
   const Team& team = job.team;
-  const int64_t n = job.plan.rows;
-  const Matrix<T> turned = job.arena.TakeMatrix<T>(std::min(n, kPanelColumns), n);
+  const int64_t n = job.plan.rows, step = PanelColumns(n);
+  const Matrix<T> turned = job.arena.TakeMatrix<T>(std::min(n, step), n);
   if (job.arena.is_counting()) return;
 
   // The upper factor is the transpose of the transpose's lower factor.
@@ -44,8 +42,8 @@ void Routines<T>::Cholesky(Job& job) {
     a = a.Transposed();
     factor = factor.Transposed();
   }
-  for (int64_t first = 0; first < n && !team.is_cancelled(); first += kPanelColumns) {
-    const int64_t end = std::min(first + kPanelColumns, n), width = end - first;
+  for (int64_t first = 0; first < n && !team.is_cancelled(); first += step) {
+    const int64_t end = std::min(first + step, n), width = end - first;
     const Matrix<T> panel = factor.RowsFrom(first).Columns(first, end);
     const Matrix<T> before = factor.RowsFrom(first).Columns(0, first);
     team.Split(panel.rows, kColumnGranule<T>, panel.Work(first + kWorkPerAccess),

@@ -21,7 +21,7 @@ class Elimination {
 
   void Run(const Team& team) const {
     const int64_t diagonal = std::min(a_.rows, a_.columns);
-    const int64_t width = diagonal > 1500 ? 128 : 64;
+    const int64_t width = PanelColumns(diagonal);
     FactorPanel(team, 0, std::min(width, diagonal));
     for (int64_t first = 0; first < diagonal && !team.is_cancelled(); first += width) {
       const int64_t end = std::min(first + width, diagonal), next = std::min(end + width, diagonal);

@@ -3,6 +3,7 @@
 
 #include "runtime/cpu/linear_algebra/product.h"
 
+#include <bit>
 #include <cstring>
 
 #include "runtime/cpu/contraction/driver.h"
@@ -28,49 +29,50 @@ class Strips {
  public:
   Strips(const Team& member, const Matrix<Real>& c, Factors<Real> a, int64_t depth,
          bool accumulates)
-      : member_(member), c_(c), a_(a), accumulates_(accumulates) {
+      : member_(member), c_(c), a_(a) {
     strip_.lhs_offsets = offsets_;
     strip_.has_runs = a.group_stride == a.group;
     strip_.depth = depth;
+    strip_.panel_count = 1;
+    strip_.rhs.step_stride = panel_columns_ * kBytes;
+    strip_.accumulates = accumulates;
     gathers_ = !strip_.has_runs && c.columns > panel_columns_;
     const int64_t step = gathers_ ? kTileRows * a.group : a.group_stride;
     for (int64_t k = 0, offset = 0; k < depth; k += a.group, offset += step) {
       offsets_[k] = offset * kBytes;
       offsets_[k + a.group - 1] = (offset + a.group - 1) * kBytes;
     }
+    for (int64_t k = 0; is_large_ && strip_.has_runs && k < depth; k += kLine) {
+      for (int r = 0; r < kTileRows; ++r)
+        next_lines_[line_count_++] = ((kTileRows + r) * a.row_stride + k) * kBytes;
+    }
   }
 
   void Run() {
-    const int64_t whole = c_.columns / panel_columns_;
-    const int64_t done = whole * panel_columns_, rest = c_.columns - done;
-    const int64_t vectors = (rest + lanes_ - 1) / lanes_;
     for (int64_t row = 0; row < c_.rows;) {
       const int height = StripHeight(c_.rows - row);
       FindRows(row, height);
-      const Matrix<Real> sums = c_.Rows(row, row + height);
-      if (whole > 0) Multiply(sums, 0, whole, member_.vectors->tile_vectors, accumulates_);
-      if (rest == vectors * lanes_) {
-        if (rest > 0) Multiply(sums.ColumnsFrom(done), whole, 1, vectors, accumulates_);
-      } else {
-        // Tiles store whole vectors.
-        const Matrix<Real> edge = {edge_, height, rest, panel_columns_};
-        if (accumulates_) {
-          std::memset(edge_, 0, sizeof(edge_));
-          member_.For<Real>().copy(edge, sums.ColumnsFrom(done), {});
+      for (int64_t column = 0; column < c_.columns; column += panel_columns_) {
+        const Matrix<Real> sums = {c_[row] + column, height,
+                                   std::min(panel_columns_, c_.columns - column), c_.row_stride};
+        if ((sums.columns & (lanes_ - 1)) == 0) {
+          Multiply(sums, column);
+        } else {
+          MultiplyEdge(sums, column);
         }
-        Multiply(edge, whole, 1, vectors, accumulates_);
-        member_.For<Real>().copy(sums.ColumnsFrom(done), edge, {});
       }
       row += height;
     }
   }
 
  private:
-  static constexpr int64_t kBytes = sizeof(Real);
+  static constexpr int64_t kBytes = sizeof(Real), kLine = kCacheLineBytes / kBytes;
 
   // The lines of a transposed strip lie far apart, and would not stay cached for a second panel.
   void FindRows(int64_t row, int height) {
     const Real* first = a_.data + row * a_.row_stride;
+    strip_.for_next_strip = {reinterpret_cast<uintptr_t>(first), next_lines_,
+                             next_lines_ + line_count_};
     if (gathers_) {
       const int64_t count = height * a_.group;
       Real* to = gathered_;
@@ -88,27 +90,42 @@ class Strips {
       strip_.rows[r] = reinterpret_cast<const std::byte*>(first + r * a_.row_stride);
   }
 
-  void Multiply(const Matrix<Real>& sums, int64_t first_panel, int64_t panels, int64_t vectors,
-                bool accumulates) {
-    const int64_t step = panel_columns_ * kBytes, panel_stride = strip_.depth * step;
-    strip_.panel_count = panels;
-    strip_.rhs = {member_.buffer + first_panel * panel_stride, step, panel_stride};
+  // Tiles store whole vectors.
+  void MultiplyEdge(const Matrix<Real>& sums, int64_t column) {
+    const Matrix<Real> edge = {edge_, sums.rows, sums.columns, panel_columns_};
+    if (strip_.accumulates) {
+      std::memset(edge_, 0, sizeof(edge_));
+      member_.For<Real>().copy(edge, sums, {});
+    }
+    Multiply(edge, column);
+    member_.For<Real>().copy(sums, edge, {});
+  }
+
+  void Multiply(const Matrix<Real>& sums, int64_t column) {
+    for (int64_t r = 0; is_large_ && r < sums.rows; ++r) {
+      for (int64_t i = kLine; i < sums.columns; i += kLine) __builtin_prefetch(sums[r] + i);
+    }
+    strip_.rhs.data = member_.buffer + column * strip_.depth * kBytes;
     strip_.sums = reinterpret_cast<std::byte*>(sums.data);
     strip_.sums_stride = sums.row_stride * kBytes;
-    strip_.accumulates = accumulates;
+    const int64_t vectors = (sums.columns + lanes_ - 1) >> std::countr_zero<uint64_t>(lanes_);
     tiles_.For(static_cast<int>(sums.rows), vectors)(strip_);
   }
 
   const Team& member_;
   const Matrix<Real> c_;
   const Factors<Real> a_;
-  const bool accumulates_;
+  // If so, its rows may have to come from memory.
+  const bool is_large_ = c_.rows * c_.row_stride * kBytes > 2 * kCoreCacheBytes;
   const int64_t lanes_ = member_.vectors->vector_bytes / kBytes;
   const int64_t panel_columns_ = lanes_ * member_.vectors->tile_vectors;
   bool gathers_;
   TileTable tiles_{member_.find_tile, kBytes == 4 ? Multiplication::kF32 : Multiplication::kF64};
   Strip strip_{};
   int64_t offsets_[kMaxBlockDepth];
+  // Where the next strip lies, from this one.
+  int64_t next_lines_[kTileRows * kMaxBlockDepth / kLine];
+  int64_t line_count_ = 0;
   alignas(kCacheLineBytes) Real edge_[kTileRows * kMaxPanelBytes / kBytes];
   alignas(kCacheLineBytes) Real gathered_[kTileRows * kMaxBlockDepth];
 };

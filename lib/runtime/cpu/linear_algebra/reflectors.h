@@ -12,13 +12,13 @@ namespace jitc::cpu {
 template <typename T>
 class Reflectors {
  public:
-  static constexpr int64_t kBlock = 32;
+  static constexpr int64_t kMaxBlock = 32;
 
   // For up to `count` of them, which act on up to `targets` vectors at once.
   Reflectors(Arena& arena, int64_t count, int64_t targets)
       : scales(arena.Take<T>(count)),
-        triangles_(arena.TakeMatrix<T>(count, kBlock)),
-        weights_(arena.TakeMatrix<T>(targets, 2 * kBlock)) {}
+        triangles_(arena.TakeMatrix<T>(count, kMaxBlock)),
+        weights_(arena.TakeMatrix<T>(targets, 2 * kMaxBlock)) {}
 
   // Replaces x by the v whose reflector's adjoint takes x to a real multiple of the first axis.
   // Returns that multiple.
@@ -37,6 +37,7 @@ class Reflectors {
   T* const scales;
 
  private:
+  void SetVectors(const Matrix<T>& vectors);
   void FactorBlock(const Team& team, int64_t first, const Matrix<T>& leading) const;
   void ExtendTriangle(const Team& team, int64_t index, T* overlaps) const;
   // To rows [start, limit) of `targets`.
@@ -44,6 +45,7 @@ class Reflectors {
                   int64_t start, int64_t limit) const;
   Matrix<T> BlockAt(int64_t first) const;
 
+  int64_t block_ = kMaxBlock;
   Matrix<T> vectors_;          // Row i is zero before column i, and one there.
   const Matrix<T> triangles_;  // The transpose of each block's T.
   const Matrix<T> weights_;

@@ -76,14 +76,14 @@ void RunRoutine(const RoutinePlan& plan, VectorFinder find_vectors, TileFinder f
                .cancel_flag = static_cast<const std::atomic<bool>*>(arguments[-1]),
                .workers = static_cast<const Workers*>(arguments[-2])};
   team.size = std::min<int64_t>(MaxTeamSize(plan), team.workers->count);
-  int64_t count = 0;
-  std::memcpy(&count, arguments[0], sizeof(count));
+  int64_t count = plan.matrix_count;
+  if (plan.takes_count) std::memcpy(&count, *arguments++, sizeof(count));
   const int64_t each = MatricesPerTask(plan);
   const int64_t end = std::min({limit * each, count, plan.matrix_count});
   for (int64_t matrix = start * each; matrix < end && !team.is_cancelled(); ++matrix) {
     Job job = {plan, team, Arena(scratch)};
     for (int i = 0; i < RoutinePlan::kMaxArrays && plan.array_bytes[i] > 0; ++i)
-      job.arrays[i] = static_cast<std::byte*>(arguments[1 + i]) + matrix * plan.array_bytes[i];
+      job.arrays[i] = static_cast<std::byte*>(arguments[i]) + matrix * plan.array_bytes[i];
     Run(job);
   }
 }

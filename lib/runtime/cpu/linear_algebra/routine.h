@@ -29,8 +29,10 @@ struct RoutinePlan {
   bool is_double = false, is_complex = false;
   bool is_lower = false, is_left_side = false, has_unit_diagonal = false;
   bool transposes = false, conjugates = false;  // The triangle of a solve.
-  bool has_vectors = false;
-  int32_t has_full_vectors = 0;
+  bool has_vectors = false, has_full_vectors = false;
+  // The first argument is an i64: how many of the matrices matter.
+  bool takes_count = false;
+  int16_t unused = 0;
   int64_t rows = 1, columns = 1;  // Of the first operand, or of a solve's second.
   int64_t scale_count = 0;        // Of a Householder product.
   int64_t matrix_count = 1;
@@ -43,8 +45,7 @@ struct RoutinePlan {
   int64_t scratch_bytes() const;
 };
 
-// Runs tasks [start, limit), as a KernelFunction does. The first argument is an i64: how many of
-// the matrices matter. The operands and results follow.
+// Runs tasks [start, limit), as a KernelFunction does. The operands come before the results.
 void RunRoutine(const RoutinePlan& plan, VectorFinder find_vectors, TileFinder find_tile,
                 void* const* arguments, int64_t start, int64_t limit,
                 std::byte* scratch) asm("jitc_run_routine");

@@ -126,7 +126,7 @@ void Routines<T>::Svd(Job& job) {
   const int64_t m = std::max(plan.rows, plan.columns), n = std::min(plan.rows, plan.columns);
   const bool is_tall = 2 * m >= 3 * n;
   const int64_t right_count = plan.has_vectors ? n : 0;
-  const int64_t left_count = plan.has_full_vectors != 0 ? m : right_count;
+  const int64_t left_count = plan.has_full_vectors ? m : right_count;
   const Matrix<T> columns = job.arena.TakeMatrix<T>(n, m);
   const Matrix<T> reduced = is_tall ? job.arena.TakeMatrix<T>(n, n) : columns;
   Reflectors<T> q(job.arena, is_tall ? n : 0, is_tall ? std::max(n, left_count) : 0);
