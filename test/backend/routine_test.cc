@@ -248,13 +248,22 @@ TEST_CASE("routines give NaN only for the matrices of a batch that are bad", "[r
     CHECK(count_nans(results[0]) ==
           std::vector<int64_t>{0, (kSize - kAt) * (kSize - kAt + 1) / 2, 0});
   });
-  for (const Op op : {Op::kLu, Op::kQr}) {
-    Factorize(op, {}, inputs, [&](const Literals& results) {
-      const std::vector<int64_t> counts = count_nans(results[0]);
-      CHECK(counts[0] + counts[2] == 0);
-      if (std::isnan(bad)) CHECK(counts[1] > 0);
-    });
-  }
+  Factorize(Op::kLu, {}, inputs, [&](const Literals& results) {
+    const std::vector<int64_t> counts = count_nans(results[0]);
+    CHECK(counts[0] + counts[2] == 0);
+    if (std::isnan(bad)) CHECK(counts[1] > 0);
+  });
+  if (!std::isnan(bad)) return;
+  // The bad column is spoilt, and then all that its reflector reaches.
+  Literals qr;
+  Factorize(Op::kQr, {}, inputs, [&](const Literals& results) {
+    qr = results;
+    CHECK(count_nans(qr[0]) == std::vector<int64_t>{0, kAt + (kSize - kAt) * (kSize - kAt), 0});
+  });
+  if (qr.empty()) return;
+  Factorize(Op::kHouseholderProduct, {}, qr, [&](const Literals& results) {
+    CHECK(count_nans(results[0]) == std::vector<int64_t>{0, kSize * (kSize - kAt), 0});
+  });
 }
 
 TEST_CASE("routines agree with the reference on signs, pivots and narrow floats", "[routines]") {

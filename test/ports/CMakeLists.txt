@@ -53,11 +53,11 @@ set(routines
   "tiled products of unsigned*"
   "attention of every shape"
   "routines agree with the reference*"
-  "routines keep their accuracy*"
   "rows of every length are sorted stably"
   "top-k takes the first*"
   "elementary functions hold*")
 set(forms ${routines}
+  "routines keep their accuracy*"
   "tiled products of bf16*"
   "every op on every real type"
   "conversions between all types"

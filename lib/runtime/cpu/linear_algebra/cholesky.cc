@@ -1,7 +1,5 @@
 // The lower factor is found a panel of columns at a time, each from all those before it.
 
-#include <limits>
-
 #include "runtime/cpu/linear_algebra/blocks.h"
 #include "runtime/cpu/linear_algebra/job.h"
 
@@ -19,7 +17,7 @@ void FactorSquare(const Team& team, const Matrix<T>& columns) {
     T* const column = columns[j];
     team.For<T>().subtract_rows(column, columns.Rows(0, j), weights);
     const Real pivot = RealPart(column[j]);
-    const Real root = pivot > 0 ? std::sqrt(pivot) : std::numeric_limits<Real>::quiet_NaN();
+    const Real root = pivot > 0 ? std::sqrt(pivot) : NotANumber<Real>();
     team.For<T>().scale(column, columns.columns, 1, root);
     std::fill_n(column, j, T(0));
     column[j] = root;

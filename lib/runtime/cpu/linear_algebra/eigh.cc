@@ -1,7 +1,5 @@
 // Reflectors take a Hermitian matrix to a real tridiagonal one, and that one's vectors back.
 
-#include <limits>
-
 #include "runtime/cpu/linear_algebra/blocks.h"
 #include "runtime/cpu/linear_algebra/job.h"
 #include "runtime/cpu/linear_algebra/reflectors.h"
@@ -159,9 +157,8 @@ void Routines<T>::Eigh(Job& job) {
   const Real unit = reduction.Load(team, job.plan.is_lower ? a : a.Adjoint());
   reduction.Run(team, spectrum.diagonal, spectrum.beside, q.scales);
   if (!spectrum.Solve(team)) {
-    constexpr Real kNan = std::numeric_limits<Real>::quiet_NaN();
-    std::fill_n(values, n, kNan);
-    return Blocks<T>::Fill(result, T(kNan) * T(kNan));
+    std::fill_n(values, n, NotANumber<Real>());
+    return Blocks<T>::Fill(result, NotANumber<T>());
   }
   for (int64_t i = 0; i < n; ++i) values[i] = static_cast<Real>(spectrum.value(i) * unit);
   if (wanted == 0) return;

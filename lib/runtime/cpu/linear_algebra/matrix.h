@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace jitc::cpu {
@@ -51,6 +52,13 @@ template <typename T>
 inline constexpr int kParts = std::is_floating_point_v<T> ? 1 : 2;
 
 #define JITC_FOR_EACH_ELEMENT_TYPE(X) X(float) X(double) X(Complex<float>) X(Complex<double>)
+
+// In both parts.
+template <typename T>
+T NotANumber() {
+  const T nan = std::numeric_limits<RealOf<T>>::quiet_NaN();
+  return nan * nan;
+}
 
 template <typename T>
 RealOf<T> LargerPart(T x) {

@@ -39,7 +39,7 @@ void Routines<T>::HouseholderProduct(Job& job) {
   q.Adopt(job.team, vectors.Rows(0, sound));
   B::FillIdentity(columns);
   q.Apply(job.team, columns, /*are_axes=*/true);
-  if (sound < k) B::Fill(columns.RowsFrom(sound), scales[sound] * scales[sound]);
+  if (sound < k) B::Fill(columns.RowsFrom(sound), NotANumber<T>());
   B::Copy(job.team, job.MatrixAt<T>(2, m, n), columns.Transposed());
 }
 

@@ -62,7 +62,7 @@ void Reflectors<T>::ExtendTriangle(const Team& team, int64_t index, T* overlaps)
 }
 
 template <typename T>
-void Reflectors<T>::FactorBlock(const Team& team, int64_t first, const Matrix<T>& leading) const {
+void Reflectors<T>::FactorBlock(const Team& team, int64_t first, const Matrix<T>& leading) {
   const RowRoutines<T>& rows = team.For<T>();
   const Matrix<T> block = BlockAt(first);
   for (int64_t j = 0; j < block.rows; ++j) {
@@ -77,6 +77,11 @@ void Reflectors<T>::FactorBlock(const Team& team, int64_t first, const Matrix<T>
     std::fill_n(vectors_[index], index, T(0));
     std::fill_n(leading[index] + index, leading.columns - index, T(0));
     leading[index][index] = Make(team, block[j] + j, block.columns - j, scales[index]);
+    if (std::isnan(RealPart(scales[index]))) {
+      first_nan_ = std::min(first_nan_, index);
+      std::fill_n(block[j], block.columns, T(0));
+      scales[index] = 0;
+    }
     rows.dot_rows(dots, earlier, block[j]);
     ExtendTriangle(team, index, dots);
   }
@@ -100,6 +105,7 @@ template <typename T>
 void Reflectors<T>::Factor(const Team& team, const Matrix<T>& columns, const Matrix<T>& leading) {
   SetVectors(columns.Rows(0, leading.rows));
   const int64_t handicap = 2 * block_;
+  first_nan_ = vectors_.rows;
   FactorBlock(team, 0, leading);
   for (int64_t first = 0; first < vectors_.rows && !team.is_cancelled(); first += block_) {
     const int64_t next = std::min(first + block_, vectors_.rows);
@@ -115,6 +121,10 @@ void Reflectors<T>::Factor(const Team& team, const Matrix<T>& columns, const Mat
                  if (start == 0 && next < vectors_.rows) FactorBlock(member, next, leading);
                });
   }
+  if (first_nan_ == vectors_.rows) return;
+  std::fill(scales + first_nan_, scales + vectors_.rows, NotANumber<T>());
+  for (const Matrix<T>& spoilt : {columns, leading})
+    Blocks<T>::Fill(spoilt.RowsFrom(first_nan_).ColumnsFrom(first_nan_), NotANumber<T>());
 }
 
 template <typename T>

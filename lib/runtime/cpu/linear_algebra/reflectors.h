@@ -38,7 +38,7 @@ class Reflectors {
 
  private:
   void SetVectors(const Matrix<T>& vectors);
-  void FactorBlock(const Team& team, int64_t first, const Matrix<T>& leading) const;
+  void FactorBlock(const Team& team, int64_t first, const Matrix<T>& leading);
   void ExtendTriangle(const Team& team, int64_t index, T* overlaps) const;
   // To rows [start, limit) of `targets`.
   void ApplyBlock(const Team& member, int64_t first, bool as_adjoint, const Matrix<T>& targets,
@@ -46,6 +46,8 @@ class Reflectors {
   Matrix<T> BlockAt(int64_t first) const;
 
   int64_t block_ = kMaxBlock;
+  // Factoring puts off a reflector of NaN. In a block it would also spoil the rows above its own.
+  int64_t first_nan_ = 0;
   Matrix<T> vectors_;          // Row i is zero before column i, and one there.
   const Matrix<T> triangles_;  // The transpose of each block's T.
   const Matrix<T> weights_;

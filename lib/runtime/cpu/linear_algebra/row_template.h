@@ -14,6 +14,13 @@ class RowLoops {
     return {Copy, Swap, Scale, SubtractRows, DotRows, FindLargest, MultiplyHermitian};
   }
 
+  // Interleaves the elements of the lower or upper halves of two vectors. g++ needs it public.
+  template <int kHalf>
+  static constexpr int Zip(int lane) {
+    const int element = lane / kWidth;
+    return element % 2 * kLanes + kHalf * kLanes / 2 + element / 2 * kWidth + lane % kWidth;
+  }
+
  private:
   using Real = RealOf<T>;
   using L = Lanes<Isa, Real>;
@@ -56,13 +63,6 @@ class RowLoops {
 
     Vector re, im;
   };
-
-  // Interleaves the elements of the lower or upper halves of two vectors.
-  template <int kHalf>
-  static constexpr int Zip(int lane) {
-    const int element = lane / kWidth;
-    return element % 2 * kLanes + kHalf * kLanes / 2 + element / 2 * kWidth + lane % kWidth;
-  }
 
   [[gnu::always_inline]] static void TransposeSquare(Real* to, int64_t to_stride, const Real* from,
                                                      int64_t from_stride, Vector signs) {

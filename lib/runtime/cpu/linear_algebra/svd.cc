@@ -1,8 +1,6 @@
 // Reflectors from both sides take a matrix to a real bidiagonal one, and that one's vectors back. A
 // wide matrix is replaced by its adjoint, and a very tall one by the R of its QR factorisation.
 
-#include <limits>
-
 #include "runtime/cpu/linear_algebra/blocks.h"
 #include "runtime/cpu/linear_algebra/job.h"
 #include "runtime/cpu/linear_algebra/reflectors.h"
@@ -156,10 +154,9 @@ void Routines<T>::Svd(Job& job) {
     reduction.left.Apply(team, is_tall ? left.Square(0, n) : left);
     if (is_tall) q.Apply(team, left);
   } else {
-    constexpr Real kNan = std::numeric_limits<Real>::quiet_NaN();
-    std::fill_n(values, n, kNan);
+    std::fill_n(values, n, NotANumber<Real>());
     if (!plan.has_vectors) return;
-    for (const Matrix<T>& vectors : {left, right}) B::Fill(vectors, T(kNan) * T(kNan));
+    for (const Matrix<T>& vectors : {left, right}) B::Fill(vectors, NotANumber<T>());
   }
   const Matrix<T>&u = is_wide ? right : left, &v = is_wide ? left : right;
   B::Copy(team, job.MatrixAt<T>(2, u.columns, u.rows), u.Transposed());
