@@ -141,8 +141,10 @@ TEST_CASE("the gradients of random graphs compile rightly", "[transform]") {
     JITC_ASSIGN_OR_RETURN(const Specialized specialized, Specialize(vjp, types));
     gradient.graph = specialized.graph;
     // The checker knows only ops that have results.
-    const bool asserts = AnyNode(*gradient.graph, [](const Node& node) { return node.types.empty(); });
-    return asserts || gradient.graph->results().empty() ? absl::OkStatus() : checker.Check(gradient, seed);
+    const bool asserts =
+        AnyNode(*gradient.graph, [](const Node& node) { return node.types.empty(); });
+    return asserts || gradient.graph->results().empty() ? absl::OkStatus()
+                                                        : checker.Check(gradient, seed);
   });
   CHECK(checker.sharpness().bounded > 0);
 }
