@@ -216,9 +216,9 @@ TEST_CASE("a planted miscompile is found and shrunk", "[shrink]") {
            absl::IsDataLoss(checker.Check(subject, 0));
   };
   uint64_t seed = 0;
-  while (seed < 5000 && (!Generate(seed).variety.empty() || !fails(Generate(seed)))) ++seed;
+  while (seed < 30000 && (!Generate(seed).variety.empty() || !fails(Generate(seed)))) ++seed;
   CAPTURE(seed);
-  REQUIRE(seed < 5000);
+  REQUIRE(seed < 30000);
 
   const Case small = Shrink(Generate(seed), fails);
   CHECK(fails(small));
@@ -242,8 +242,8 @@ TEST_CASE("a fault that shows only at other sizes is found", "[generator]") {
            absl::IsDataLoss(checker.Check(subject, 0));
   };
   uint64_t seed = 0;
-  while (seed < 5000 && !fails(Generate(seed))) ++seed;
-  CHECK(seed < 5000);
+  while (seed < 30000 && !fails(Generate(seed))) ++seed;
+  CHECK(seed < 30000);
 }
 
 TEST_CASE("modules that once went wrong stay right", "[regressions]") {

@@ -23,7 +23,11 @@ bool IsTiny(Term a, int64_t passes) {
   return Rows(a) * Columns(a) <= kMaxUnrolledWork / (parts * std::max<int64_t>(passes, 1));
 }
 
-Lanes LanesFor(Term a, int64_t passes) { return {a.builder(), {Count(a)}, IsTiny(a, passes)}; }
+Lanes LanesFor(Term a, int64_t passes) {
+  constexpr int64_t kMaxStoredByOneKernel = 64;
+  const bool unrolled = IsTiny(a, passes) && Rows(a) * Columns(a) <= kMaxStoredByOneKernel;
+  return {a.builder(), {Count(a)}, unrolled};
+}
 
 // The upper factor is the transpose of the transpose's lower factor.
 Term Cholesky(Term a, bool lower) {

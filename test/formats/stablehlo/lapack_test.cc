@@ -39,13 +39,13 @@ TEST_CASE("LAPACK's routines give their results in its order and conventions", "
   CHECK_THAT(Results(Module("getrf", "", {"2x2xf32", "2xi32", "i32"})),
              AllClose({Floats(F32({2, 2, 2}), {4, 0, 0, 1, 2, 1, 0.5, 1.5}),
                        Ints(I32({2, 2}), {1, 2, 2, 2}), fine}));
-  for (const int mode : {'N', 'V'}) {
-    const std::string config = fmt::format("mode = {} : ui8, uplo = 76 : ui8", mode);
+  for (const char mode : {'N', 'V'}) {
+    const std::string config = fmt::format("mode = {:d} : ui8, uplo = 76 : ui8", mode);
     CHECK_THAT(Results(Module("syevd", config, {"2x2xf32", "2xf32", "i32"}))[1],
                AllClose(Floats(F32({2, 2}), {1, 4, -1, 3})));
   }
-  for (const int mode : {'N', 'S', 'A'}) {
-    CHECK_THAT(Results(Module("gesdd", fmt::format("mode = {} : ui8", mode),
+  for (const char mode : {'N', 'S', 'A'}) {
+    CHECK_THAT(Results(Module("gesdd", fmt::format("mode = {:d} : ui8", mode),
                               {"2x2xf32", "2xf32", "2x2xf32", "2x2xf32", "i32"}))[1],
                AllClose(Floats(F32({2, 2}), {4, 1, 3, 1})));
   }
