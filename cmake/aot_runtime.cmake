@@ -1,4 +1,4 @@
-# The runtimes that `jitc aot` puts beside a model, built here and embedded in the library.
+# The runtimes that `jitc aot` puts beside a model, built here and embedded, compressed, in the library.
 #
 # A runtime is an archive of sealed objects, so that a program links only the parts that it uses.
 set(aot_dir ${CMAKE_CURRENT_BINARY_DIR}/aot)
@@ -17,8 +17,12 @@ function(jitc_add_aot_runtime name)
       FILES ${PROJECT_SOURCE_DIR}/link/no_streams.cc ${arg_ARCHIVES})
     list(APPEND objects ${object})
   endforeach()
-  jitc_add_archive(${aot_dir}/${name}.a ${objects})
-  set(archives ${archives} ${aot_dir}/${name}.a PARENT_SCOPE)
+  set(archive ${aot_dir}/${name}.a)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/compress.cmake)
+  jitc_add_archive(${archive} ${objects})
+  add_custom_command(OUTPUT ${archive}.zst ${archive}.size DEPENDS ${archive} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFILE=${archive} -P ${script})
+  set(archives ${archives} ${archive}.zst ${archive}.size PARENT_SCOPE)
   set(each_runtime "${each_runtime} X(${name})" PARENT_SCOPE)
 endfunction()
 

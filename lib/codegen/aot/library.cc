@@ -5,12 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ObjCopy/CommonConfig.h"
 #include "llvm/ObjCopy/ELF/ELFConfig.h"
 #include "llvm/ObjCopy/ELF/ELFObjcopy.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/xxhash.h"
 
 #include "codegen/aot/model_object.h"
@@ -111,18 +113,23 @@ absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> MakeLibrary(
                         cpu::FindTarget(is_for_cuda ? "" : variants.front()->architecture()));
   const std::string_view architecture = processor.triple.substr(0, processor.triple.find('-'));
   const std::string runtime_name = fmt::format("{}_{}", is_for_cuda ? "cuda" : "cpu", architecture);
-  const std::string_view runtime = EmbeddedRuntime(runtime_name);
-  if (runtime.empty()) {
+  const CompressedRuntime compressed = EmbeddedRuntime(runtime_name);
+  if (compressed.zstd.empty()) {
     return Unavailable("this jitc was built without the runtime {}; its packages have every one",
                        runtime_name);
   }
+  if (!llvm::compression::zstd::isAvailable())
+    return Unavailable("compiling ahead of time needs an LLVM that was built with zstd");
+  llvm::SmallVector<uint8_t, 0> runtime;
+  JITC_RETURN_IF_ERROR(Check(llvm::compression::zstd::decompress(
+      llvm::arrayRefFromStringRef(llvm::StringRef(compressed.zstd)), runtime, compressed.size)));
 
-  Members members(name, llvm::xxh3_64bits(llvm::StringRef(runtime)));
+  Members members(name, llvm::xxh3_64bits(runtime));
   JITC_ASSIGN_OR_RETURN(const std::string model, MakeModelObject(name, variants, processor));
   JITC_RETURN_IF_ERROR(members.AddModel(model));
   for (size_t i = 0; i < variants.size() && !is_for_cuda; ++i)
     JITC_RETURN_IF_ERROR(members.AddKernels(*variants[i], i));
-  JITC_RETURN_IF_ERROR(members.AddRuntime(runtime));
+  JITC_RETURN_IF_ERROR(members.AddRuntime(llvm::toStringRef(runtime)));
   return members.Archive();
 }
 
