@@ -96,10 +96,12 @@
     <elf-symbol name='jitc_graph_compile_ahead' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_compile_for_target' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_create_nested' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_export' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_find_parameter' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_find_result' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_finish' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_jvp' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_load' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_name_dimension' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parameter_count' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -112,6 +114,9 @@
     <elf-symbol name='jitc_graph_result_name' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_result_type' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_set_location' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_value_and_grad' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_vjp' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_vmap' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_set_cancelled' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -121,10 +126,13 @@
     <elf-symbol name='jitc_op_argmin' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_binary' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_bitcast' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_bounded_while' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_broadcast_in_dim' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_broadcast_to' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_broadcast_together' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_call' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_call_with_jvp' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_call_with_vjp' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_case' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_cholesky' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_clamp' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -135,19 +143,29 @@
     <elf-symbol name='jitc_op_constant' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_convert' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_convolution' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_cummax' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_cummin' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_cumprod' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_cumsum' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_custom_call' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_determinant' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_dot_general' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_dynamic_slice' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_dynamic_update_slice' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_eigh' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_einsum' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_fft' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_fma' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_full_like' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_gather' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_get_dimension_size' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_if' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_inverse' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_iota' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_layer_norm' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_least_squares' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_log_determinant' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_lu' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_map' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_matmul' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_max' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -155,7 +173,19 @@
     <elf-symbol name='jitc_op_min' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_nonzero' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_pad' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_pad_border' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_product' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_qr' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_bernoulli' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_categorical' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_fold_in' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_integer' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_key' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_normal' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_permutation' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_split' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_random_uniform' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_recompute' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce_precision' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce_window' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -168,18 +198,24 @@
     <elf-symbol name='jitc_op_scalar_like' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_scan' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_scatter' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_segment_sum' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_select' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_select_and_scatter' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_slice' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_slice_range' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_softmax' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_solve' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_sort' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_stop_gradient' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_sum' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_svd' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_take' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_top_k' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_transpose' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_triangular_solve' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_unary' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_unique' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_variance' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_while' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_bound_dimension' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_options_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -277,6 +313,9 @@
       <enumerator name='VALUE_OF_JITC_ATTR_WINDOW_REVERSAL' value='1024'/>
       <enumerator name='VALUE_OF_JITC_BF16' value='11'/>
       <enumerator name='VALUE_OF_JITC_BOOL' value='1'/>
+      <enumerator name='VALUE_OF_JITC_BORDER_EDGE' value='0'/>
+      <enumerator name='VALUE_OF_JITC_BORDER_REFLECT' value='1'/>
+      <enumerator name='VALUE_OF_JITC_BORDER_WRAP' value='2'/>
       <enumerator name='VALUE_OF_JITC_C128' value='15'/>
       <enumerator name='VALUE_OF_JITC_C64' value='14'/>
       <enumerator name='VALUE_OF_JITC_CACHE_DISK' value='4'/>
@@ -338,6 +377,7 @@
       <enumerator name='VALUE_OF_JITC_LOG_WARNING' value='2'/>
       <enumerator name='VALUE_OF_JITC_LT' value='5'/>
       <enumerator name='VALUE_OF_JITC_NE' value='1'/>
+      <enumerator name='VALUE_OF_JITC_NOT_MAPPED' value='-1'/>
       <enumerator name='VALUE_OF_JITC_NO_TRANSPOSE' value='0'/>
       <enumerator name='VALUE_OF_JITC_OK' value='0'/>
       <enumerator name='VALUE_OF_JITC_OP_ABS' value='1'/>
@@ -537,6 +577,7 @@
     <typedef-decl name='jitc_attribute' type-id='3ff5601b' id='f44fe9db'/>
     <typedef-decl name='jitc_attributes' type-id='37c4d487' id='41ccd378'/>
     <typedef-decl name='jitc_binary_op' type-id='3ff5601b' id='5ab95e52'/>
+    <typedef-decl name='jitc_border' type-id='3ff5601b' id='c52682ab'/>
     <typedef-decl name='jitc_buffer' type-id='b3dbe64c' id='1bd50f57'/>
     <typedef-decl name='jitc_bytes' type-id='29934121' id='54d218b8'/>
     <typedef-decl name='jitc_cache' type-id='3ff5601b' id='f9a4e111'/>
@@ -823,6 +864,11 @@
       <parameter type-id='80f4b756'/>
       <return type-id='4e9657e8'/>
     </function-decl>
+    <function-decl name='jitc_graph_create_nested' mangled-name='jitc_graph_create_nested' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_create_nested@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='4e9657e8'/>
+    </function-decl>
     <function-decl name='jitc_graph_release' mangled-name='jitc_graph_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_release@@JITC_0.1'>
       <parameter type-id='4e9657e8'/>
       <return type-id='48b5725f'/>
@@ -1094,6 +1140,15 @@
       <parameter type-id='c894953d'/>
       <return type-id='2544902b'/>
     </function-decl>
+    <function-decl name='jitc_op_variance' mangled-name='jitc_op_variance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_variance@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
     <function-decl name='jitc_op_argmax' mangled-name='jitc_op_argmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_argmax@@JITC_0.1'>
       <parameter type-id='4e9657e8'/>
       <parameter type-id='2544902b'/>
@@ -1115,6 +1170,57 @@
       <parameter type-id='2544902b'/>
       <parameter type-id='9da381c4'/>
       <parameter type-id='c894953d'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_cumprod' mangled-name='jitc_op_cumprod' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_cumprod@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_cummax' mangled-name='jitc_op_cummax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_cummax@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_cummin' mangled-name='jitc_op_cummin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_cummin@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_take' mangled-name='jitc_op_take' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_take@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_segment_sum' mangled-name='jitc_op_segment_sum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_segment_sum@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_pad_border' mangled-name='jitc_op_pad_border' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_pad_border@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c52682ab'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_einsum' mangled-name='jitc_op_einsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_einsum@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
       <return type-id='2544902b'/>
     </function-decl>
     <function-decl name='jitc_op_softmax' mangled-name='jitc_op_softmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_softmax@@JITC_0.1'>
@@ -1682,6 +1788,67 @@
       <parameter type-id='c894953d'/>
       <return type-id='d338d4a2'/>
     </function-decl>
+    <function-decl name='jitc_op_lu' mangled-name='jitc_op_lu' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_lu@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_op_solve' mangled-name='jitc_op_solve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_solve@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_inverse' mangled-name='jitc_op_inverse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_inverse@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_determinant' mangled-name='jitc_op_determinant' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_determinant@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_log_determinant' mangled-name='jitc_op_log_determinant' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_log_determinant@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_op_qr' mangled-name='jitc_op_qr' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_qr@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_op_least_squares' mangled-name='jitc_op_least_squares' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_least_squares@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_eigh' mangled-name='jitc_op_eigh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_eigh@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_op_svd' mangled-name='jitc_op_svd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_svd@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='jitc_graph_add_op' mangled-name='jitc_graph_add_op' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_add_op@@JITC_0.1'>
       <parameter type-id='4e9657e8'/>
       <parameter type-id='80f4b756'/>
@@ -1974,6 +2141,16 @@
       <parameter type-id='abeeb193'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='jitc_op_bounded_while' mangled-name='jitc_op_bounded_while' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_bounded_while@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='jitc_executable_profile' mangled-name='jitc_executable_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_executable_profile@@JITC_0.1'>
       <parameter type-id='9882d7f9'/>
       <parameter type-id='77d155e3'/>
@@ -2024,6 +2201,69 @@
       <parameter type-id='b59d7dce'/>
       <return type-id='a0eb0f08'/>
     </function-decl>
+    <function-decl name='jitc_op_random_key' mangled-name='jitc_op_random_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_key@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_split' mangled-name='jitc_op_random_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_split@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_fold_in' mangled-name='jitc_op_random_fold_in' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_fold_in@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_uniform' mangled-name='jitc_op_random_uniform' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_uniform@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_normal' mangled-name='jitc_op_random_normal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_normal@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_integer' mangled-name='jitc_op_random_integer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_integer@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_bernoulli' mangled-name='jitc_op_random_bernoulli' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_bernoulli@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_categorical' mangled-name='jitc_op_random_categorical' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_categorical@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_random_permutation' mangled-name='jitc_op_random_permutation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_random_permutation@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
     <function-decl name='jitc_op_arange' mangled-name='jitc_op_arange' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_arange@@JITC_0.2'>
       <parameter type-id='4e9657e8'/>
       <parameter type-id='ab57c787'/>
@@ -2070,6 +2310,65 @@
       <parameter type-id='4e9657e8'/>
       <parameter type-id='2544902b'/>
       <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_graph_vjp' mangled-name='jitc_graph_vjp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_vjp@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_graph_jvp' mangled-name='jitc_graph_jvp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_jvp@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_graph_value_and_grad' mangled-name='jitc_graph_value_and_grad' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_value_and_grad@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_graph_vmap' mangled-name='jitc_graph_vmap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_vmap@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_op_stop_gradient' mangled-name='jitc_op_stop_gradient' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_stop_gradient@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_recompute' mangled-name='jitc_op_recompute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_recompute@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_op_call_with_vjp' mangled-name='jitc_op_call_with_vjp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_call_with_vjp@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_op_call_with_jvp' mangled-name='jitc_op_call_with_jvp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_call_with_jvp@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='jitc_weights_create' mangled-name='jitc_weights_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_weights_create@@JITC_0.2'>
       <parameter type-id='52561f13'/>
