@@ -1,8 +1,10 @@
 #include "graph/linear_algebra.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include "graph/array_ops.h"
 #include "graph/extents.h"
@@ -80,19 +82,26 @@ Term Diagonal(Term a) {
   return a.With(ReduceSum(a.builder(), kept, {-1}));
 }
 
-// adjoint(lhs) rhs
-Term AdjointTimes(Term lhs, Term rhs) {
+// lhs rhs, or adjoint(lhs) rhs
+Term Times(Term lhs, Term rhs, bool is_adjoint = false) {
   Builder& b = lhs.builder();
-  if (IsComplex(lhs.dtype())) lhs = Apply(Op::kConj, lhs);
+  if (is_adjoint && IsComplex(lhs.dtype())) lhs = Apply(Op::kConj, lhs);
   const Values factors = BroadcastBatches(b, "least_squares", {lhs, rhs});
   if (!b.ok()) return {b, {}};
   const int64_t rows = RowAxis(factors[0]);
   return {b, b.Apply(Op::kDotGeneral, factors,
                      {{Attr::kLhsBatching, Sequence(0, rows)},
                       {Attr::kRhsBatching, Sequence(0, rows)},
-                      {Attr::kLhsContracting, Dims{rows}},
+                      {Attr::kLhsContracting, Dims{is_adjoint ? rows : rows + 1}},
                       {Attr::kRhsContracting, Dims{rows}},
                       {Attr::kFullPrecision, true}})};
+}
+
+Term AdjointTimes(Term lhs, Term rhs) { return Times(lhs, rhs, /*is_adjoint=*/true); }
+
+double Epsilon(DType dtype) {
+  return RealType(dtype) == DType::kF32 ? std::numeric_limits<float>::epsilon()
+                                        : std::numeric_limits<double>::epsilon();
 }
 
 // Element (i, j) of the result is x[rows(i, j), j].
@@ -138,6 +147,44 @@ Extent Combine(Builder& b, Op op, Extent x, Extent y) {
   return {op == Op::kMinimum ? std::min(x.known, y.known) : std::max(x.known, y.known)};
 }
 
+// As in NumPy, a singular value counts as zero if rounding alone could have made it.
+class PseudoInverse {
+ public:
+  explicit PseudoInverse(Term a) : u_(a), scaled_(a) {
+    Builder& b = a.builder();
+    const Terms svd = ToTerms(b, b.Add(Op::kSvd, {a}, {{Attr::kVectors, Vectors::kThin}}));
+    if (!b.ok()) return;
+    const Term s = svd[0];
+    const Extent size =
+        Combine(b, Op::kMaximum, ExtentOf(b, a, RowAxis(a)), ExtentOf(b, a, ColumnAxis(a)));
+    const Term noise =
+        Convert({b, b.Reshape(AsOperand(b, {size}), {})}, s.dtype()) * Epsilon(s.dtype());
+    const Term is_noise = s <= AlongRows(noise, s) * AlongRows(s.With(ReduceMax(b, s, {-1})), s);
+    const Term weights = Select(is_noise, 0, 1 / Select(is_noise, 1, s));
+    u_ = svd[1];
+    scaled_ = svd[2] * AlongRows(Convert(weights, a.dtype()), svd[2]);
+  }
+
+  Term Of(Term y) const { return AdjointTimes(scaled_, AdjointTimes(u_, y)); }
+  Term AdjointOf(Term x) const { return Times(u_, Times(scaled_, x)); }
+
+ private:
+  Term u_;
+  Term scaled_;
+};
+
+// Singular vectors have no derivative where two values are equal, but the solution has.
+Terms LeastSquaresAndTangent(Term a, Term target, Term da, Term dtarget) {
+  const PseudoInverse inverse(a);
+  const Term x = inverse.Of(target);
+  const auto less = [](Term y, Term z) {
+    return y.With(Elementwise(y.builder(), Op::kSubtract, {y, z}));
+  };
+  const Term turn = AdjointTimes(da, inverse.AdjointOf(x));
+  const Term missed = inverse.AdjointOf(AdjointTimes(da, less(target, Times(a, x))));
+  return {x, turn + inverse.Of(less(dtarget, Times(da, x)) + missed - Times(a, turn))};
+}
+
 }  // namespace
 
 Values Lu(Builder& b, Value a) {
@@ -167,7 +214,14 @@ Value Inverse(Builder& b, Value a) {
 
 Value Determinant(Builder& b, Value a) {
   if (!RequireMatrices(b, "determinant", a, /*square=*/true)) return {};
-  return Convert({b, ReduceProduct(b, SignedPivots(b, a), {-1})}, a.dtype());
+  const Term pivots = SignedPivots(b, a);
+  const Term product(b, ReduceProduct(b, pivots, {-1}));
+  // That is the more accurate, unless it left the range of the type on its way.
+  const Term size = Exp({b, ReduceSum(b, Log(Abs(pivots)), {-1})});
+  const Term safe =
+      Term(b, ReduceProduct(b, Apply(Op::kSign, pivots), {-1})) * Convert(size, pivots.dtype());
+  const Term agrees = Abs(product - safe) <= size * std::sqrt(Epsilon(size.dtype()));
+  return Convert(Select(agrees, product, safe), a.dtype());
 }
 
 Values LogDeterminant(Builder& b, Value a) {
@@ -196,22 +250,19 @@ Values Qr(Builder& b, Value a, bool full) {
   return {Convert(q, a.dtype()), Convert(r, a.dtype())};
 }
 
-// As in NumPy, a singular value counts as zero if rounding alone could have made it.
 Value LeastSquares(Builder& b, Value a, Value target) {
   if (!RequireMatrices(b, "least_squares", a, /*square=*/false)) return {};
   const Term columns = TargetOf(b, "least_squares", a, target);
-  const Terms svd = ToTerms(b, b.Add(Op::kSvd, {Widen(b, a)}, {{Attr::kVectors, Vectors::kThin}}));
+  const Term matrix = Widen(b, a);
+  GraphPtr solve = Region(b, {matrix.type(), columns.type()},
+                          [](const Terms& x) { return Terms{PseudoInverse(x[0]).Of(x[1])}; });
+  GraphPtr rule =
+      Region(b, {matrix.type(), columns.type(), matrix.type(), columns.type()},
+             [](const Terms& x) { return LeastSquaresAndTangent(x[0], x[1], x[2], x[3]); });
   if (!b.ok()) return {};
-  const Term s = svd[0];
-  const Extent size =
-      Combine(b, Op::kMaximum, ExtentOf(b, a, RowAxis(a)), ExtentOf(b, a, ColumnAxis(a)));
-  const Term noise = Convert({b, b.Reshape(AsOperand(b, {size}), {})}, s.dtype()) *
-                     (s.dtype() == DType::kF32 ? std::numeric_limits<float>::epsilon()
-                                               : std::numeric_limits<double>::epsilon());
-  const Term is_noise = s <= AlongRows(noise, s) * AlongRows(s.With(ReduceMax(b, s, {-1})), s);
-  const Term weights = Select(is_noise, 0, 1 / Select(is_noise, 1, s));
-  const Term scaled = svd[2] * AlongRows(Convert(weights, columns.dtype()), svd[2]);
-  return ShapedAs(target, AdjointTimes(scaled, AdjointTimes(svd[1], columns)));
+  return ShapedAs(
+      target, {b, b.Apply(Op::kCall, {matrix, columns}, {{Attr::kDerivative, Derivative::kJvpRule}},
+                          {std::move(solve), std::move(rule)})});
 }
 
 Values Eigh(Builder& b, Value a, bool lower) {

@@ -63,8 +63,11 @@ static bool add_static(walk* w, PyObject* value) {
     return add_integer(w, bits);
   }
   if (PyComplex_Check(value) || PyObject_TypeCheck(value, w->numpy->generic)) return false;
-  // Python looks inside the subclasses that it knows.
-  return !PyDict_Check(value) && add(w, value);
+  // Python looks inside these, whose parts may be equal and yet differ.
+  const bool has_parts =
+      PyDict_Check(value) || PyTuple_Check(value) || PyFrozenSet_Check(value) ||
+      (!PyLong_Check(value) && PyObject_HasAttrString(value, "__dataclass_fields__"));
+  return !has_parts && add(w, value);
 }
 
 static bool add_tree(walk* w, PyObject* tree, int depth);
@@ -92,7 +95,10 @@ static bool add_dict(walk* w, PyObject* dict, int depth) {
   if (!add_integer(w, PyDict_Size(dict))) return false;
   PyObject *key = NULL, *child = NULL;
   for (Py_ssize_t next = 0; PyDict_Next(dict, &next, &key, &child);) {
-    if (!add(w, key) || !add_borrowed(w, child, depth)) return false;
+    const bool has_key = PyUnicode_CheckExact(key)
+                             ? add(w, key)
+                             : add(w, (PyObject*)Py_TYPE(key)) && add_static(w, key);
+    if (!has_key || !add_borrowed(w, child, depth)) return false;
   }
   return true;
 }

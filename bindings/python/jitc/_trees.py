@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,10 +16,25 @@ class Node(NamedTuple):
     make: Callable[[Any], Any]
     keys: tuple[Any, ...] | None
     children: tuple[Structure, ...]
+    identity_of_keys: Any = None
 
 
 #: A tree without its leaves, each of which is None here.
 Structure: TypeAlias = "Node | None"
+
+
+def identity_of(value: Any) -> Any:
+    """Tells apart what equality does not: 1 equals 1.0, -0.0 equals 0.0, and a NaN nothing."""
+    if isinstance(value, float | complex | np.generic):
+        return type(value), np.asarray(value).tobytes()
+    if isinstance(value, tuple | frozenset):
+        collect = tuple if isinstance(value, tuple) else frozenset
+        return type(value), collect(map(identity_of, value))
+    if is_dataclass(value) and not isinstance(value, type):
+        parts = [getattr(value, each.name) for each in fields(value) if each.compare]
+        if type(value).__eq__ is not object.__eq__ and all(isinstance(x, Hashable) for x in parts):
+            return type(value), value, identity_of(tuple(parts))
+    return type(value), value
 
 
 @dataclass(frozen=True)
@@ -27,13 +42,11 @@ class Constant:
     """Makes a part of a tree that is no leaf: None, a string, or a static value."""
 
     value: Any = field(compare=False)
-    identity: tuple[type, Any]
+    identity: Any
 
     @classmethod
     def of(cls, value: Any) -> Constant:
-        # 1 equals 1.0, -0.0 equals 0.0, and a NaN equals nothing.
-        is_number = isinstance(value, float | complex | np.generic)
-        return cls(value, (type(value), np.asarray(value).tobytes() if is_number else value))
+        return cls(value, identity_of(value))
 
     def __call__(self, _: object) -> Any:
         return self.value
@@ -51,7 +64,8 @@ def gather(tree: Any, leaves: list[Any] | None) -> Structure:
         leaves.append(tree)
         return None
     if isinstance(tree, dict):
-        return Node(type(tree), tuple(tree), tuple([gather(x, leaves) for x in tree.values()]))
+        children = tuple([gather(x, leaves) for x in tree.values()])
+        return Node(type(tree), tuple(tree), children, identity_of(tuple(tree)))
     make = list if type(tree) is list else getattr(tree, "_make", tuple)
     return Node(make, None, tuple([gather(x, leaves) for x in tree]))
 

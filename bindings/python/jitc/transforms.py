@@ -111,6 +111,8 @@ def vmap(function: AnyFunction, in_axes: Any = 0, out_axes: Any = 0) -> AnyFunct
 
     def mapped(*arguments: Any, **keywords: Any) -> Any:
         builder = current_builder()
+        static = function._static_arguments if isinstance(function, Jitted) else ()
+        fixed = {name: keywords.pop(name) for name in list(keywords) if name in static}
         leaves, structure = flatten((arguments, keywords))
         given = leaves_like(flatten(arguments)[1], in_axes, "`in_axes`", spreads=True)
         given += [0] * (len(leaves) - len(given))
@@ -121,12 +123,14 @@ def vmap(function: AnyFunction, in_axes: Any = 0, out_axes: Any = 0) -> AnyFunct
         def member(*values: Value) -> Any:
             own = dict(zip(batched, values, strict=True))
             positional, named = unflatten(structure, (own.get(*x) for x in enumerate(leaves)))
-            return function(*positional, **named)
+            return function(*positional, **named, **fixed)
 
         region = ClosedRegion(builder, member, members)
         graph = region.graph.vmap([*axes, *[None] * len(region.captures)], size)
         results = builder.call(graph, [*batched.values(), *region.captures])
         places = leaves_like(region.structure, out_axes, "`out_axes`", spreads=True)
+        if None in places:
+            raise TypeError("`out_axes` cannot be None: every result has the batch")
         moved = [moveaxis(x, 0, operator.index(a)) for x, a in zip(results, places, strict=True)]
         return unflatten(region.structure, moved)
 

@@ -1,5 +1,6 @@
 """What `jit` takes and gives. Calls are repeated, since later ones take another way."""
 
+import dataclasses
 import pickle
 from collections import OrderedDict
 from typing import Any, NamedTuple
@@ -79,6 +80,21 @@ def test_out_may_be_a_tree() -> None:
         assert_array_equal([a, result["b"][0], b], [X + 1, 2 * X, -X])
     with pytest.raises(TypeError, match=r"structure \{'a': \*, 'b': \[\*, \*\]\}, not \[\*\]"):
         f(X, out=[a])
+
+
+@dataclasses.dataclass(frozen=True)
+class Scale:
+    factor: float
+
+
+@pytest.mark.parametrize(
+    ("wrap", "unwrap"),
+    [(Scale, lambda c: c.factor), (lambda n: frozenset([n]), min), (lambda n: {n: None}, min)],
+)
+def test_equal_static_values_of_different_types_have_their_own_traces(wrap, unwrap):
+    scaled, x = jitc.jit(lambda x, c: x * unwrap(c), static=1), np.int8([100])
+    for factor in [2] * 4 + [2.0] * 4:
+        assert scaled(x, wrap(factor)).tolist() == (x * factor).tolist()
 
 
 @pytest.mark.parametrize("static", [1, "how", ["how"]])

@@ -210,3 +210,57 @@ def uses_an_outer_value(x: Any) -> Any:
 def test_misuse_is_named(call: Any, error: type[Exception], message: str) -> None:
     with pytest.raises(error, match=message):
         call()
+
+
+def test_smooth_functions_have_derivatives_where_their_parts_have_none():
+    assert grad(grad(lambda x: np.logaddexp(0, x)))(0.0) == 0.25
+    a, slopes = np.eye(3)[:, :2], [[-1, -1], [-1, -1], [1, 1]]
+    assert_allclose(grad(lambda a: np.linalg.pinv(a).sum())(a), slopes, atol=1e-12)
+    assert_allclose(grad(lambda a: np.linalg.lstsq(a, np.ones(3))[0].sum())(a), slopes, atol=1e-12)
+    assert_allclose(grad(np.linalg.det)(np.array([[1.0, 2], [2, 4]])), [[4, -2], [-2, 1]])
+
+
+@pytest.mark.parametrize("shape", [(3, 2), (2, 3)])
+def test_the_rules_of_the_pseudoinverse_agree_with_differences(shape):
+    a, t = np.random.default_rng(0).standard_normal((2, *shape, 2)) @ [1, 1j]
+    for f in (np.linalg.pinv, lambda a: np.linalg.lstsq(a, a[:, 0] ** 2, rcond=None)[0]):
+        slope = (f(a + 1e-6 * t) - f(a - 1e-6 * t)) / 2e-6
+        assert_allclose(jvp(f, (a,), (t,))[1], slope, atol=1e-6)
+
+
+def test_a_determinant_does_not_overflow_on_its_way():
+    for diagonal in ([1e-30, 1e-30, 1e30, 1e30], [1000, 0.001] * 64):
+        assert_allclose(jit(np.linalg.det)(np.diag(np.float32(diagonal))), 1, rtol=1e-3)
+
+
+def test_a_rule_that_is_not_linear_serves_only_its_own_mode():
+    clipped = jitc.custom_vjp(lambda x: x, lambda a, y, c: (np.minimum(c, 1),))
+    assert grad(lambda x: 5 * clipped(x))(2.0) == 1
+    with pytest.raises(jitc.Error, match="not linear"):
+        jvp(clipped, (2.0,), (5.0,))
+    with pytest.raises(jitc.Error, match="multiply to a derivative"):
+        grad(jitc.custom_jvp(lambda x: x, lambda a, y, t: t[0] * t[0]))(1.0)
+
+
+def test_a_branch_that_a_member_does_not_take_spreads_no_nan():
+    def member(w, t):
+        return jitc.cond(t > 0, lambda: (np.sqrt(t) * np.ones(3)) @ w, lambda: t)
+
+    total = grad(lambda w: vmap(member, (None, 0))(w, np.array([-1.0, 4])).sum())
+    assert_array_equal(total(X), [2, 2, 2])
+
+
+def test_a_loop_whose_length_varies_within_another_asks_for_a_limit():
+    def inner(i, x):
+        return jitc.fori_loop(0, i, lambda j, y: np.sin(y), x)
+
+    with pytest.raises(jitc.Error, match="give it one limit"):
+        grad(lambda x: jitc.fori_loop(0, 3, inner, x))(1.0)
+
+
+def test_forward_mode_sorts_an_empty_array():
+    assert jit(lambda x: jvp(np.sort, (x,), (x,))[1], varying={0: 0})(np.zeros(0)).shape == (0,)
+
+
+def test_vmap_leaves_a_static_keyword_alone():
+    assert_array_equal(vmap(jit(lambda x, n: x**n, static="n"))(X, n=2), X * X)

@@ -87,6 +87,11 @@ absl::Status InferGather(ShapeRuleContext& c) {
   Dims sizes = c.attrs.Ints(Attr::kSizes);
   JITC_ASSIGN_OR_RETURN(Dims dims, GatherShape(c, sizes));
   for (int i = 0; i < x.rank(); ++i) {
+    // A size that was unknown may have turned out to be 0, and then nothing is read.
+    const bool is_window = !absl::c_linear_search(c.attrs.Ints(Attr::kCollapsedDims), i) &&
+                           !absl::c_linear_search(c.attrs.Ints(Attr::kOperandBatchingDims), i);
+    if (!is_window && sizes[i] == 1 && x.dims[i] == 0 && absl::c_linear_search(dims, 0))
+      sizes[i] = 0;
     JITC_REQUIRE(sizes[i] >= 0 && (x.dims[i] == kUnknownDim || sizes[i] <= x.dims[i]),
                  "a slice of size {} does not fit in dimension {}", sizes[i], i);
   }

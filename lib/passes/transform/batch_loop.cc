@@ -13,9 +13,10 @@ Terms ApplyToEachMember(const BatchSite& s) {
   const size_t result_count = s.node.result_count();
   const bool is_static = absl::c_all_of(s.node.types, std::mem_fn(&TensorType::is_static));
   if (!is_static && s.HasBatchedSizes() && s.node.op != Op::kRealDynamicSlice) {
-    s.b.Fail(
-        Unimplemented("{} cannot be mapped: its size would differ between the members of the batch",
-                      Name(s.node.op)));
+    s.b.Fail(Unimplemented(
+        "{} cannot be mapped: its size would differ between the members of the batch. If that is "
+        "the length of a differentiated loop, give it one limit with bounded_while",
+        Name(s.node.op)));
     return Terms(result_count, {s.b, {}});
   }
   const auto on_member = [&](const Terms& all, Term index) {

@@ -18,6 +18,10 @@ namespace jitc::transform {
 // Inlines plain calls and maps, and makes ops give what their derivatives need.
 absl::StatusOr<GraphPtr> Prepare(const GraphPtr& graph);
 
+// linearity.cc
+// Fails unless `rule` is linear in the parameters that `dependences` has.
+void RequireLinear(Builder& b, const Graph& rule, const Dependences& dependences);
+
 // forward.cc
 struct Duals {
   Values values;

@@ -39,7 +39,7 @@ Term BesselI1eSlope(Term x) {
 std::optional<Term> ScaleUnary(Op op, Term x, Term y, Term t) {
   // clang-format off
   switch (op) {
-    case Op::kAbs:                 return Select(x >= 0, t, -t);
+    case Op::kAbs:                 return t * Apply(Op::kSign, x);
     case Op::kAcos:                return t * -Rsqrt((1 - x) * (1 + x));
     case Op::kAcosh:               return t * (Rsqrt(x - 1) * Rsqrt(x + 1));
     case Op::kAsin:                return t * Rsqrt((1 - x) * (1 + x));
@@ -155,7 +155,6 @@ std::optional<Term> Scale(const Site& s, int i, Term t) {
 
 bool MayBeSingular(const Node& node, int i) {
   switch (node.op) {
-    case Op::kAbs:
     case Op::kAdd:
     case Op::kClamp:
     case Op::kMaximum:

@@ -132,6 +132,7 @@ class ForwardSweep {
       }
       Dependences linear(arguments.size());
       linear.resize(all.size(), 1);
+      RequireLinear(b_, rule, linear);
       found = Pullback(b_, rule, all, linear, {given});
     }
     Values tangents(s.y.size());

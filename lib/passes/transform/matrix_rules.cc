@@ -76,18 +76,20 @@ Term Cholesky(Term l, Term t) {
   return Times(Select(Depth(l) >= 0, l, 0), Below(m) + OnDiagonal(m) * 0.5);
 }
 
-// The factors are completed to square ones with the identity.
+// The factors are completed to square ones with the identity. The last row's pivot divides nothing,
+// so it may be zero.
 Term Lu(Term packed, Term order, Term t) {
   const Quantity m = Rows(t);
   const Quantity n = Columns(t);
   const Term l = UnitLower(Resized(Below(packed), m, m));
   Term u = Resized(Upper(packed), n, n);
-  const Term is_added =
-      Positions(t.builder(), ShapeOf(u), RowAxis(u)) >= Expand(m.Scalar(t.builder()), ShapeOf(u));
-  u = Select(is_added & (Depth(u) == 0), 1, u);
+  const Term is_unused = Positions(t.builder(), ShapeOf(u), RowAxis(u)) >=
+                         Expand((m - 1).Scalar(t.builder()), ShapeOf(u));
+  u = Select(is_unused & (Depth(u) == 0), 1, u);
   t = TakeAlong(t, Expand(order, ShapeOf(t), Sequence(0, order.rank())), RowAxis(t));
-  const Term inner = Solve(kRight, kUpper, u, Solve(kLeft, kUnitLower, l, t));
-  return Times(l, Below(inner)) + Times(Upper(inner), u);
+  t = Solve(kLeft, kUnitLower, l, t);
+  const Term inner = Below(Solve(kRight, kUpper, u, t));
+  return Times(l, inner) + Upper(t - Times(Resized(inner, m, m), Upper(packed)));
 }
 
 Values Qr(Term packed, Term scales, Term t) {

@@ -85,6 +85,7 @@ Values OfCallWithRule(const Site& s, const Dependences& dependences, const Cotan
     for (size_t i = 0; i < s.y.size(); ++i) {
       if (IsInexact(s.y[i].dtype())) seeds.values.push_back(cotangents.values[i]);
     }
+    RequireLinear(s.b, rule, linear);
     found = Pullback(s.b, rule, arguments, linear, seeds);
   }
   Values results(s.x.size());

@@ -102,6 +102,13 @@ void TapedLoop::Classify() {
   }
 }
 
+bool TapedLoop::IsTapeOfVaryingLength(Value x) const {
+  const Node* zeros = x.DefinedBy(Op::kDynamicBroadcastInDim);
+  if (zeros == nullptr || zeros->operand(0).rank() > 0) return false;
+  const Value shape = zeros->operand(1);
+  return facts(shape.DefinedBy(Op::kConcatenate) ? shape.node->operand(0) : shape).varies;
+}
+
 void TapedLoop::ChooseTapes() {
   for (size_t i = initial_.size(); i < step_->results().size(); ++i) {
     facts(step_->results()[i]).is_needed = true;
@@ -111,6 +118,12 @@ void TapedLoop::ChooseTapes() {
     for (int i = 0; i < node.result_count(); ++i) {
       Facts& own = facts(node.result(i));
       if (!own.is_needed) continue;
+      if (node.op == Op::kWhile && own.resizes && IsTapeOfVaryingLength(node.operand(i))) {
+        b_.Fail(WithLocation(
+            Unimplemented("while has no reverse derivative if its number of steps changes within "
+                          "an outer loop: give it one limit with bounded_while"),
+            node.location));
+      }
       const bool shrinks = absl::c_any_of(node.operands, [&](Value x) {
         return facts(x).varies && RoughSize(x) > RoughSize(node.result(i)) &&
                RoughSize(x) > kMaxRank;

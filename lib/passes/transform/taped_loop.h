@@ -31,6 +31,7 @@ class TapedLoop {
 
   void BuildStep(const Dependences& dependences, std::vector<bool> carries);
   void Classify();
+  bool IsTapeOfVaryingLength(Value x) const;
   void ChooseTapes();
   // The values of `step_` that need no cotangent.
   ValueMap Early(Builder& b, const Terms& state, bool with_assertions) const;

@@ -7,6 +7,7 @@
 #include "passes/transform/batch_rules.h"
 #include "passes/transform/differentiate.h"
 #include "passes/transform/loop_bound.h"
+#include "passes/transform/rules.h"
 #include "passes/transform/transform.h"
 
 namespace jitc {
@@ -79,7 +80,10 @@ Batch WithOnlyLive(Batch batch, Term is_live) {
 Terms RunBranch(const Graph& branch, Batch arguments, Term is_taken) {
   arguments = {Joined(arguments.values, {is_taken}), Joined(arguments.is_batched, {true})};
   const auto run = [&](const Batch& p) { return MapGraph(branch, p).AllBatched(SizeOfBatch(p)); };
-  if (!MayGoWrong(branch)) return run(arguments);
+  // A product would spread a NaN from a member that takes no part to the gradients of the others.
+  const bool has_product = AnyNode(
+      branch, [](const Node& node) { return IsProduct(node) || node.op == Op::kTriangularSolve; });
+  if (!MayGoWrong(branch) && !has_product) return run(arguments);
   Builder& b = is_taken.builder();
   GraphPtr taken =
       BatchRegion(arguments, [&](const Batch& p) { return run(WithOnlyLive(p, p.values.back())); });

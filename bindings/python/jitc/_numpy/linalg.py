@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+import jitc
 from jitc._numpy.dispatch import implements, unsupported
 from jitc._numpy.operands import Axes, axes_of, cast, to_values
 from jitc._numpy.picking import triangle
@@ -127,10 +128,22 @@ def matrix_rank(A: Value, tol: float | None = None) -> Value:
 
 @implements(np.linalg.pinv)
 def pinv(a: Value, rcond: float | None = None) -> Value:
-    u, s, vh = floats(a)[0].svd(False)
-    is_kept = are_significant(s, 1e-15 if rcond is None else float(rcond))
-    scales = is_kept.select(1 / is_kept.select(s, s.scalar_like(1)), s.scalar_like(0))
-    return adjoint(vh).matmul(expand_dims(scales, -1) * adjoint(u))
+    def invert(x: Value) -> Value:
+        u, s, vh = x.svd(False)
+        is_kept = are_significant(s, 1e-15 if rcond is None else float(rcond))
+        scales = is_kept.select(1 / is_kept.select(s, s.scalar_like(1)), s.scalar_like(0))
+        return adjoint(vh).matmul(expand_dims(scales, -1) * adjoint(u))
+
+    # Singular vectors have no derivative where two values are equal, but this has.
+    def with_tangent(x: Value, t: Value) -> tuple[Value, Value]:
+        p = invert(x)
+        rows, columns = p @ adjoint(p) @ adjoint(t), adjoint(t) @ adjoint(p) @ p
+        return p, rows - (rows @ x + p @ t) @ p + columns - p @ (x @ columns)
+
+    [matrix] = floats(a)
+    callee = jitc.trace(invert, matrix.type)
+    rule = jitc.trace(with_tangent, matrix.type, matrix.type)
+    return a.builder.call_with_jvp(callee, rule, [matrix])[0]
 
 
 @implements(np.linalg.lstsq)

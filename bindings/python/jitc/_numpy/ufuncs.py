@@ -99,9 +99,13 @@ def ignoring_nan(choose: Compute) -> Compute:
 
 
 def log_add_exp(a: Value, b: Value) -> Value:
+    # Each side is one smooth formula, so that every derivative is right where the two are equal.
+    is_first = a.compare("gt", b)
+    larger, smaller = is_first.select(a, b), is_first.select(b, a)
     # Equal infinities have no difference.
-    gap = a.compare("eq", b).select(a.scalar_like(0), a.subtract(b).abs())
-    return a.maximum(b).add(gap.negate().exp().log1p())
+    is_same = a.compare("eq", b) & ~a.is_finite()
+    gap = is_same.select(a.scalar_like(0), smaller.subtract(larger))
+    return larger.add(gap.exp().log1p())
 
 
 def logarithm(base: int) -> Compute:

@@ -8,7 +8,10 @@ namespace jitc::onnx {
 namespace {
 
 Tensor Expm1(Tensor x) { return Apply(Op::kExponentialMinusOne, {x}); }
-Tensor Softplus(Tensor x) { return Max(x, 0) + Apply(Op::kLogPlusOne, {Exp(-Abs(x))}); }
+// Each side is one smooth formula, so that every derivative is right at 0.
+Tensor Softplus(Tensor x) {
+  return Select(x > 0, x, 0) + Apply(Op::kLogPlusOne, {Exp(Select(x > 0, -x, x))});
+}
 
 constexpr Activation kActivations[] = {
     {"Affine", [](Tensor x, double alpha, double beta) { return alpha * x + beta; }, 1, 0},
