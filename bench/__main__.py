@@ -14,6 +14,8 @@ DEFAULT_PARTS = {
     "floor": "run time against what bandwidth and arithmetic allow",
     "c": "run time against plain loops in C",
     "libraries": "against OpenBLAS and oneDNN (--match takes plain text)",
+    "matrices": "factorisations against XLA's",
+    "gradients": "jitc's gradients against those that JAX exports",
     "threads": "one thread against all",
     "launch": "the fixed cost of a launch and of a call",
     "start": "a new process's compile time, with and without the disk cache",
