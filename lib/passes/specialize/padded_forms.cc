@@ -197,6 +197,7 @@ Values PaddedForm::TriangularSolve() {
 
 // So that a routine can skip the matrices that are not there: see passes/routine_calls.h.
 void PaddedForm::MarkBatch() {
+  if (!b_.ok() || x_[0].rank() == 2) return;
   const Shape shape = p_.ShapeOf(x_[0]);
   if (!shape[0].is_constant()) x_[0] = p_.Label(Prefix(b_, x_[0], 0, shape[0]), shape);
 }
