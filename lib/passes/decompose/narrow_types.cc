@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_set.h"
 
 #include "graph/float_format.h"
-#include "passes/analysis/integer_range.h"
 #include "graph/term.h"
+#include "passes/analysis/integer_range.h"
 #include "passes/rewriter.h"
 
 namespace jitc::decompose {

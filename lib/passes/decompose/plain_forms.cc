@@ -7,8 +7,8 @@
 
 #include "absl/algorithm/container.h"
 
-#include "passes/decompose/decompose.h"
 #include "graph/term.h"
+#include "passes/decompose/decompose.h"
 
 namespace jitc {
 namespace decompose {
