@@ -8,6 +8,7 @@
 #include "formats/stablehlo/reader.h"
 #include "graph/custom_call.h"
 #include "passes/specialize/specialize.h"
+#include "test/backend/calls.h"
 #include "test/backend/devices.h"
 #include "test/backend/trial.h"
 #include "test/support/dense.h"
@@ -314,6 +315,22 @@ TEST_CASE("a custom call cannot take a routine's name", "[routines]") {
       GraphOf(Op::kCustomCall,
               {{kTarget, std::string("jitc.routine.lu")}, ResultTypesAttribute({F32()})}, {F32()});
   CHECK_THROWS_WITH(Unwrap(TestContext().Compile(graph, "cpu", {})), Catch::Contains("jitc's own"));
+}
+
+TEST_CASE("a routine reads no further than an array of unknown size goes", "[routines]") {
+  const auto [a, b] = GENERATE(table<Dims, Dims>({{{9, 9}, {kAny, 9}},
+                                                  {{1, 9, 9}, {1, kAny, 9}},
+                                                  {{1, kAny, 20, 20}, {1, kAny, 3, 20}},
+                                                  {{kAny, kAny}, {3, kAny}}}));
+  const GraphPtr graph = MakeGraph({F64(a), F64(b)}, [](Builder& builder, const Values& x) {
+    return builder.Add(Op::kTriangularSolve, x, {{Attr::kUnitDiagonal, true}});
+  });
+  Literals inputs;
+  for (Dims dims : {a, b}) {
+    std::ranges::replace(dims, kAny, 18);
+    inputs.push_back(RandomLiteral(F64(dims), 1, {.low = -0.2, .high = 0.2}));
+  }
+  CheckCalls(graph, inputs, Exact(graph, inputs), {.absolute = 1e-12});
 }
 
 }  // namespace

@@ -195,11 +195,22 @@ Values PaddedForm::TriangularSolve() {
   return Emit(p_.ShapeOf(x_[1]));
 }
 
-// So that a routine can skip the matrices that are not there: see passes/routine_calls.h.
+// A routine can skip the matrices that are not there along the first axis: see
+// passes/routine_calls.h. Otherwise it reads to the capacity, where a caller's array has ended.
 void PaddedForm::MarkBatch() {
-  if (!b_.ok() || x_[0].rank() == 2) return;
+  if (!b_.ok()) return;
   const Shape shape = p_.ShapeOf(x_[0]);
-  if (!shape[0].is_constant()) x_[0] = p_.Label(Prefix(b_, x_[0], 0, shape[0]), shape);
+  if (shape.size() > 2 && !shape[0].is_constant()) {
+    x_[0] = p_.Label(Prefix(b_, x_[0], 0, shape[0]), shape);
+    return;
+  }
+  for (Value& x : x_) {
+    const int64_t outermost =
+        absl::c_find_if(x.dims(), [](int64_t size) { return size != 1; }) - x.dims().begin();
+    for (int64_t axis = 0; axis <= outermost && axis < x.rank(); ++axis) {
+      x = p_.Masked(x, axis, Zero(x));
+    }
+  }
 }
 
 // A stream is the same however much of it is drawn, unless Threefry pairs its words along an axis

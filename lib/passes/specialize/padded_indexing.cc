@@ -158,6 +158,10 @@ Value PaddedForm::Gather(Shape lengths) {
   }
   bool may_be_empty = false;
   for (const int64_t axis : OtherDims(x_[0].rank(), window_axes)) {
+    // An empty result reads nothing.
+    for (size_t i = 0; i < shape.size() && from[axis].min() <= 0; ++i) {
+      lengths[axis] = p_.Minimum(lengths[axis], shape[i]);
+    }
     p_.RequireAtMost(lengths[axis], p_.Minimum(from[axis], 1), kFits);
     lengths[axis] = std::min<int64_t>(from[axis].max(), 1);
     if (from[axis].min() > 0) continue;
