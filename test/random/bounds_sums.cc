@@ -55,7 +55,8 @@ std::optional<double> RoundingOfSoftmax(Value factor) {
     rounding = std::max(rounding, Epsilon(factor.dtype()));
     if (factor.DefinedBy(Op::kExponential)) return rounding;
     if (!factor.DefinedBy(Op::kConvert) && !factor.DefinedBy(Op::kTranspose) &&
-        !factor.DefinedBy(Op::kReshape) && !factor.DefinedBy(Op::kDivide))
+        !factor.DefinedBy(Op::kReshape) && !factor.DefinedBy(Op::kDivide) &&
+        !factor.DefinedBy(Op::kPad))
       break;
   }
   return std::nullopt;
