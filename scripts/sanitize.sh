@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs the tests under ASan with UBSan (`address`), under TSan (`thread`), or both.
-# `quick` is the selection from `address` that builds and runs soonest.
+# `quick` is the selection from `address` that CI runs.
 # The presets of those names say which tests run; docs/embedding.md says why.
 set -euo pipefail
 cd "$(dirname "$0")/.."
