@@ -117,7 +117,8 @@ TEST_CASE("the later results of every op that has them are compared", "[generato
       return false;
     });
   }
-  CHECK(missing == std::set<Op>());
+  CAPTURE(missing);
+  CHECK(missing.empty());
 }
 
 // A miscompile of one op, made by changing the graph that is compiled.
