@@ -61,7 +61,7 @@ absl::StatusOr<Dims> ParseResult(std::string_view text, const std::map<int64_t, 
 }  // namespace
 
 absl::StatusOr<EinsumEquation> ParseEinsum(std::string_view text, DimSpan ranks) {
-  const std::string compact = absl::StrReplaceAll(text, {{" ", ""}});
+  const std::string compact = absl::StrReplaceAll(std::string(text), {{" ", ""}});
   const std::vector<std::string> sides = absl::StrSplit(compact, absl::MaxSplits("->", 1));
   const std::vector<std::string> parts = absl::StrSplit(sides[0], ',');
   if (parts.size() != ranks.size()) {
