@@ -9,6 +9,7 @@
 #ifndef JITC_JITC_HPP_
 #define JITC_JITC_HPP_
 
+#include "jitc/cpp/collectives.hpp"
 #include "jitc/cpp/context.hpp"
 #include "jitc/cpp/executable.hpp"
 #include "jitc/cpp/function.hpp"

@@ -24,7 +24,8 @@ class InterpretedProgram final : public LoadedProgram {
       arguments.push_back(Literal::Copy(parameter.type(), given.inputs[arguments.size()]));
     }
     const InterpreterHooks hooks = {
-        .custom_call = std::bind_front(&InterpretedProgram::Call, this), .before_iteration = [&] {
+        .custom_call = std::bind_front(&InterpretedProgram::Call, this, std::cref(state)),
+        .before_iteration = [&] {
           return state.cancel_flag() ? LaunchCancelled() : absl::OkStatus();
         }};
     JITC_ASSIGN_OR_RETURN(const std::vector<Literal> values, Interpret(graph_, arguments, hooks));
@@ -36,7 +37,7 @@ class InterpretedProgram final : public LoadedProgram {
   }
 
  private:
-  absl::StatusOr<std::vector<Literal>> Call(const Node& node,
+  absl::StatusOr<std::vector<Literal>> Call(const LaunchState& state, const Node& node,
                                             absl::Span<const Literal> operands) const {
     const CallSite site = CallSiteOf(node);
     std::vector<std::vector<std::byte>> memory;
@@ -46,7 +47,7 @@ class InterpretedProgram final : public LoadedProgram {
     };
     for (const Literal& operand : operands) operand.CopyTo(add(operand.type()));
     for (const TensorType& type : node.types) add(type);
-    JITC_RETURN_IF_ERROR(calls_.Call({site, arrays.data()}));
+    JITC_RETURN_IF_ERROR(calls_.Call({site, arrays.data(), state}));
     std::vector<Literal> results;
     for (const TensorType& type : node.types) {
       results.push_back(Literal::Copy(type, arrays[operands.size() + results.size()]));

@@ -22,7 +22,7 @@ absl::Status BindCallsOf(const Graph& graph, BoundCalls& calls) {
   absl::Status status;
   AnyNode(graph, [&](const Node& node) {
     if (node.op != Op::kCustomCall) return false;
-    status = calls.Bind(node.attrs.Text(Attr::kTarget));
+    status = calls.Bind(node.attrs.Text(Attr::kTarget), node.attrs.Text(Attr::kConfig));
     if (!status.ok()) status = WithLocation(status, node.location);
     return !status.ok();
   });

@@ -1,5 +1,6 @@
 #include "graph/custom_call.h"
 
+#include "graph/exchanges.h"
 #include "graph/shape_rules/shape_rules.h"
 
 namespace jitc {
@@ -44,7 +45,9 @@ absl::Status InferCustomCall(ShapeRuleContext& c) {
                  "complex_arrays must list arrays of pairs in order, but has {}", i);
     previous = i;
   }
-  return absl::OkStatus();
+  const std::optional<ExchangeKind> kind = ExchangeKindOf(target);
+  if (!kind) return absl::OkStatus();
+  return CheckExchange(*kind, c.attrs.Text(Attr::kConfig), c.operands, c.results);
 }
 
 Attribute ResultTypesAttribute(absl::Span<const TensorType> types) {

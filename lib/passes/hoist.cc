@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "graph/exchanges.h"
 #include "passes/analysis/folding.h"
 #include "passes/analysis/trip_count.h"
 #include "passes/rewriter.h"
@@ -43,7 +44,8 @@ bool IsWorthHoisting(const Node& node, const Invariant& fused) {
 }
 
 bool MayFailOrHang(const Node& node) {
-  if (node.op == Op::kCustomCall) return !IsRoutineCall(node);
+  if (node.op == Op::kCustomCall)
+    return !IsRoutineCall(node) && ExchangeKindOf(node) != ExchangeKind::kRank;
   return node.op == Op::kWhile && !TripCount(node);
 }
 

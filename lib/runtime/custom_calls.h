@@ -1,6 +1,7 @@
 // The host's functions. Artifacts only name them, so they can be cached and saved.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -10,16 +11,23 @@
 
 #include "absl/container/flat_hash_map.h"
 
+#include "artifact/exchanges.h"
 #include "artifact/steps.h"
 #include "runtime/device.h"
 #include "support/status.h"
 
 namespace jitc {
 
+class LaunchState;
+class RemoteArrays;
+
 struct CallFrame {
   const CallSite& site;
   void* const* arrays;  // The inputs, then the outputs.
-  void* stream;         // CUDA only.
+  const LaunchState& state;
+  // CUDA only.
+  void* stream = nullptr;
+  const RemoteArrays* remote = nullptr;
 };
 
 using CustomFunction = std::function<absl::Status(const CallFrame&)>;
@@ -44,7 +52,7 @@ class BoundCalls {
       : registry_(registry), platform_(platform) {}
 
   absl::Status Bind(const Steps& steps);
-  absl::Status Bind(const std::string& name);
+  absl::Status Bind(const std::string& name, const std::string& config);
 
   // The site has been bound. An error keeps its code, and gains the function's name.
   absl::Status Call(const CallFrame& frame) const;
@@ -53,6 +61,8 @@ class BoundCalls {
   const CustomCallRegistry& registry_;
   DeviceKind platform_;
   absl::flat_hash_map<std::string, const CustomFunction*> functions_;
+  // By kind and config.
+  std::array<absl::flat_hash_map<std::string, Exchange>, kExchangeKindCount> exchanges_;
 };
 
 }  // namespace jitc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -12,6 +13,8 @@
 
 namespace jitc {
 
+class Channels;
+class Collectives;
 class Stream;
 
 inline absl::Status LaunchCancelled() { return absl::CancelledError("the launch was cancelled"); }
@@ -26,6 +29,16 @@ class LaunchState {
 
   Stream* stream() const { return stream_.get(); }
   void set_stream(std::shared_ptr<Stream> stream) { stream_ = std::move(stream); }
+
+  // What serves a program's exchanges: see runtime/exchanges.h. Either may be null.
+  Channels* channels() const { return channels_.get(); }
+  void set_channels(std::shared_ptr<Channels> channels) { channels_ = std::move(channels); }
+  Collectives* collectives() const { return collectives_.get(); }
+  int32_t rank() const { return rank_; }
+  void set_collectives(int32_t rank, std::shared_ptr<Collectives> collectives) {
+    rank_ = rank;
+    collectives_ = std::move(collectives);
+  }
 
   // Any thread may call this, to ask programs to stop with LaunchCancelled().
   void set_cancelled(bool cancelled) {
@@ -58,9 +71,13 @@ class LaunchState {
   }
 
  private:
+  // First, so that they outlive the queued work that the resources wait for.
+  std::shared_ptr<Channels> channels_;
+  std::shared_ptr<Collectives> collectives_;
   std::shared_ptr<Stream> stream_;
   std::unique_ptr<Resources> resources_;
   std::vector<ArgumentChecker::Extent> checker_scratch_;
+  int32_t rank_ = 0;
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> cancel_flag_ = false;
 };

@@ -146,16 +146,7 @@ class Context : public Handle<jitc_context, jitc_context_release> {
 
  private:
   static jitc_error* Run(void* function, const jitc_call* call) noexcept {
-    try {
-      (*static_cast<CustomCall*>(function))({call});
-      return nullptr;
-    } catch (const Error& error) {
-      return jitc_error_create(error.code, error.what());
-    } catch (const std::exception& error) {
-      return jitc_error_create(JITC_UNAVAILABLE, error.what());
-    } catch (...) {
-      return jitc_error_create(JITC_UNAVAILABLE, "an exception was thrown");
-    }
+    return detail::Caught([&] { (*static_cast<CustomCall*>(function))({call}); });
   }
 };
 

@@ -3,10 +3,13 @@
 #define JITC_CPP_EXECUTABLE_HPP_
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "jitc/cpp/context.hpp"
@@ -100,6 +103,24 @@ inline void CompileAhead(const Graph& graph, const Context& context, const std::
                                  name.c_str(), output_dir.c_str()));
 }
 
+/// What these throw becomes the launch's error. Either may be empty.
+struct Channels {
+  std::function<void(int64_t channel, const Type& type, const void* data)> send;
+  std::function<void(int64_t channel, const Type& type, void* data)> recv;
+};
+
+/// The functions of jitc_collectives. What they throw becomes the launch's error.
+class Collectives {
+ public:
+  virtual ~Collectives() = default;
+  virtual void AllGather(const jitc_group& group, const void* from, void* to, size_t size,
+                         void* stream) = 0;
+  virtual void AllToAll(const jitc_group& group, const void* from, void* to, size_t size,
+                        void* stream) = 0;
+  virtual void Permute(int32_t source, int32_t target, const void* from, void* to, size_t size,
+                       void* stream) = 0;
+};
+
 class LaunchState : public Handle<jitc_launch_state, jitc_launch_state_release> {
  public:
   /// Wherever a state is taken, one that is borrowed from the device.
@@ -110,6 +131,39 @@ class LaunchState : public Handle<jitc_launch_state, jitc_launch_state_release> 
   void SetStream(const Stream& stream) { Check(jitc_launch_state_set_stream(get(), stream.get())); }
   void SetCancelled(bool cancelled) const {
     Check(jitc_launch_state_set_cancelled(get(), cancelled));
+  }
+  void SetChannels(Channels channels) {
+    const jitc_send_callback send = [](void* own, int64_t channel, const jitc_type* type,
+                                       const void* data) {
+      return detail::Caught(
+          [&] { static_cast<Channels*>(own)->send(channel, Type::Of(type), data); });
+    };
+    const jitc_recv_callback recv = [](void* own, int64_t channel, const jitc_type* type,
+                                       void* data) {
+      return detail::Caught(
+          [&] { static_cast<Channels*>(own)->recv(channel, Type::Of(type), data); });
+    };
+    auto* own = new Channels(std::move(channels));
+    Check(jitc_launch_state_set_channels(get(), own->send ? send : nullptr,
+                                         own->recv ? recv : nullptr, own,
+                                         detail::Delete<Channels>));
+  }
+  /// `collectives` may be null.
+  void SetCollectives(int32_t rank, const std::shared_ptr<Collectives>& collectives) {
+    using Owner = std::shared_ptr<Collectives>;
+    const jitc_collectives table = {
+        sizeof(jitc_collectives),
+        [](void* own, const jitc_group* group, auto... rest) {
+          return detail::Caught([&] { (*static_cast<Owner*>(own))->AllGather(*group, rest...); });
+        },
+        [](void* own, const jitc_group* group, auto... rest) {
+          return detail::Caught([&] { (*static_cast<Owner*>(own))->AllToAll(*group, rest...); });
+        },
+        [](void* own, auto... rest) {
+          return detail::Caught([&] { (*static_cast<Owner*>(own))->Permute(rest...); });
+        }};
+    Check(jitc_launch_state_set_collectives(get(), rank, collectives ? &table : nullptr,
+                                            new Owner(collectives), detail::Delete<Owner>));
   }
 };
 

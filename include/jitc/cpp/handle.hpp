@@ -156,6 +156,21 @@ struct Bytes : Handle<jitc_bytes, jitc_bytes_release> {
   std::string str() const { return {jitc_bytes_data(get()), jitc_bytes_size(get())}; }
 };
 
+/// What `work` throws, as the error that a callback returns.
+template <typename Work>
+jitc_error* Caught(const Work& work) noexcept {
+  try {
+    work();
+    return nullptr;
+  } catch (const Error& error) {
+    return jitc_error_create(error.code, error.what());
+  } catch (const std::exception& error) {
+    return jitc_error_create(JITC_UNAVAILABLE, error.what());
+  } catch (...) {
+    return jitc_error_create(JITC_UNAVAILABLE, "an exception was thrown");
+  }
+}
+
 inline void Require(bool condition, const char* message) {
   if (!condition) throw Error(JITC_INVALID_ARGUMENT, message);
 }

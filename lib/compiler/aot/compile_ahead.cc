@@ -12,6 +12,7 @@
 #include "compiler/aot/names.h"
 #include "compiler/backends.h"
 #include "compiler/files.h"
+#include "graph/exchanges.h"
 #include "passes/rewriter.h"
 
 namespace jitc::aot {
@@ -24,8 +25,10 @@ absl::Status RefuseCustomCalls(const Graph& graph) {
   absl::Status status;
   AnyNode(graph, [&](const Node& node) {
     if (node.op != Op::kCustomCall) return false;
-    status = WithLocation(Unimplemented("a custom call cannot be compiled ahead of time"),
-                          node.location);
+    status = WithLocation(
+        Unimplemented("{} cannot be compiled ahead of time",
+                      ExchangeKindOf(node) ? "a channel, a collective or a rank" : "a custom call"),
+        node.location);
     return true;
   });
   return status;

@@ -8,6 +8,7 @@
 
 #include "kernel/transforms/loop_transforms.h"
 #include "lower/fusion/fuser.h"
+#include "passes/effects.h"
 #include "support/memory_reserve.h"
 
 namespace jitc {
@@ -176,7 +177,7 @@ void Fuser::NeedInMemory(Value value, int task_id) {
 
 void Fuser::Visit(const Node& node) {
   ThrowIfMemoryIsShort();
-  bool is_used = node.op == Op::kShapeAssertion;
+  bool is_used = IsRoot(node);
   for (int i = 0; i < node.result_count(); ++i) {
     const Value value = node.result(i);
     if (RenamedOperand(value)) {

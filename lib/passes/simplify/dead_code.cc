@@ -9,6 +9,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "passes/effects.h"
 #include "passes/rewriter.h"
 
 namespace jitc {
@@ -96,7 +97,7 @@ class DeadCodeRemover {
     }
     Scope& scope = scopes_.back();
     for (const Node& node : graph->nodes()) {
-      if (node.op != Op::kShapeAssertion) continue;
+      if (!IsRoot(node)) continue;
       scope.live_nodes[node.id] = true;
       for (const Value operand : node.operands) Mark(scope, operand);
     }

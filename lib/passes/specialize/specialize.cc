@@ -9,6 +9,7 @@
 #include "fmt/format.h"
 
 #include "graph/extents.h"
+#include "passes/effects.h"
 #include "passes/specialize/specializer.h"
 #include "support/status.h"
 
@@ -169,10 +170,11 @@ class ProgramSpecializer {
 
 }  // namespace
 
-absl::StatusOr<Specialized> Specialize(const GraphPtr& graph,
+absl::StatusOr<Specialized> Specialize(const GraphPtr& source,
                                        absl::Span<const TensorType> parameters,
                                        const Variation& variation, std::vector<int32_t>* to_fix) {
-  JITC_RETURN_IF_ERROR(CheckArguments(*graph, parameters, variation));
+  JITC_RETURN_IF_ERROR(CheckArguments(*source, parameters, variation));
+  JITC_ASSIGN_OR_RETURN(const GraphPtr graph, ChainEffects(source));
   if (graph->expanded_size() > kMaxInlinedSize) {
     return ResourceExhausted("with its calls inlined, the graph is past the limit of {} ops",
                              kMaxInlinedSize);

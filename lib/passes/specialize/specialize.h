@@ -28,7 +28,7 @@ struct Specialized {
 // The graph for arguments of the given types, whose unknown dimensions are those of `variation`.
 // Fails if they break a shape assertion or a shape rule, or if a size cannot vary. Then `to_fix`,
 // unless it is null, gets those entries of `variation.dims` that are known to be the cause.
-absl::StatusOr<Specialized> Specialize(const GraphPtr& graph,
+absl::StatusOr<Specialized> Specialize(const GraphPtr& source,
                                        absl::Span<const TensorType> parameters,
                                        const Variation& variation = {},
                                        std::vector<int32_t>* to_fix = nullptr);

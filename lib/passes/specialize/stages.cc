@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include "graph/builder.h"
+#include "graph/exchanges.h"
 #include "passes/rewriter.h"
 #include "passes/specialize/size_values.h"
 #include "passes/specialize/specialize.h"
@@ -45,6 +46,11 @@ class Splitter {
   absl::StatusOr<Stages> Run() {
     FindNumbers();
     if (numbers_.empty()) return Stages();
+    if (AnyNode(graph_, HasEffect)) {
+      return Unimplemented(
+          "a graph that uses a channel or a collective cannot have a size that depends on data and "
+          "has no bound");
+    }
     for (const Value number : numbers_) is_early_[number.node->id] = true;
     for (const Node& node : llvm::reverse(graph_.nodes())) {
       for (const Value operand : node.operands)

@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 
 #include "graph/dims.h"
+#include "graph/exchanges.h"
 #include "passes/specialize/static_forms.h"
 #include "passes/transform/site.h"
 
@@ -275,6 +276,16 @@ class BatchRule : BatchSite {
   Attributes attrs_;
 };
 
+// One exchange for all the members. The parts for the ranks stay outermost.
+Terms ExchangeBatch(const BatchSite& s) {
+  const Exchange exchange = ExchangeOf(s.node);
+  Term x = s.Batched(0);
+  if (exchange.kind == ExchangeKind::kAllToAll) x = MoveAxis(x, 0, 1);
+  x = x.With(AddCollective(s.b, exchange, x));
+  if (exchange.kind != ExchangeKind::kPermute && s.b.ok()) x = MoveAxis(x, 1, 0);
+  return {x, s.Batched(1)};
+}
+
 }  // namespace
 
 bool BatchSite::HasBatchedSizes() const {
@@ -292,6 +303,7 @@ Term BatchSite::Batched(size_t i) const {
 }
 
 std::optional<Terms> ApplyToBatch(const BatchSite& s) {
+  if (IsCollective(s.node) && s.size.is_known()) return ExchangeBatch(s);
   return s.HasBatchedSizes() ? std::nullopt : BatchRule(s).Apply();
 }
 

@@ -3,6 +3,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "graph/exchanges.h"
 #include "passes/decompose/scalar_regions.h"
 #include "passes/specialize/specialize.h"
 #include "passes/transform/differentiate.h"
@@ -23,6 +24,25 @@ int LoopDepth(const Graph& graph) {
     }
   }
   return depth;
+}
+
+// Transformations repeat and drop ops. The host would notice that in a channel, and so would a rank
+// whose collective is in another branch.
+absl::Status CheckEffects(const Graph& graph) {
+  absl::Status status;
+  AnyNode(graph, [&](const Node& node) {
+    const auto has_effect = [](const GraphPtr& branch) { return AnyNode(*branch, HasEffect); };
+    if (HasEffect(node) && !IsCollective(node)) {
+      status = Unimplemented("a graph that uses a channel cannot be differentiated or mapped");
+    } else if ((node.op == Op::kCase || node.op == Op::kIf) &&
+               absl::c_any_of(node.regions, has_effect)) {
+      status = Unimplemented(
+          "a branch that uses a channel or a collective cannot be differentiated or mapped");
+    }
+    if (!status.ok()) status = WithLocation(status, node.location);
+    return !status.ok();
+  });
+  return status;
 }
 
 // The order is dead code unless a derivative uses it.
@@ -147,6 +167,7 @@ absl::StatusOr<GraphPtr> Prepare(const GraphPtr& graph) {
   if (LoopDepth(*graph) > kMaxLoopDepth) {
     return ResourceExhausted("a transformation takes loops nested at most {} deep", kMaxLoopDepth);
   }
+  JITC_RETURN_IF_ERROR(CheckEffects(*graph));
   return Preparer().Run(graph);
 }
 

@@ -2,6 +2,7 @@
 #include "absl/algorithm/container.h"
 
 #include "graph/dims.h"
+#include "graph/exchanges.h"
 #include "passes/transform/rules.h"
 
 namespace jitc::transform {
@@ -182,6 +183,18 @@ Term TransposeSolve(const Site& s, Term ct) {
   return ct.With(s.b.Apply(Op::kTriangularSolve, {a, ct}, attrs));
 }
 
+// Each cotangent goes back to the rank that its element came from.
+Term TransposeCollective(const Site& s, Term ct) {
+  Exchange exchange = ExchangeOf(s.node);
+  if (exchange.kind == ExchangeKind::kPermute) {
+    for (std::vector<int32_t>& pair : exchange.groups) absl::c_reverse(pair);
+  }
+  const bool gathers = exchange.kind == ExchangeKind::kAllGather;
+  if (gathers) exchange.kind = ExchangeKind::kAllToAll;
+  ct = ct.With(AddCollective(s.b, std::move(exchange), ct));
+  return gathers ? Sum(ct, {0}) : ct;
+}
+
 Term Transposed(const Site& s, int i, Term ct) {
   const DType dtype = s.x[i].dtype();
   switch (s.node.op) {
@@ -202,6 +215,8 @@ Term Transposed(const Site& s, int i, Term ct) {
       return TransposeCompress(s, ct);
     case Op::kConcatenate:
       return TransposeConcatenate(s, i, ct);
+    case Op::kCustomCall:
+      return TransposeCollective(s, ct);
     case Op::kDynamicUpdateSlice:
       return TransposeUpdate(s, i, ct);
     case Op::kDynamicPad:
@@ -244,6 +259,8 @@ bool IsLinear(const Site& s) {
       return node.operand(0).dtype() == node.type().dtype;
     case Op::kConvert:
       return IsInexact(node.operand(0).dtype());
+    case Op::kCustomCall:
+      return IsCollective(node);
     case Op::kComplex:
     case Op::kCompress:
     case Op::kConj:

@@ -13,10 +13,11 @@ namespace {
 
 struct CallHooks : Untimed {
   bool Call(const CallSite& site, void* const* arrays) const {
-    return (status = calls.Call({site, arrays})).ok();
+    return (status = calls.Call({site, arrays, state})).ok();
   }
 
   const BoundCalls& calls;
+  const LaunchState& state;
   absl::Status& status;
 };
 
@@ -74,7 +75,7 @@ class CpuProgram final : public LoadedProgram {
 
   absl::Status Run(const Arguments& arguments, LaunchState& state) const override {
     absl::Status status;
-    return Execute(arguments, state, CallHooks{{}, calls_, status});
+    return Execute(arguments, state, CallHooks{{}, calls_, state, status});
   }
 
   absl::StatusOr<Profile> RunTimed(const Arguments& arguments, LaunchState& state) const override {
@@ -84,8 +85,8 @@ class CpuProgram final : public LoadedProgram {
     }
     profile.push_back({{"copies", "copies between kernels"}});
     absl::Status status;
-    JITC_RETURN_IF_ERROR(
-        Execute(arguments, state, ProfileHooks{{{}, calls_, status}, image_.artifact, profile}));
+    JITC_RETURN_IF_ERROR(Execute(
+        arguments, state, ProfileHooks{{{}, calls_, state, status}, image_.artifact, profile}));
     return profile;
   }
 

@@ -103,6 +103,8 @@ struct KernelNodeParameters {
   X(MemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, size_t, StreamHandle)   \
   X(MemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, void*, DevicePointer, size_t, StreamHandle)         \
   X(MemcpyDtoDAsync, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, size_t, StreamHandle) \
+  X(MemsetD8Async, cuMemsetD8Async, DevicePointer, unsigned char, size_t, StreamHandle)        \
+  X(MemsetD32Async, cuMemsetD32Async, DevicePointer, unsigned, size_t, StreamHandle)           \
   X(PointerGetAttributes, cuPointerGetAttributes, unsigned, int*, void**, DevicePointer)       \
   X(StreamCreate, cuStreamCreate, StreamHandle*, unsigned)                                     \
   X(StreamDestroy, cuStreamDestroy_v2, StreamHandle)                                           \

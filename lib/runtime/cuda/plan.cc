@@ -6,6 +6,7 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include "artifact/exchanges.h"
 #include "runtime/cuda/helper_kernels.h"
 
 namespace jitc::cuda {
@@ -148,7 +149,9 @@ class Planner {
     actions.emplace_back(std::move(choice));
   }
 
-  void Add(const CallStep& step, Actions& actions) const {
+  void Add(const CallStep& step, Actions& actions) {
+    const std::optional<ExchangeKind> kind = ExchangeKindOf(step.site.target);
+    plan_.uses_channels |= kind && IsChannel(*kind);
     CallAction call = {.site = step.site};
     for (const Address& address : step.arguments) call.arguments.push_back(Locate(address));
     actions.emplace_back(std::move(call));

@@ -80,6 +80,7 @@ struct Plan {
   std::vector<std::vector<Launch>> runs;
   Actions actions;
   bool reads_device_values = false;  // Control flow depends on data, so the host has to wait.
+  bool uses_channels = false;        // Likewise.
 
   int64_t workspace_size = 0;      // The artifact's, and room for an argument table.
   std::vector<Operand> constants;  // Those that are not shared lie together, from kConstantsBase.

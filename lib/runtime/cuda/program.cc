@@ -79,7 +79,7 @@ class Program final : public LoadedProgram {
       for (const auto& [most, limits] : plan_.counts) {
         bases.push_back(Limited(most, limits, arguments.scalars));
       }
-      Runner runner = {driver_, plan_, kernels_, bases, stream, {}, state.cancel_flag(), calls_};
+      Runner runner = {driver_, plan_, kernels_, bases, stream, {}, state, calls_};
       return capturing ? RunCaptured(runner, bases[kWorkspaceBase])
                        : RunReplaying(runner, resources);
     });
@@ -157,6 +157,8 @@ class Program final : public LoadedProgram {
       return Unimplemented(
           "a program whose control flow depends on data cannot be captured into a CUDA graph");
     }
+    if (plan_.uses_channels)
+      return Unimplemented("a program that uses a channel cannot be captured into a CUDA graph");
     if (plan_.workspace_size > 0) {
       JITC_ASSIGN_OR_RETURN(workspace, gpu_->Allocate(plan_.workspace_size, runner.stream));
     }

@@ -5,9 +5,44 @@
 
 #include "absl/container/inlined_vector.h"
 
+#include "runtime/exchanges.h"
 #include "runtime/launch_state.h"
 
 namespace jitc::cuda {
+namespace {
+
+class StreamArrays final : public RemoteArrays {
+ public:
+  StreamArrays(const Driver& driver, StreamHandle stream) : driver_(driver), stream_(stream) {}
+
+  absl::Status Copy(CopyKind kind, void* to, const void* from, size_t size) const override {
+    if (kind == CopyKind::kDeviceToDevice)
+      return Check(driver_.MemcpyDtoDAsync(OnDevice(to), OnDevice(from), size, stream_));
+    JITC_RETURN_IF_ERROR(Check(kind == CopyKind::kHostToDevice
+                                   ? driver_.MemcpyHtoDAsync(OnDevice(to), from, size, stream_)
+                                   : driver_.MemcpyDtoHAsync(to, OnDevice(from), size, stream_)));
+    return Check(driver_.StreamSynchronize(stream_));
+  }
+
+  absl::Status Clear(void* to, size_t size) const override {
+    return Check(driver_.MemsetD8Async(OnDevice(to), 0, size, stream_));
+  }
+
+  absl::Status Store(void* to, int32_t number) const override {
+    return Check(driver_.MemsetD32Async(OnDevice(to), number, 1, stream_));
+  }
+
+ private:
+  static DevicePointer OnDevice(const void* array) {
+    return reinterpret_cast<DevicePointer>(array);
+  }
+  absl::Status Check(Result result) const { return driver_.Check(result, "move an array"); }
+
+  const Driver& driver_;
+  StreamHandle stream_;
+};
+
+}  // namespace
 
 absl::Status Runner::Follow(const Actions& actions) const {
   for (const Action::variant& action : actions) {
@@ -24,7 +59,7 @@ absl::Status Runner::Follow(const RunAction& action) const {
 
 absl::Status Runner::Follow(const WhileAction& action) const {
   for (int64_t trips = 0;; ++trips) {
-    if (cancelled.load(std::memory_order_relaxed)) return LaunchCancelled();
+    if (state.cancel_flag().load(std::memory_order_relaxed)) return LaunchCancelled();
     JITC_ASSIGN_OR_RETURN(const bool continues, Continues(action, trips));
     if (!continues) return absl::OkStatus();
     JITC_RETURN_IF_ERROR(Follow(action.body));
@@ -49,7 +84,8 @@ absl::Status Runner::Follow(const CallAction& action) const {
   for (const Operand& operand : action.arguments) {
     arrays.push_back(reinterpret_cast<void*>(bases[operand.base] + operand.offset));
   }
-  return calls.Call({action.site, arrays.data(), stream});
+  const StreamArrays remote(driver, stream);
+  return calls.Call({action.site, arrays.data(), state, stream, &remote});
 }
 
 absl::Status Runner::Follow(const CheckAction& action) const {

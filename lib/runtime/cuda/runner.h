@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 
 #include "absl/types/span.h"
@@ -23,7 +22,7 @@ struct Runner {
   absl::Span<const DevicePointer> bases;
   StreamHandle stream;
   absl::Span<Replay> replays;  // One for each run, or none to launch every kernel directly.
-  const std::atomic<bool>& cancelled;
+  const LaunchState& state;
   const BoundCalls& calls;
 
  private:
