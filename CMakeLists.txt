@@ -33,6 +33,8 @@ if(JITC_INSTALL)
   include(cmake/install.cmake)
 endif()
 
+add_subdirectory(pjrt)
+
 if(JITC_PYTHON)
   add_subdirectory(bindings/python/extension)
 endif()

@@ -7,6 +7,8 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/jitc/tools
 
 build_packages=(catch2 ccache clang-22 cmake dpkg-dev gdb libonnx-testdata libpython3-dev
   libstdc++-12-dev libzstd-dev lld-22 llvm-22-dev locales ninja-build zlib1g-dev)
+# For libjitc_gloo.so, and the example that runs under mpirun.
+build_packages+=(libgloo-dev libmpich-dev mpich)
 # For AArch64's ahead-of-time runtime, and the tests that run other processors' code.
 [[ $HOSTTYPE != x86_64 ]] ||
   build_packages+=(binutils-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++-12-dev-arm64-cross
