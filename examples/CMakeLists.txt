@@ -35,3 +35,18 @@ if(NOT JITC_SANITIZERS)
   add_test(NAME example_ahead COMMAND example_ahead)
   set_tests_properties(example_ahead PROPERTIES PASS_REGULAR_EXPRESSION "0.27 0.45 0.27")
 endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_FOUND)
+  add_executable(example_train_mpi train_mpi.c)
+  target_link_libraries(example_train_mpi PRIVATE jitc jitc_flags m MPI::MPI_C)
+  target_compile_options(example_train_mpi PRIVATE -O2 -pedantic)
+  set_target_properties(example_train_mpi PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  add_test(NAME example_train_mpi
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:example_train_mpi>)
+  # MPICH's ranks use only loopback and shared memory. Open MPI is let run in a container.
+  set(environment HYDRA_IFACE=lo UCX_TLS=self,sm OMPI_MCA_btl=self,vader
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1)
+  set_tests_properties(example_train_mpi PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 120
+    PASS_REGULAR_EXPRESSION "2 ranks agree with one")
+endif()
