@@ -75,12 +75,16 @@ struct jitc_graph {
   std::vector<std::pair<int, int>> aliases;
   std::map<std::pair<size_t, size_t>, int64_t> bounds;
   std::vector<std::string> result_names;
+  jitc::Tilings parameter_tilings;
+  jitc::Tilings result_tilings;
 
   static jitc_graph* Of(jitc::Module module) {
     return new jitc_graph{.finished = std::move(module.graph),
                           .aliases = std::move(module.aliases),
                           .bounds = std::move(module.bounds),
-                          .result_names = std::move(module.result_names)};
+                          .result_names = std::move(module.result_names),
+                          .parameter_tilings = std::move(module.parameter_tilings),
+                          .result_tilings = std::move(module.result_tilings)};
   }
 };
 

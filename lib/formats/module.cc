@@ -8,12 +8,14 @@
 namespace jitc {
 
 absl::StatusOr<Module> ReadModule(std::string_view bytes, std::string_view file_name,
-                                  const std::optional<std::string>& path) {
+                                  const std::optional<std::string>& path,
+                                  std::optional<DeviceGrid> grid) {
   if (bytes.starts_with("version https://git-lfs")) {
     return InvalidArgument("'{}' only points to a file in Git LFS; fetch that with git lfs pull",
                            file_name);
   }
-  return LooksLikeOnnx(bytes) ? ReadOnnx(bytes, file_name, path) : ReadStableHlo(bytes, file_name);
+  if (LooksLikeOnnx(bytes)) return ReadOnnx(bytes, file_name, path);
+  return ReadStableHlo(bytes, file_name, {}, grid);
 }
 
 absl::StatusOr<Module> LoadModule(const std::string& path) {

@@ -249,12 +249,12 @@ MlirAttr AttributeParser::DialectAttribute() {
         kind == ".rng_distribution") {
       return Enumerator();
     }
-    if (kind == ".dot_algorithm" || kind == ".result_accuracy" || IsDimensionNumbers(kind)) {
+    if (kind == ".dot_algorithm" || kind == ".result_accuracy" || kind == ".channel_handle" ||
+        IsDimensionNumbers(kind)) {
       return Fields();
     }
   }
-  scanner_.SkipBrackets();
-  return {};
+  return ShardingAttribute(name);
 }
 
 MlirAttr AttributeParser::Fields() {

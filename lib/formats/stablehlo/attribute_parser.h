@@ -35,6 +35,16 @@ class AttributeParser {
   // #name = value
   void AliasDefinition();
 
+  // In sharding_syntax.cc. The ops of Shardy spell these without a prefix.
+  // <["x"=2, "y"=2], device_ids=[3, 2, 1, 0]>
+  MlirAttr Mesh();
+  // <@mesh, [{"x"}, {?}], replicated={"y"}>
+  MlirAttr Sharding();
+  // [<@mesh, []>, <@mesh, []>]
+  MlirAttr Shardings();
+  // {"x", "y"}
+  MlirAttr ManualAxes();
+
  private:
   struct Alias {
     MlirAttr value;
@@ -50,6 +60,13 @@ class AttributeParser {
   MlirAttr Enumerator();
   MlirAttr DialectAttribute();
   void EntriesUntil(std::string_view close, std::vector<NamedAttr>& entries);
+
+  // What follows `name`. One that is not about meshes is skipped.
+  MlirAttr ShardingAttribute(std::string_view name);
+  MlirAttr StableHloMesh();
+  MlirAttr StableHloAxisReference();
+  MlirAttr BracketedList(std::string_view open, std::string_view close,
+                         absl::FunctionRef<MlirAttr()> item);
 
   Scanner& scanner_;
   TypeParser& types_;

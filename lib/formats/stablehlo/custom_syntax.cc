@@ -77,6 +77,7 @@ OpParser::Form OpParser::FormOf(const MlirOp& op) {
       {"func.call", &OpParser::Call},
       {"func.return", &OpParser::Return},
       {"sdy.constant", &OpParser::Constant},
+      {"sdy.manual_computation", &OpParser::ManualComputation},
       {"sdy.named_computation", &OpParser::NamedComputation},
       {"sdy.return", &OpParser::Return},
       {"shape.assuming", &OpParser::Assuming},
@@ -217,12 +218,22 @@ MlirTypes OpParser::GetTupleElement(MlirOp& op) {
   return AttributesAndTypes(op);
 }
 
-// <"name">(%a, %b) [in_shardings=[...]] [out_shardings=[...]] (arguments) { ops } {attrs} :
-// signature
+// <"name">, and then as a manual computation
 MlirTypes OpParser::NamedComputation(MlirOp& op) {
   scanner_.SkipBrackets();
+  return ManualComputation(op);
+}
+
+// (%a, %b) [in_shardings=[...]] [out_shardings=[...]] [manual_axes={...}] (arguments) { ops }
+// {attrs} : signature
+MlirTypes OpParser::ManualComputation(MlirOp& op) {
   OperandsInParentheses(op);
-  SkipSettings(scanner_, attributes_);
+  while (scanner_.AtIdentifier()) {
+    const std::string_view name = scanner_.Identifier();
+    scanner_.Expect("=");
+    op.attrs.push_back(
+        {name, name == "manual_axes" ? attributes_.ManualAxes() : attributes_.Shardings()});
+  }
   std::vector<BlockArgument> arguments;
   scanner_.Expect("(");
   scanner_.ListUntil(")", [&] { arguments.push_back(Argument()); });
@@ -313,7 +324,7 @@ MlirTypes OpParser::Scan(MlirOp& op) {
 // %x [<@mesh, [...]>] [name=value] {attrs} : type
 MlirTypes OpParser::Sharding(MlirOp& op) {
   op.operands.push_back(Operand());
-  if (scanner_.Peek() == '<') scanner_.SkipBrackets();
+  if (scanner_.Peek() == '<') op.attrs.push_back({"sharding", attributes_.Sharding()});
   SkipSettings(scanner_, attributes_);
   MlirTypes results = AttributesAndTypes(op);
   return op.name == "sdy.sharding_group" ? MlirTypes() : results;

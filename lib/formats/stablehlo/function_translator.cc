@@ -13,6 +13,7 @@
 #include "formats/stablehlo/host_call.h"
 #include "formats/stablehlo/op_attributes.h"
 #include "formats/stablehlo/op_names.h"
+#include "formats/stablehlo/partition/markers.h"
 #include "formats/stablehlo/syntax.h"
 #include "graph/builder.h"
 
@@ -103,8 +104,7 @@ const MlirOp* SoleCall(const MlirRegion& region) {
 }
 
 AttrDictionary NestedAttrs(const MlirOp& op, std::string_view name) {
-  const auto* nested = FindAs<AttrDictionary>(op.attrs, name);
-  return nested == nullptr ? AttrDictionary() : *nested;
+  return FieldsOf(Find(op.attrs, name));
 }
 
 // A custom call may keep the attributes of the op that it stands for apart.
@@ -456,7 +456,8 @@ class FunctionTranslator {
                                  : TypesOf(source.first_result, source.result_count).back()->bounds,
             .region = expansion.has_region ? inner.regions[0] : nullptr,
             .captures = inner.operands,
-            .result_shape = result_shapes.empty() ? Value() : result_shapes.back()});
+            .result_shape = result_shapes.empty() ? Value() : result_shapes.back(),
+            .devices = translation_.devices});
   }
 
   absl::StatusOr<Values> Results(Builder& b, MlirOp& source, const KnownOp& known,
@@ -480,6 +481,11 @@ class FunctionTranslator {
         return AddHostCall(b, source, TensorsOf(source.operands), declared);
       case KnownOp::kNothing:
         return Values();
+      case KnownOp::kShardingHint:
+        if (const Values x = TensorsOf(source.operands); x.size() == 1) {
+          return Values{WithShardingHint(b, translation_.devices, x[0], source.attrs)};
+        }
+        break;
       case KnownOp::kSameNumbers:
       case KnownOp::kSameTensors:
         break;

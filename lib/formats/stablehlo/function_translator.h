@@ -13,8 +13,11 @@
 
 namespace jitc::stablehlo {
 
+class Devices;
+
 // What the functions of one module share.
 struct Translation {
+  Devices& devices;
   absl::flat_hash_map<std::string_view, GraphPtr> functions;
   // The resources that constants have used, so that others share their bytes.
   absl::flat_hash_map<std::pair<std::string_view, DType>, Literal> resources;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/stablehlo/op_attributes.h"
+#include "formats/stablehlo/partition/markers.h"
 #include "graph/custom_call.h"
 
 namespace jitc::stablehlo {
@@ -57,7 +58,7 @@ std::string_view MissingLibrary(std::string_view target) {
     if (target.starts_with(prefix)) return "jitc calls no GPU libraries";
   }
   if (target.starts_with("xla_") && target.ends_with("_callback")) {
-    return "a program cannot call back into Python";
+    return "a program calls back into Python only through the PJRT plugin";
   }
   return {};
 }
@@ -67,6 +68,10 @@ std::string_view MissingLibrary(std::string_view target) {
 absl::StatusOr<Values> AddHostCall(Builder& b, const MlirOp& source, ValueSpan operands,
                                    absl::Span<const TensorType* const> results) {
   const std::string_view target = *FindAs<std::string_view>(source.attrs, "call_target_name");
+  if (IsMarkerTarget(target)) return InvalidArgument("the name @{} is reserved", target);
+  if (target == "SPMDFullToShardShape" || target == "SPMDShardToFullShape") {
+    return Unimplemented("the custom call @{} is not supported: export with Shardy", target);
+  }
   if (const std::string_view obstacle = Obstacle(source.attrs); !obstacle.empty()) {
     const std::string_view library = MissingLibrary(target);
     return Unimplemented("the custom call @{} is not supported: {}", target,

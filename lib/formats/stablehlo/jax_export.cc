@@ -176,6 +176,13 @@ absl::StatusOr<Module> WithExportedSignature(Module module, const JaxExport& exp
   }
   if (exported.platform_index)
     arguments[0] = b.SplatInt(parameters[0].type(), *exported.platform_index);
+  if (!module.parameter_tilings.empty()) {
+    Tilings tilings(exported.dropped_arguments.size());
+    for (size_t i = first_kept; i < new_numbers.size(); ++i) {
+      tilings[new_numbers[i]] = module.parameter_tilings[i];
+    }
+    module.parameter_tilings = std::move(tilings);
+  }
   for (auto& [parameter, result] : module.aliases) parameter = new_numbers[parameter];
   std::erase_if(module.aliases, [](const auto& alias) { return alias.first < 0; });
   JITC_ASSIGN_OR_RETURN(module.graph, b.Finish(b.Inline(graph, arguments)));

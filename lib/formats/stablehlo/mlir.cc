@@ -8,6 +8,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "formats/stablehlo/reader.h"
+#include "graph/channels.h"
 
 namespace jitc::stablehlo {
 namespace {
@@ -15,11 +16,10 @@ namespace {
 // Shared parts let a short module describe an enormous tuple.
 constexpr int64_t kMaxTupleSize = 1 << 16;
 
-std::optional<Dims> IntegersOf(const Literal& literal) {
-  // No list is longer than a padding, and a splat may claim any size.
+std::optional<Dims> IntegersOf(const Literal& literal, int64_t limit) {
   const int64_t count = literal.type().element_count();
   const DType dtype = literal.type().dtype;
-  if (count > 2 * kMaxRank || !(IsInteger(dtype) || dtype == DType::kBool)) return std::nullopt;
+  if (count > limit || !(IsInteger(dtype) || dtype == DType::kBool)) return std::nullopt;
   Dims integers;
   for (int64_t i = 0; i < count; ++i) integers.push_back(literal.IntAt(i));
   return integers;
@@ -76,9 +76,27 @@ const MlirAttr* Find(AttrDictionary attrs, std::string_view name) {
   return entry == attrs.end() ? nullptr : &entry->attr;
 }
 
-std::optional<Dims> AsIntegers(const MlirAttr& attr) {
+bool HasFlag(AttrDictionary attrs, std::string_view name) {
+  const MlirAttr* flag = Find(attrs, name);
+  return flag != nullptr && (flag->As<int64_t>() == nullptr || *flag->As<int64_t>() != 0);
+}
+
+std::optional<AttrList> AsList(const MlirAttr* attr) {
+  if (attr == nullptr) return std::nullopt;
+  if (const auto* list = attr->As<AttrList>()) return *list;
+  // In text, an empty list counts as one of integers.
+  const Dims* integers = attr->As<Dims>();
+  return integers != nullptr && integers->empty() ? std::optional(AttrList()) : std::nullopt;
+}
+
+AttrDictionary FieldsOf(const MlirAttr* attr) {
+  const AttrDictionary* fields = attr != nullptr ? attr->As<AttrDictionary>() : nullptr;
+  return fields != nullptr ? *fields : AttrDictionary();
+}
+
+std::optional<Dims> AsIntegers(const MlirAttr& attr, int64_t limit) {
   if (const auto* list = attr.As<Dims>()) return *list;
-  if (const auto* literal = attr.As<Literal>()) return IntegersOf(*literal);
+  if (const auto* literal = attr.As<Literal>()) return IntegersOf(*literal, limit);
   if (const auto* pairs = attr.As<AttrList>()) return IntegersOf(*pairs);
   return std::nullopt;
 }
@@ -110,13 +128,19 @@ absl::StatusOr<MlirFunction> FunctionFromOp(MlirOp op, std::vector<const MlirTyp
       .result_types = type->results,
       .value_types = std::move(value_types)};
   if (!op.regions[0].ops.empty()) function.body = std::move(op.regions[0]);
-  if (const auto* list = FindAs<AttrList>(op.attrs, "arg_attrs")) {
-    for (const MlirAttr& item : *list) {
-      const auto* attrs = item.As<AttrDictionary>();
-      function.argument_attrs.push_back(attrs == nullptr ? AttrDictionary() : *attrs);
-    }
+  for (const MlirAttr& item : AsList(Find(op.attrs, "arg_attrs")).value_or(AttrList())) {
+    function.argument_attrs.push_back(FieldsOf(&item));
+  }
+  for (const MlirAttr& item : AsList(Find(op.attrs, "res_attrs")).value_or(AttrList())) {
+    function.result_attrs.push_back(FieldsOf(&item));
   }
   return function;
+}
+
+void MlirModule::DeclareMesh(const MlirOp& op) {
+  const auto* name = FindAs<std::string_view>(op.attrs, "sym_name");
+  const MlirAttr* mesh = Find(op.attrs, "mesh");
+  if (name != nullptr && mesh != nullptr) meshes[*name] = *mesh;
 }
 
 int32_t MlirModule::FileNumber(std::string_view name) {
@@ -170,7 +194,8 @@ const MlirType* MlirModule::Tuple(const MlirTypes& elements) {
   return interned;
 }
 
-const MlirType* MlirModule::Unsupported(std::string_view spelling) {
+const MlirType* MlirModule::Named(std::string_view spelling) {
+  if (spelling == "!stablehlo.token" || spelling == "!mhlo.token") return Tensor(TokenType());
   const MlirType*& interned = unsupported_[spelling];
   if (interned == nullptr) {
     interned = &types_.emplace_back(MlirType{.kind = MlirType::kUnsupported, .spelling = spelling});

@@ -98,8 +98,16 @@ const T* FindAs(AttrDictionary attrs, std::string_view name) {
   return attr == nullptr ? nullptr : attr->As<T>();
 }
 
-// The integers of a list, a list of pairs or a small tensor, in row-major order.
-std::optional<Dims> AsIntegers(const MlirAttr& attr);
+// Whether the attribute is there, and is not false.
+bool HasFlag(AttrDictionary attrs, std::string_view name);
+
+// The integers of a list, a list of pairs or a tensor, in row-major order. A splat may claim any
+// size, so a tensor has a limit, which by default is the length of a padding.
+std::optional<Dims> AsIntegers(const MlirAttr& attr, int64_t limit = int64_t{2} * kMaxRank);
+
+// These two accept null. Anything but a dictionary has no fields.
+std::optional<AttrList> AsList(const MlirAttr* attr);
+AttrDictionary FieldsOf(const MlirAttr* attr);
 
 // A constant from its raw bytes: all elements or one for all. Bools may be packed eight to a byte.
 absl::StatusOr<Literal> LiteralFromBlob(const TensorType& type, Bytes blob);
@@ -141,6 +149,7 @@ struct MlirFunction {
   std::optional<MlirRegion> body;
   MlirTypes result_types;
   std::vector<AttrDictionary> argument_attrs;  // May be shorter than the arguments.
+  std::vector<AttrDictionary> result_attrs;    // Likewise.
   std::vector<const MlirType*> value_types;    // By ValueId.
 };
 
@@ -163,7 +172,8 @@ class MlirModule {
   absl::StatusOr<const MlirType*> Quantized(const MlirType& stored, Quantization quantization);
   // A tuple with an unsupported element is that element.
   const MlirType* Tuple(const MlirTypes& elements);
-  const MlirType* Unsupported(std::string_view spelling);
+  // A type that is spelled so, and is no tensor or tuple. Of those, jitc has only the token.
+  const MlirType* Named(std::string_view spelling);
 
   std::string_view Keep(std::string text) { return strings_.emplace_back(std::move(text)); }
   AttrList Keep(std::vector<MlirAttr> list) { return lists_.emplace_back(std::move(list)); }
@@ -171,7 +181,12 @@ class MlirModule {
     return dictionaries_.emplace_back(std::move(entries));
   }
 
+  // Keeps the mesh of an sdy.mesh in generic form.
+  void DeclareMesh(const MlirOp& op);
+
+  std::vector<NamedAttr> attrs;
   std::vector<MlirFunction> functions;
+  absl::flat_hash_map<std::string_view, MlirAttr> meshes;
   absl::flat_hash_map<std::string_view, Bytes> resources;
 
  private:

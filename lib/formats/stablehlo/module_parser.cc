@@ -54,6 +54,7 @@ class ModuleParser {
     } else if (scanner_.Consume("\"sdy.mesh\"")) {
       MlirOp mesh{"sdy.mesh", position};
       NewOpParser().GenericForm(mesh);
+      module_.DeclareMesh(mesh);
     } else {
       scanner_.FailExpecting("'func.func' or 'module'");
     }
@@ -70,7 +71,7 @@ class ModuleParser {
   // module @name attributes {...} { declarations }
   void CustomModule() {
     if (scanner_.Peek() == '@') scanner_.Symbol();
-    if (scanner_.ConsumeKeyword("attributes")) SkipDictionary();
+    if (scanner_.ConsumeKeyword("attributes")) attributes_.OptionalDictionary(module_.attrs);
     ModuleBody();
   }
 
@@ -81,7 +82,7 @@ class ModuleParser {
     scanner_.Expect("(");
     ModuleBody();
     scanner_.Expect(")");
-    SkipDictionary();
+    attributes_.OptionalDictionary(module_.attrs);
     scanner_.Expect(":");
     types_.Signature();
   }
@@ -96,9 +97,10 @@ class ModuleParser {
 
   // sdy.mesh @name = <[axes]> {...}
   void CustomMesh() {
-    scanner_.Symbol();
+    const std::string_view name = scanner_.Symbol();
     scanner_.Expect("=");
-    scanner_.SkipBrackets();
+    scanner_.ConsumeKeyword("#sdy.mesh");
+    module_.meshes[name] = attributes_.Mesh();
     SkipDictionary();
   }
 
@@ -114,30 +116,27 @@ class ModuleParser {
     scanner_.Expect("(");
     scanner_.ListUntil(")", [&] {
       if (scanner_.Peek() != '%') {  // A function without a body lists only types.
-        TypeWithAttributes();
-        return;
+        types_.Type();
+        return SkipDictionary();
       }
       arguments.push_back(ops.Argument());
       function.argument_attrs.push_back(arguments.back().attrs);
     });
-    if (scanner_.Consume("->")) function.result_types = FunctionResults();
+    if (scanner_.Consume("->")) FunctionResults(function);
     if (scanner_.ConsumeKeyword("attributes")) SkipDictionary();
     if (scanner_.Peek() == '{') function.body = ops.Region(std::move(arguments));
     function.value_types = std::move(ops).value_types();
     module_.functions.push_back(std::move(function));
   }
 
-  const MlirType* TypeWithAttributes() {
-    const MlirType* type = types_.Type();
-    SkipDictionary();
-    return type;
-  }
-
-  MlirTypes FunctionResults() {
-    if (!scanner_.Consume("(")) return {types_.Type()};
-    MlirTypes results;
-    scanner_.ListUntil(")", [&] { results.push_back(TypeWithAttributes()); });
-    return results;
+  void FunctionResults(MlirFunction& function) {
+    if (!scanner_.Consume("(")) return function.result_types.push_back(types_.Type());
+    scanner_.ListUntil(")", [&] {
+      function.result_types.push_back(types_.Type());
+      std::vector<NamedAttr> attrs;
+      attributes_.OptionalDictionary(attrs);
+      function.result_attrs.push_back(module_.Keep(std::move(attrs)));
+    });
   }
 
   void GenericFunction(Position position) {

@@ -6,8 +6,11 @@
 
 #include "absl/container/flat_hash_set.h"
 
+#include "formats/stablehlo/donations.h"
 #include "formats/stablehlo/function_translator.h"
 #include "formats/stablehlo/op_names.h"
+#include "formats/stablehlo/partition/devices.h"
+#include "formats/stablehlo/partition/entry_point.h"
 #include "formats/stablehlo/random_streams.h"
 
 namespace jitc::stablehlo {
@@ -54,8 +57,8 @@ absl::StatusOr<const MlirFunction*> EntryPoint(const std::vector<MlirFunction>& 
 // Translates callees before their callers, with a stack of its own: call chains can be long.
 class CallGraphWalk {
  public:
-  CallGraphWalk(const MlirModule& module, FunctionIndex index)
-      : module_(module), index_(std::move(index)) {}
+  CallGraphWalk(const MlirModule& module, FunctionIndex index, Devices& devices)
+      : module_(module), index_(std::move(index)), translation_{devices} {}
 
   absl::StatusOr<GraphPtr> Translate(const MlirFunction& entry) {
     JITC_RETURN_IF_ERROR(Enter({entry.name, entry.position}));
@@ -103,32 +106,6 @@ class CallGraphWalk {
   Translation translation_;
 };
 
-// Aliases count tensors, as the graph's flattened signature does.
-absl::Status ReadAliases(const MlirModule& module, const MlirFunction& entry, Module& result) {
-  std::vector<int> first_tensor_of_result = {0};
-  for (const MlirType* type : entry.result_types) {
-    first_tensor_of_result.push_back(first_tensor_of_result.back() + type->tensor_count);
-  }
-  const MlirRegion& body = *entry.body;
-  int parameter = 0;
-  for (int i = 0; i < std::min(entry.argument_attrs.size(), body.arguments.size()); ++i) {
-    const int64_t tensor_count = entry.value_types[body.first_value + i]->tensor_count;
-    if (const auto* output = FindAs<int64_t>(entry.argument_attrs[i], "tf.aliasing_output")) {
-      if (*output < 0 || *output >= entry.result_types.size() ||
-          entry.result_types[*output]->tensor_count != tensor_count) {
-        return WithLocation(
-            InvalidArgument("tf.aliasing_output = {} names no result like this argument", *output),
-            module.Locate(body.arguments[i].position));
-      }
-      for (int k = 0; k < tensor_count; ++k) {
-        result.aliases.emplace_back(parameter + k, first_tensor_of_result[*output] + k);
-      }
-    }
-    parameter += tensor_count;
-  }
-  return absl::OkStatus();
-}
-
 void ReadBounds(const MlirType& type, size_t& parameter, Module& result) {
   for (const MlirType* element : type.elements) ReadBounds(*element, parameter, result);
   for (size_t axis = 0; axis < type.bounds.size(); ++axis) {
@@ -139,14 +116,20 @@ void ReadBounds(const MlirType& type, size_t& parameter, Module& result) {
 
 }  // namespace
 
-absl::StatusOr<Module> TranslateModule(MlirModule& module) {
+absl::StatusOr<Module> TranslateModule(MlirModule& module, std::optional<DeviceGrid> grid) {
+  Devices devices(module, grid);
+  if (grid) JITC_RETURN_IF_ERROR(devices.CheckDeclared());
   JITC_ASSIGN_OR_RETURN(FunctionIndex index, IndexFunctions(module));
   JITC_ASSIGN_OR_RETURN(const MlirFunction* entry, EntryPoint(module.functions));
   Module result;
   JITC_ASSIGN_OR_RETURN(const GraphPtr graph,
-                        CallGraphWalk(module, std::move(index)).Translate(*entry));
+                        CallGraphWalk(module, std::move(index), devices).Translate(*entry));
   JITC_ASSIGN_OR_RETURN(result.graph, SeedRandomStates(graph));
-  JITC_RETURN_IF_ERROR(ReadAliases(module, *entry, result));
+  if (devices.partitions() > 1) {
+    JITC_RETURN_IF_ERROR(
+        WithLocation(PartitionEntryPoint(devices, *entry, result), module.Locate(entry->position)));
+  }
+  JITC_RETURN_IF_ERROR(ReadDonations(module, *entry, result));
   size_t parameter = 0;
   for (size_t i = 0; i < entry->body->arguments.size(); ++i) {
     ReadBounds(*entry->value_types[entry->body->first_value + i], parameter, result);

@@ -46,7 +46,6 @@ constexpr std::pair<std::string_view, Op> kOtherNames[] = {
 
 constexpr std::string_view kIdentities[] = {
     "@LayoutConstraint",
-    "@Sharding",
     "@annotate_device_placement",
     "@compute-on-done",
     "@xla.sdy.FuncResultSharding",
@@ -56,8 +55,6 @@ constexpr std::string_view kIdentities[] = {
     "sdy.data_flow_edge",
     "sdy.func_data_flow_edge",
     "sdy.propagation_barrier",
-    "sdy.reshard",
-    "sdy.sharding_constraint",
     "shape.index_to_size",
     "shape.size_to_index",
     "shape.to_extent_tensor",
@@ -66,8 +63,11 @@ constexpr std::string_view kIdentities[] = {
 };
 
 constexpr std::pair<std::string_view, KnownOp::Kind> kOtherKinds[] = {
+    {"@Sharding", kShardingHint},
     {"@dce_sink", kNothing},
     {"@xla.sdy.ShardingGroup", kNothing},
+    {"sdy.reshard", kShardingHint},
+    {"sdy.sharding_constraint", kShardingHint},
     {"sdy.sharding_group", kNothing},
     {"stablehlo.composite", kComposite},
     {"stablehlo.custom_call", kHostCall},
@@ -95,20 +95,15 @@ struct Refusal {
 };
 
 constexpr Refusal kRefusals[] = {
-    {"a program runs on one device",
+    {"it is private to Shardy's own passes",
      "sdy.all_gather sdy.all_reduce sdy.all_slice sdy.all_to_all sdy.collective_permute "
-     "sdy.manual_computation sdy.reduce_scatter sdy.replicated_to_unreduced "
-     "sdy.sharded_to_unreduced stablehlo.all_gather stablehlo.all_reduce stablehlo.all_to_all "
-     "stablehlo.collective_broadcast stablehlo.collective_permute stablehlo.collective_reduce "
-     "stablehlo.cross-replica-sum stablehlo.partition_id stablehlo.reduce_scatter "
-     "stablehlo.replica_id"},
-    {"a program has no tokens or side effects",
-     "mhlo.add_dependency mhlo.trace mhlo.xla.rng_get_and_update_state stablehlo.after_all "
-     "stablehlo.create_token stablehlo.infeed stablehlo.outfeed stablehlo.recv stablehlo.send"},
-
+     "sdy.reduce_scatter sdy.replicated_to_unreduced sdy.sharded_to_unreduced"},
+    {"use all_reduce", "stablehlo.collective_reduce"},
+    {"a program talks to its host only through send and recv",
+     "mhlo.trace stablehlo.infeed stablehlo.outfeed"},
     {"it is private to XLA's own passes",
-     "chlo._asin_acos_kernel mhlo.async_update mhlo.bitcast mhlo.minimum_broadcast_shapes "
-     "mhlo.stochastic_convert"},
+     "chlo._asin_acos_kernel mhlo.add_dependency mhlo.async_update mhlo.bitcast "
+     "mhlo.minimum_broadcast_shapes mhlo.stochastic_convert mhlo.xla.rng_get_and_update_state"},
 };
 
 // Empty unless the op is refused on purpose.
@@ -125,9 +120,9 @@ using KnownOps = absl::flat_hash_map<std::string, KnownOp>;
 KnownOps ListKnownOps() {
   KnownOps known;
   for (const auto list :
-       {ArithExpansions, BatchNormExpansions, ConstantExpansions, ElementwiseExpansions,
-        LinearAlgebraExpansions, ProductExpansions, RandomExpansions, RegionExpansions,
-        SelectionExpansions, ShapeExpansions}) {
+       {ArithExpansions, BatchNormExpansions, ChannelExpansions, CollectiveExpansions,
+        ConstantExpansions, ElementwiseExpansions, LinearAlgebraExpansions, ProductExpansions,
+        RandomExpansions, RegionExpansions, SelectionExpansions, ShapeExpansions}) {
     for (const Expansion& row : list()) known.emplace(row.name, KnownOp{kExpanded, row.op, row});
   }
   for (const auto& [name, op] : kOtherNames) known.emplace(name, KnownOp{kGraphOp, op});

@@ -17,7 +17,8 @@ struct KnownOp {
   enum Kind : uint8_t {
     kGraphOp,
     kExpanded,
-    kSameTensors,  // Making a tuple, or a hint about placement that means nothing on one device.
+    kSameTensors,  // Making a tuple, or a hint that jitc has no use for.
+    kShardingHint,
     kSameNumbers,  // Only their quantisation changes.
     kNothing,      // A hint that has no result.
     kGetTupleElement,

@@ -66,6 +66,7 @@ class OpParser {
   MlirTypes Convolution(MlirOp& op);
   MlirTypes GetTupleElement(MlirOp& op);
   MlirTypes NamedComputation(MlirOp& op);
+  MlirTypes ManualComputation(MlirOp& op);
   MlirTypes Pairwise(MlirOp& op);
   MlirTypes Reduce(MlirOp& op);
   MlirRegion ReducerRegion();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,8 +24,10 @@ inline constexpr int kMaxTextNesting = 200;
 // Reads the function `@main`, or the only public one, and those that it calls. Tuples are
 // flattened, in the signature too. Errors and nodes carry their position in `text`. In
 // bytecode that is the source location stored with the op, or else line 1 and its offset plus one.
-// Sharding is ignored: the whole program runs on one device.
+// With a `grid`, the graph is one rank's. Without, shardings are ignored where the whole program
+// can run on one device.
 absl::StatusOr<Module> ReadStableHlo(std::string_view text, std::string_view file_name,
-                                     absl::Span<const Resource> resources = {});
+                                     absl::Span<const Resource> resources = {},
+                                     std::optional<DeviceGrid> grid = std::nullopt);
 
 }  // namespace jitc

@@ -40,7 +40,7 @@ const MlirType* TypeParser::UnseenType() {
   } else {
     scanner_.FailExpecting("a type");
   }
-  return module_.Unsupported(scanner_.TextSince(start));
+  return module_.Named(scanner_.TextSince(start));
 }
 
 std::optional<DType> TypeParser::ElementType() {

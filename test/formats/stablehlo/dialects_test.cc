@@ -149,11 +149,11 @@ TEST_CASE("a refusal on purpose is told from an unknown op", "[dialects]") {
   const auto refusal = [](std::string_view op) {
     return Refusal(Main("", fmt::format("%r = \"{}\"() : () -> <i32>", op), "<i32>"));
   };
-  CHECK_THAT(refusal("mhlo.replica_id"), Contains("UNIMPLEMENTED") && Contains("one device"));
+  CHECK_THAT(refusal("mhlo.infeed"), Contains("UNIMPLEMENTED") && Contains("send and recv"));
 
   CHECK_THAT(refusal("chlo.novel"), Contains("export the module for an older version"));
   CHECK_THAT(refusal("torch.aten.add"), Contains("lower the module to StableHLO"));
-  CHECK(stablehlo::IsKnownOpName("stablehlo.replica_id"));
+  CHECK(stablehlo::IsKnownOpName("stablehlo.infeed"));
   CHECK_FALSE(stablehlo::IsKnownOpName("chlo.novel"));
 }
 

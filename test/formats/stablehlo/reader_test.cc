@@ -144,13 +144,13 @@ TEST_CASE("a mistake is reported where it is", "[reader]") {
 
 TEST_CASE("what jitc lacks is refused by name", "[reader]") {
   for (const std::string type :
-       {"tensor<2xf6E2M3FN>", "tensor<2xi3>", "tensor<2x!quant.any<i8:f32>>", "!stablehlo.token",
+       {"tensor<2xf6E2M3FN>", "tensor<2xi3>", "tensor<2x!quant.any<i8:f32>>", "!async.token",
         "tensor<*xf32>", "tensor<2xcomplex<f16>>"}) {
     CHECK(Refusal(Main("%r: " + type, "", type)) ==
           "1:17: UNIMPLEMENTED: the type " + type + " is not supported");
   }
-  CHECK_THAT(RefusalOf(R"(%r = "stablehlo.all_gather"(%x) : (tensor<2xf32>) -> tensor<2xf32>)"),
-             StartsWith("2:1: UNIMPLEMENTED: stablehlo.all_gather is not supported"));
+  CHECK_THAT(RefusalOf(R"(%r = "stablehlo.outfeed"(%x) : (tensor<2xf32>) -> tensor<2xf32>)"),
+             StartsWith("2:1: UNIMPLEMENTED: stablehlo.outfeed is not supported"));
   CHECK(RefusalOf("%r = stablehlo.custom_call @log(%x) {has_side_effect = true} : (tensor<2xf32>) "
                   "-> tensor<2xf32>") ==
         "2:1: UNIMPLEMENTED: the custom call @log is not supported: it has side effects");

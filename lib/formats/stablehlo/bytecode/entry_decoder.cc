@@ -14,11 +14,6 @@
 namespace jitc::stablehlo::bytecode {
 namespace {
 
-template <typename Code>
-Code AsCode(uint64_t number) {
-  return static_cast<Code>(std::min<uint64_t>(number, std::numeric_limits<uint8_t>::max()));
-}
-
 int32_t LineOrColumn(Cursor& in) {
   return static_cast<int32_t>(
       std::min<uint64_t>(in.Unsigned(), std::numeric_limits<int32_t>::max()));
@@ -52,7 +47,7 @@ EntryDecoder::EntryDecoder(Container& container, MlirModule& module)
       attributes_(container.attributes.size()),
       types_(container.types.size()),
       origins_(container.attributes.size()),
-      unknown_type_{module.Unsupported("<unknown>")} {}
+      unknown_type_{module.Named("<unknown>")} {}
 
 // An entry that refers to itself runs into the limit on nesting.
 template <typename T>
@@ -92,6 +87,9 @@ MlirAttr EntryDecoder::DecodeAttribute(Entry entry) {
       return Enumerator(entry.bytes, Dialect::kChlo, entry.bytes.Unsigned());
     case Dialect::kText:
       return DecodeTextAttribute(entry.bytes);
+    case Dialect::kSdy:
+      return DecodeSdyAttribute(entry.bytes);
+    case Dialect::kStableHlo:
     case Dialect::kOther:
       break;
   }
@@ -114,6 +112,8 @@ MlirAttr EntryDecoder::DecodeBuiltinAttribute(Cursor& in) {
       return Dictionary(in);
     case BuiltinAttr::kString:
       return {container_.String(in)};
+    case BuiltinAttr::kSymbol:
+      return Attribute(in);
     case BuiltinAttr::kInteger:
     case BuiltinAttr::kFloat:
       return Number(in);
@@ -148,6 +148,12 @@ MlirAttr EntryDecoder::DecodeVhloAttribute(Cursor& in) {
     }
     case VhloAttr::kResultAccuracy:
       return ResultAccuracy(in);
+    case VhloAttr::kSubAxis:
+    case VhloAttr::kAxisReference:
+    case VhloAttr::kReplicaGroups:
+    case VhloAttr::kMeshAxis:
+    case VhloAttr::kMesh:
+      return DecodeVhloMeshAttribute(in, AsCode<VhloAttr>(code));
     default:
       return Enumerator(in, Dialect::kVhlo, code);
   }
@@ -220,6 +226,9 @@ const MlirType* EntryDecoder::TypeAt(Cursor& in, uint64_t index) { return AnyTyp
 EntryDecoder::DecodedType EntryDecoder::DecodeType(Entry entry) {
   if (entry.dialect == Dialect::kBuiltin) return DecodeBuiltinType(entry.bytes);
   if (entry.dialect == Dialect::kText) return Named(entry.bytes.TextUntilNul());
+  if (entry.dialect == Dialect::kStableHlo && entry.bytes.Unsigned() == kStableHloTokenType) {
+    return Named("!stablehlo.token");
+  }
   return entry.dialect == Dialect::kVhlo ? DecodeVhloType(entry.bytes) : unknown_type_;
 }
 
@@ -273,7 +282,7 @@ EntryDecoder::DecodedType EntryDecoder::DecodeVhloType(Cursor& in) {
 }
 
 EntryDecoder::DecodedType EntryDecoder::Named(std::string_view name) {
-  return {module_.Unsupported(name), name == "index" ? DType::kI64 : DTypeNamed(name)};
+  return {module_.Named(name), name == "index" ? DType::kI64 : DTypeNamed(name)};
 }
 
 EntryDecoder::DecodedType EntryDecoder::Complex(Cursor& in) {
@@ -299,7 +308,7 @@ EntryDecoder::DecodedType EntryDecoder::Quantized(Cursor& in, bool has_axis) {
   q.zero_points.resize(has_axis ? in.Count() : 1);
   for (int64_t& zero_point : q.zero_points) zero_point = in.Signed();
   if (!has_axis) range();
-  return {.type = module_.Unsupported("!quant.uniform"),
+  return {.type = module_.Named("!quant.uniform"),
           .element = storage,
           .quantization = std::make_shared<const Quantization>(std::move(q))};
 }

@@ -59,6 +59,12 @@ class EntryDecoder {
   MlirAttr DenseArray(Cursor& in);
   MlirAttr ResultAccuracy(Cursor& in);
 
+  // In sharding_decoder.cc.
+  MlirAttr DecodeSdyAttribute(Cursor& in);
+  MlirAttr DecodeVhloMeshAttribute(Cursor& in, VhloAttr code);
+  // A dictionary of `fields`, and of an optional attribute that follows, if that is given a name.
+  MlirAttr Record(Cursor& in, std::vector<NamedAttr> fields, std::string_view optional_last = {});
+
   DecodedType DecodeType(Entry entry);
   DecodedType DecodeBuiltinType(Cursor& in);
   DecodedType DecodeVhloType(Cursor& in);

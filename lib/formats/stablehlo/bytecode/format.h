@@ -1,6 +1,7 @@
-// The numbers of MLIR's bytecode format, and of the builtin and VHLO dialects within it.
+// The numbers of MLIR's bytecode format, and of the dialects within it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <string_view>
@@ -43,16 +44,22 @@ enum OpPart : uint8_t {
 };
 
 // How an attribute or a type is encoded.
-enum class Dialect : uint8_t { kBuiltin, kVhlo, kChlo, kOther, kText };
-inline constexpr std::string_view kDialectNames[] = {"builtin", "vhlo", "chlo"};
+enum class Dialect : uint8_t { kBuiltin, kVhlo, kChlo, kSdy, kStableHlo, kOther, kText };
+inline constexpr std::string_view kDialectNames[] = {"builtin", "vhlo", "chlo", "sdy", "stablehlo"};
 
 inline constexpr int64_t kDynamicExtent = std::numeric_limits<int64_t>::min();
 
-// An attribute or a type starts with one of these codes.
+// An attribute or a type starts with one of the codes below.
+template <typename Code>
+Code AsCode(uint64_t number) {
+  return static_cast<Code>(std::min<uint64_t>(number, std::numeric_limits<uint8_t>::max()));
+}
+
 enum class BuiltinAttr : uint8_t {
   kArray = 0,
   kDictionary = 1,
   kString = 2,
+  kSymbol = 4,
   kInteger = 8,
   kFloat = 9,
   kCallSiteLocation = 10,
@@ -90,7 +97,29 @@ enum class VhloAttr : uint8_t {
   kType = 17,
   kBounds = 18,
   kResultAccuracy = 20,
+  kSubAxis = 21,
+  kAxisReference = 22,
+  kReplicaGroups = 23,
+  kMeshAxis = 24,
+  kMesh = 25,
 };
+
+enum class SdyAttr : uint8_t {
+  kManualAxes = 0,
+  kMeshAxis = 1,
+  kMesh = 2,
+  kSubAxis = 3,
+  kAxisReference = 4,
+  kDimension = 5,
+  kSharding = 6,
+  kShardings = 7,
+  kUnreducedSharding = 15,
+  kUnreducedShardings = 16,
+  kUnreducedShardingWithOp = 17,
+};
+
+// The ops of other dialects may take StableHLO's own token.
+inline constexpr uint64_t kStableHloTokenType = 0;
 
 enum class VhloType : uint8_t {
   kComplex = 1,

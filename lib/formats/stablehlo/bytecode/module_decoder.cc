@@ -56,16 +56,19 @@ class ModuleDecoder {
     Scope scope;
     const MlirRegion top = Block(in, scope, {0, 0});
     in.ExpectEnd("the module");
-    CheckDeclarations(in, top);
+    ReadDeclarations(in, top);
   }
 
  private:
   // Functions have been moved to the module by now.
-  static void CheckDeclarations(Cursor& in, const MlirRegion& region) {
+  void ReadDeclarations(Cursor& in, const MlirRegion& region) {
     for (const MlirOp& op : region.ops) {
       if (op.name == "builtin.module") {
-        for (const MlirRegion& body : op.regions) CheckDeclarations(in, body);
-      } else if (op.name != "func.func" && op.name != "sdy.mesh") {
+        module_.attrs.insert(module_.attrs.end(), op.attrs.begin(), op.attrs.end());
+        for (const MlirRegion& body : op.regions) ReadDeclarations(in, body);
+      } else if (op.name == "sdy.mesh") {
+        module_.DeclareMesh(op);
+      } else if (op.name != "func.func") {
         in.Fail(Unimplemented("the op {} cannot stand outside a function", op.name));
       }
     }
@@ -188,7 +191,9 @@ class ModuleDecoder {
     absl::StatusOr<MlirFunction> function =
         FunctionFromOp(std::move(op), std::exchange(value_types_, std::move(outer_types)));
     in.Fail(function.status());
-    if (!in.ok() || !in.Charge(function->argument_attrs.size() * sizeof(AttrDictionary))) return;
+    if (!in.ok()) return;
+    const size_t dictionaries = function->argument_attrs.size() + function->result_attrs.size();
+    if (!in.Charge(dictionaries * sizeof(AttrDictionary))) return;
     module_.functions.push_back(*std::move(function));
   }
 

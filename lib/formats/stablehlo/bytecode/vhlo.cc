@@ -22,21 +22,39 @@ struct Difference {
 };
 
 constexpr std::string_view kAccuracy = "result_accuracy";
+constexpr std::string_view kAllGather =
+    "all_gather_dim channel_id replica_groups use_global_device_ids";
+constexpr std::string_view kAllReduce = "channel_id replica_groups use_global_device_ids";
+constexpr std::string_view kAllToAll =
+    "channel_id concat_dimension replica_groups split_count split_dimension";
 constexpr std::string_view kBatchNorm = "epsilon feature_index";
 constexpr std::string_view kComposite = "composite_attributes decomposition name version";
 constexpr std::string_view kGatherBatching = "operand_batching_dims start_indices_batching_dims";
 constexpr std::string_view kSorted = "indices_are_sorted";
+constexpr std::string_view kTransfer1 = "channel_id channel_type is_host_transfer";
+constexpr std::string_view kTransfer2 =
+    "channel_id channel_type is_host_transfer source_target_pairs";
 
 constexpr Difference kDifferences[] = {
+    {"all_gather_v1", kAllGather},
+    {"all_gather_v2", kAllGather},
+    {"all_reduce_v1", kAllReduce},
+    {"all_reduce_v2", kAllReduce},
+    {"all_to_all_v1", kAllToAll},
+    {"all_to_all_v2", kAllToAll},
     {"batch_norm_grad_v1", kBatchNorm},
     {"batch_norm_inference_v1", kBatchNorm},
     {"batch_norm_training_v1", kBatchNorm},
     {"broadcast_v1", "broadcast_sizes"},
     {"call_v1", "callee"},
     {"cbrt_v2", kAccuracy},
+    {"collective_broadcast_v1", "channel_id replica_groups"},
+    {"collective_broadcast_v2", "channel_id has_dynamic_root replica_groups"},
+    {"collective_permute_v1", "channel_id source_target_pairs"},
     {"composite_v1", kComposite},
     {"composite_v2", kComposite},
     {"cosine_v2", kAccuracy},
+    {"cross-replica-sum_v1", "replica_groups"},
     {"custom_call_v1",
      "api_version backend_config call_target_name called_computations has_side_effect "
      "operand_layouts output_operand_aliases result_layouts"},
@@ -69,10 +87,15 @@ constexpr Difference kDifferences[] = {
     {"log_v2", kAccuracy},
     {"logistic_v2", kAccuracy},
     {"map_v1", "dimensions"},
+    {"recv_v1", kTransfer1},
+    {"recv_v2", kTransfer2},
+    {"reduce_scatter_v1", "channel_id replica_groups scatter_dimension use_global_device_ids"},
     {"rng_v1", "rng_distribution"},
     {"rsqrt_v2", kAccuracy},
     {"scatter_v1", kSorted, "input_batching_dims scatter_indices_batching_dims"},
     {"scatter_v2", kSorted},
+    {"send_v1", kTransfer1},
+    {"send_v2", kTransfer2},
     {"set_dimension_size_v1", "dimension"},
     {"sine_v2", kAccuracy},
     {"sort_v1", "is_stable"},
@@ -84,26 +107,7 @@ constexpr Difference kDifferences[] = {
 };
 
 // These are refused whatever their properties say.
-constexpr std::string_view kUnreadOps[] = {
-    "all_gather_v1",
-    "all_gather_v2",
-    "all_reduce_v1",
-    "all_reduce_v2",
-    "all_to_all_v1",
-    "all_to_all_v2",
-    "collective_broadcast_v1",
-    "collective_broadcast_v2",
-    "collective_permute_v1",
-    "collective_reduce_v1",
-    "cross-replica-sum_v1",
-    "infeed_v1",
-    "outfeed_v1",
-    "recv_v1",
-    "recv_v2",
-    "reduce_scatter_v1",
-    "send_v1",
-    "send_v2",
-};
+constexpr std::string_view kUnreadOps[] = {"collective_reduce_v1", "infeed_v1", "outfeed_v1"};
 
 // The properties of ops outside VHLO, as they are stored. "?" marks an optional one.
 constexpr std::pair<std::string_view, std::string_view> kUnversionedOps[] = {
@@ -117,6 +121,10 @@ constexpr std::pair<std::string_view, std::string_view> kUnversionedOps[] = {
      "dimension is_associative? is_reverse? scan_dim_size? operandSegmentSizes resultSegmentSizes"},
     {"chlo.top_k", "is_stable? k"},
     {"sdy.constant", "value"},
+    {"sdy.manual_computation", "in_shardings manual_axes out_shardings"},
+    {"sdy.mesh", "mesh sym_name"},
+    {"sdy.reshard", "sharding"},
+    {"sdy.sharding_constraint", "sharding"},
 };
 
 // In kWrittenRelease. All other ops are at version 1 there.

@@ -13,6 +13,8 @@
 
 namespace jitc::stablehlo {
 
+class Devices;
+
 struct ExpansionSource {
   std::string_view name;  // For messages.
   Op op;                  // For an expansion that serves several ops.
@@ -25,6 +27,7 @@ struct ExpansionSource {
   GraphPtr region;
   ValueSpan captures;
   Value result_shape;  // Of the last result, where a custom call passes that.
+  Devices& devices;
 
   int64_t Int(std::string_view attr, int64_t absent = 0) const {
     const auto* number = FindAs<int64_t>(attrs, attr);
@@ -57,6 +60,8 @@ struct Expansion {
 // One for each file of this folder.
 absl::Span<const Expansion> ArithExpansions();
 absl::Span<const Expansion> BatchNormExpansions();
+absl::Span<const Expansion> ChannelExpansions();
+absl::Span<const Expansion> CollectiveExpansions();
 absl::Span<const Expansion> ConstantExpansions();
 absl::Span<const Expansion> ElementwiseExpansions();
 absl::Span<const Expansion> LinearAlgebraExpansions();
