@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from generator.headers import Api, CType, Function, Parameter
 
 OP_ENUMS = ("jitc_unary_op", "jitc_binary_op")
-# These take raw memory or host functions, which each binding wraps in its own way.
-HANDWRITTEN = {"jitc_op_constant", "jitc_op_custom_call"}
+# These take raw memory or the host's types, which each binding wraps in its own way.
+HANDWRITTEN = {"jitc_op_constant", "jitc_op_custom_call", "jitc_op_recv"}
 MAY_BE_NULL = {
     "jitc_op_layer_norm": ("scale", "bias"),
     "jitc_op_pad": ("interior",),

@@ -107,8 +107,8 @@ func (x expectations) launch(code resource, state *LaunchState, outputs, inputs 
 		return err
 	}
 	state = orNull(state)
-	if state.launching.Swap(true) {
-		return invalid("the launch state is in use by another launch")
+	if err := state.reserve(); err != nil {
+		return err
 	}
 	defer state.launching.Store(false)
 	return withLists(outputs, x.alignScalars(inputs), func(out, in arrayLists) *C.jitc_error {

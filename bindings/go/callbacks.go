@@ -76,20 +76,54 @@ func jitcGoAllocateResult(cell unsafe.Pointer, result C.size_t, dims *C.int64_t,
 	return made.add(int(result), unsafe.Slice((*int64)(unsafe.Pointer(dims)), rank))
 }
 
-//export jitcGoCustomCall
-func jitcGoCustomCall(cell unsafe.Pointer, call *C.jitc_call) (result *C.jitc_error) {
+// lend runs a callback whose arrays last only until it returns, and gives C its error.
+func lend(callback func(owner *callArrays) error) (result *C.jitc_error) {
 	defer func() { // A panic must not unwind through the library.
 		if reason := recover(); reason != nil {
 			result = C.jitc_error_create(C.JITC_INTERNAL, cString(fmt.Sprint("panic: ", reason)))
 		}
 	}()
-	registered, arrays := held[customCall](cell), &callArrays{}
-	defer arrays.ended.Store(true)
-	err := registered.f(newCall(call, arrays, registered.onGPU))
+	owner := &callArrays{}
+	defer owner.ended.Store(true)
+	err := callback(owner)
 	if err == nil {
 		return nil
 	}
 	coded := &Error{Code: CodeInternal}
 	errors.As(err, &coded)
 	return C.jitc_error_create(C.jitc_code(coded.Code), cString(err.Error()))
+}
+
+//export jitcGoCustomCall
+func jitcGoCustomCall(cell unsafe.Pointer, call *C.jitc_call) *C.jitc_error {
+	registered := held[customCall](cell)
+	return lend(func(owner *callArrays) error { return registered.f(newCall(call, owner, registered.onGPU)) })
+}
+
+//export jitcGoSend
+func jitcGoSend(cell unsafe.Pointer, channel C.int64_t, t *C.jitc_type, data unsafe.Pointer) *C.jitc_error {
+	return useChannel(held[Channels](cell).Send, channel, t, data)
+}
+
+//export jitcGoRecv
+func jitcGoRecv(cell unsafe.Pointer, channel C.int64_t, t *C.jitc_type, data unsafe.Pointer) *C.jitc_error {
+	return useChannel(held[Channels](cell).Recv, channel, t, data)
+}
+
+//export jitcGoAllGather
+func jitcGoAllGather(cell unsafe.Pointer, group *C.jitc_group, from, to unsafe.Pointer, size C.size_t, stream unsafe.Pointer) *C.jitc_error {
+	c := held[heldCollectives](cell)
+	return c.serve(from, to, stream, size, size*group.size, func(t Transfer) error { return c.AllGather(newGroup(group), t) })
+}
+
+//export jitcGoAllToAll
+func jitcGoAllToAll(cell unsafe.Pointer, group *C.jitc_group, from, to unsafe.Pointer, size C.size_t, stream unsafe.Pointer) *C.jitc_error {
+	c, all := held[heldCollectives](cell), size*group.size
+	return c.serve(from, to, stream, all, all, func(t Transfer) error { return c.AllToAll(newGroup(group), t) })
+}
+
+//export jitcGoPermute
+func jitcGoPermute(cell unsafe.Pointer, source, target C.int32_t, from, to unsafe.Pointer, size C.size_t, stream unsafe.Pointer) *C.jitc_error {
+	c := held[heldCollectives](cell)
+	return c.serve(from, to, stream, size, size, func(t Transfer) error { return c.Permute(int32(source), int32(target), t) })
 }

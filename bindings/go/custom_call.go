@@ -22,28 +22,29 @@ type customCall struct {
 	onGPU bool
 }
 
-// callArrays is the owner of a call's arrays.
+// callArrays is the owner of a callback's arrays.
 type callArrays struct{ ended atomic.Bool }
 
 func (c *callArrays) beginUse() error {
 	if c.ended.Load() {
-		return invalid("the array belongs to a custom call that has returned")
+		return invalid("the array belongs to a callback that has returned")
 	}
 	return nil
 }
 
 func (c *callArrays) endUse() {}
 
+func (c *callArrays) view(t *C.jitc_type, data unsafe.Pointer, onGPU bool) Array {
+	return Array{Type: copyType(t), data: data, size: int(C.jitc_type_byte_size(t)), onGPU: onGPU, owner: c}
+}
+
 func newCall(c *C.jitc_call, owner *callArrays, onGPU bool) *Call {
-	view := func(t *C.jitc_type, data unsafe.Pointer) Array {
-		return Array{Type: copyType(t), data: data, size: int(C.jitc_type_byte_size(t)), onGPU: onGPU, owner: owner}
-	}
 	call := &Call{Config: copyBytes(C.jitc_call_config(c), C.jitc_call_config_size(c)), Stream: C.jitc_call_stream(c)}
 	for i := range C.jitc_call_input_count(c) {
-		call.Inputs = append(call.Inputs, view(C.jitc_call_input_type(c, i), C.jitc_call_input(c, i)))
+		call.Inputs = append(call.Inputs, owner.view(C.jitc_call_input_type(c, i), C.jitc_call_input(c, i), onGPU))
 	}
 	for i := range C.jitc_call_output_count(c) {
-		call.Outputs = append(call.Outputs, view(C.jitc_call_output_type(c, i), C.jitc_call_output(c, i)))
+		call.Outputs = append(call.Outputs, owner.view(C.jitc_call_output_type(c, i), C.jitc_call_output(c, i), onGPU))
 	}
 	return call
 }

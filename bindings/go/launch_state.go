@@ -14,11 +14,12 @@ import (
 type LaunchState struct {
 	handle[*C.jitc_launch_state]
 	launching atomic.Bool
+	onGPU     bool
 }
 
 // NewLaunchState makes a state whose launches are queued on stream, which may be nil.
 func (d *Device) NewLaunchState(stream *Stream) (*LaunchState, error) {
-	state := &LaunchState{}
+	state := &LaunchState{onGPU: !inspect(d, func() bool { return bool(C.jitc_device_uses_host_memory(d.c)) })}
 	if _, err := owned(state, invoke(func() *C.jitc_error { return C.jitc_launch_state_create(d.c, &state.c) }, d)); err != nil {
 		return nil, err
 	}
@@ -29,6 +30,23 @@ func (d *Device) NewLaunchState(stream *Stream) (*LaunchState, error) {
 func (s *LaunchState) Close() { s.close() }
 
 func (s *LaunchState) pointer() *C.jitc_launch_state { return orNull(s).c }
+
+// reserve keeps others from the state, until launching is cleared.
+func (s *LaunchState) reserve() error {
+	if s.launching.Swap(true) {
+		return invalid("the launch state is in use by another launch")
+	}
+	return nil
+}
+
+// change calls a C function that no launch may overlap.
+func (s *LaunchState) change(call func() *C.jitc_error) error {
+	if err := s.reserve(); err != nil {
+		return err
+	}
+	defer s.launching.Store(false)
+	return invoke(call, s)
+}
 
 // Within calls launch, and cancels its launches with this state if ctx ends first.
 func (s *LaunchState) Within(ctx context.Context, launch func() error) error {

@@ -154,6 +154,68 @@ func (x Value) LayerNorm(axes []int64, scale Value, bias Value, epsilon float64)
 	return b.value(C.jitc_op_layer_norm(b.c, x.pointer(), ints(axes), b.commonLength(len(axes)), scale.pointer(), bias.pointer(), C.double(epsilon)))
 }
 
+// CreateToken adds the create_token op. A token is an array of type bool[0], as a parameter or
+// a result too. It holds nothing.
+func (b *Builder) CreateToken() Value {
+	return b.value(C.jitc_op_create_token(b.c))
+}
+
+// Send adds the send op. Gives x, whose dimensions must be known, to the host. Returns a
+// token.
+func (x Value) Send(token Value, channel int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_send(b.c, x.pointer(), token.pointer(), C.int64_t(channel)))
+}
+
+// Rank adds the rank op. The rank of the launch, as an i32 scalar.
+func (b *Builder) Rank() Value {
+	return b.value(C.jitc_op_rank(b.c))
+}
+
+// AllReduce adds the all_reduce op. Combines the members' arrays element by element, and gives
+// each member the same bits. combiner is a finished graph from two scalars to one, of the
+// element type of x.
+func (x Value) AllReduce(combiner *Graph, ranks []int64, groupSize int64) Value {
+	b := x.builder()
+	defer runtime.KeepAlive(combiner)
+	return b.value(C.jitc_op_all_reduce(b.c, x.pointer(), combiner.pointer(), ints(ranks), b.commonLength(len(ranks)), C.int64_t(groupSize)))
+}
+
+// ReduceScatter adds the reduce_scatter op. Member i's part of what jitc_op_all_reduce()
+// gives, when that is cut evenly along axis.
+func (x Value) ReduceScatter(axis int64, combiner *Graph, ranks []int64, groupSize int64) Value {
+	b := x.builder()
+	defer runtime.KeepAlive(combiner)
+	return b.value(C.jitc_op_reduce_scatter(b.c, x.pointer(), C.int64_t(axis), combiner.pointer(), ints(ranks), b.commonLength(len(ranks)), C.int64_t(groupSize)))
+}
+
+// AllGather adds the all_gather op. The members' arrays, concatenated along axis.
+func (x Value) AllGather(axis int64, ranks []int64, groupSize int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_all_gather(b.c, x.pointer(), C.int64_t(axis), ints(ranks), b.commonLength(len(ranks)), C.int64_t(groupSize)))
+}
+
+// AllToAll adds the all_to_all op. Cuts x evenly along split_axis, sends part i to member i,
+// and concatenates what arrives.
+func (x Value) AllToAll(splitAxis int64, concatAxis int64, ranks []int64, groupSize int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_all_to_all(b.c, x.pointer(), C.int64_t(splitAxis), C.int64_t(concatAxis), ints(ranks), b.commonLength(len(ranks)), C.int64_t(groupSize)))
+}
+
+// CollectiveBroadcast adds the collective_broadcast op. The array of the group's first member.
+// A rank that is in no group gets zeros.
+func (x Value) CollectiveBroadcast(ranks []int64, groupSize int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_collective_broadcast(b.c, x.pointer(), ints(ranks), b.commonLength(len(ranks)), C.int64_t(groupSize)))
+}
+
+// CollectivePermute adds the collective_permute op. Rank targets[i] gets the array of rank
+// sources[i], and any other rank gets zeros. No rank is twice in one list.
+func (x Value) CollectivePermute(sources []int64, targets []int64) Value {
+	b := x.builder()
+	return b.value(C.jitc_op_collective_permute(b.c, x.pointer(), ints(sources), ints(targets), b.commonLength(len(sources), len(targets))))
+}
+
 // Abs adds the elementwise abs op.
 func (x Value) Abs() Value {
 	b := x.builder()

@@ -27,6 +27,16 @@ function describe(exception)
     end
 end
 
+"Runs a callback, and gives the library its exception as an error."
+function answer(f)
+    try
+        Base.invokelatest(f)
+        return C_NULL
+    catch exception
+        return C.jitc_error_create(C.Code.internal, replace(describe(exception), '\0' => ' '))
+    end
+end
+
 "Runs a callback that has no way to report an exception, which must not unwind through C."
 function guarded(f, fallback)
     try

@@ -1,28 +1,26 @@
-"An array of a custom call on a GPU."
+"An array that a callback is lent on a GPU."
 struct DeviceArray
     pointer::Ptr{Cvoid}
     type::ArrayType
 end
 
+lent_array(type::Ptr{Cvoid}, data, on_host) = lent_array(ArrayType(type), data, on_host, C.jitc_type_byte_size(type))
+function lent_array(type::ArrayType, data::Ptr{Cvoid}, on_host::Bool, bytes = sizeof(type))
+    on_host || return DeviceArray(data, type)
+    return reshape(unsafe_wrap(Array, Ptr{type.eltype}(data), bytes ÷ sizeof(type.eltype)), type.size)
+end
+
 function call_arrays(call::Ptr{Cvoid}, on_host::Bool, count, type_at, data_at)
-    return map(0:(Int(count(call)) - 1)) do i
-        type, data = ArrayType(type_at(call, i)), data_at(call, i)
-        on_host || return DeviceArray(data, type)
-        elements = unsafe_wrap(Array, Ptr{type.eltype}(data), C.jitc_type_byte_size(type_at(call, i)) ÷ sizeof(type.eltype))
-        return reshape(elements, type.size)
-    end
+    return map(i -> lent_array(type_at(call, i), data_at(call, i), on_host), 0:(Int(count(call)) - 1))
 end
 
 function forward_call(user_data::Ptr{Cvoid}, call::Ptr{Cvoid})
-    try
+    return answer() do
         f, on_host = held(user_data)
         inputs = call_arrays(call, on_host, C.jitc_call_input_count, C.jitc_call_input_type, C.jitc_call_input)
         outputs = call_arrays(call, on_host, C.jitc_call_output_count, C.jitc_call_output_type, C.jitc_call_output)
         config = unsafe_string(pointer(C.jitc_call_config(call)), C.jitc_call_config_size(call))
-        Base.invokelatest(f, (; inputs, outputs, config, stream = C.jitc_call_stream(call)))
-        return C_NULL
-    catch exception
-        return C.jitc_error_create(C.Code.internal, replace(describe(exception), '\0' => ' '))
+        f((; inputs, outputs, config, stream = C.jitc_call_stream(call)))
     end
 end
 

@@ -54,6 +54,22 @@ end
 "Reads a file of StableHLO or ONNX. An ONNX model's external data are read from its folder."
 load(path::AbstractString) = Graph(created(C.jitc_graph_load, path))
 
+"Reads StableHLO for several devices, as the graph that each of them runs."
+function parse_partitioned(source::Union{String, Vector{UInt8}}, replicas::Integer, partitions::Integer; file::AbstractString = "")
+    return Graph(created(C.jitc_graph_parse_partitioned, Vector{UInt8}(source), sizeof(source), file, replicas, partitions))
+end
+
+function tile(graph::Graph, tiling_at, type::ArrayType, i::Integer, partition::Integer, dim::Integer)
+    return keeping((graph,)) do
+        tiling, axis = tiling_at(graph, i - 1), length(size(type)) - dim
+        (position = C.jitc_tiling_position(tiling, partition, axis) + 1, count = C.jitc_tiling_count(tiling, axis))
+    end
+end
+
+"Along one dimension: which tile `partition` holds, and of how many equal ones. Partitions count from 0, as ranks do."
+parameter_tile(graph::Graph, i, partition, dim) = tile(graph, C.jitc_graph_parameter_tiling, parameter_types(graph)[i], i, partition, dim)
+result_tile(graph::Graph, i, partition, dim) = tile(graph, C.jitc_graph_result_tiling, result_types(graph)[i], i, partition, dim)
+
 "Dimensions that have one name in a graph must turn out to be of one size."
 function name_dimension!(x::Value, dim::Integer, name::AbstractString)
     C.jitc_graph_name_dimension(x.graph, x, -dim, name)

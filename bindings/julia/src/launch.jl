@@ -5,10 +5,10 @@
 
 A workspace and a stream, for one launch at a time.
 """
-@handle LaunchState C.jitc_launch_state_release launching::Threads.Atomic{Bool}
+@handle LaunchState C.jitc_launch_state_release launching::Threads.Atomic{Bool} on_host::Bool
 
 function LaunchState(device::Device; stream::Union{Stream, Nothing} = nothing)
-    state = LaunchState(created(C.jitc_launch_state_create, device), Threads.Atomic{Bool}(false))
+    state = LaunchState(created(C.jitc_launch_state_create, device), Threads.Atomic{Bool}(false), device.on_host)
     with_handles(C.jitc_launch_state_set_stream, state, something(stream, C_NULL))
     return state
 end

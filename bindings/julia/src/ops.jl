@@ -64,6 +64,13 @@ function custom_call(graph::Graph, name::AbstractString, operands, types; config
     return added(graph, results)
 end
 
+"An array of `type` from the host, and the next token."
+function recv(token::Value, channel, type::ArrayType)
+    dims, next = shape(type), [C_NULL]
+    array = C.jitc_op_recv(token.graph, token, channel, dtype_code(eltype(type)), dims, length(dims), next)
+    return added(token.graph, [array, next[1]])
+end
+
 include("generated/ops.jl")
 
 end

@@ -9,6 +9,7 @@ using Test
     include("like_base.jl")
     include("everyday.jl")
     include("api.jl")
+    include("exchanges.jl")
     include("models.jl")
     include("safety.jl")
     include("dlpack.jl")

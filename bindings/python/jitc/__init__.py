@@ -6,6 +6,7 @@ from jitc._library import Error, lib
 from jitc._trees import tree_map
 from jitc.buffer import Buffer
 from jitc.builder import Builder, trace
+from jitc.collectives import Collectives, Group, Transfer
 from jitc.context import Call, Context
 from jitc.control_flow import cond, fori_loop, scan, switch, while_loop
 from jitc.device import Device, Event, LaunchState, Stream
@@ -24,6 +25,7 @@ __all__ = [
     "Builder",
     "Call",
     "Code",
+    "Collectives",
     "Context",
     "Device",
     "Error",
@@ -31,10 +33,12 @@ __all__ = [
     "Executable",
     "Function",
     "Graph",
+    "Group",
     "KernelProfile",
     "LaunchState",
     "Options",
     "Stream",
+    "Transfer",
     "Type",
     "Value",
     "cond",

@@ -25,6 +25,17 @@ JITC_DL_F8E8M0FNU = 14
 JITC_DL_F4E2M1FN = 17
 JITC_NOT_MAPPED = -1
 JITC_UNKNOWN_DIM = -1
+jitc_send_callback = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_int64, c.c_void_p, c.c_void_p)
+jitc_recv_callback = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_int64, c.c_void_p, c.c_void_p)
+jitc_all_gather_callback = c.CFUNCTYPE(
+    c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p
+)
+jitc_all_to_all_callback = c.CFUNCTYPE(
+    c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p
+)
+jitc_permute_callback = c.CFUNCTYPE(
+    c.c_void_p, c.c_void_p, c.c_int32, c.c_int32, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p
+)
 jitc_log_callback = c.CFUNCTYPE(None, c.c_void_p, c.c_int32, c.c_char_p)
 jitc_release_callback = c.CFUNCTYPE(None, c.c_void_p)
 jitc_custom_call_callback = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_void_p)
@@ -39,6 +50,23 @@ jitc_parallel_for_callback = c.CFUNCTYPE(
 )
 jitc_allocate_callback = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_size_t, c.c_size_t)
 jitc_deallocate_callback = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p, c.c_size_t)
+
+
+class jitc_group(c.Structure):
+    _fields_ = (
+        ("ranks", c.c_void_p),
+        ("size", c.c_size_t),
+        ("position", c.c_size_t),
+    )
+
+
+class jitc_collectives(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("all_gather", jitc_all_gather_callback),
+        ("all_to_all", jitc_all_to_all_callback),
+        ("permute", jitc_permute_callback),
+    )
 
 
 class jitc_dl_tensor(c.Structure):
@@ -156,6 +184,89 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_context_options_set_cache_dir": [c.c_void_p, c.c_void_p, c.c_char_p],
     "jitc_context_cache_statistic": [c.c_uint64, c.c_void_p, c.c_int32, c.c_int32],
     "jitc_context_clear_caches": [c.c_void_p, c.c_void_p],
+    "jitc_op_create_token": [c.c_void_p, c.c_void_p],
+    "jitc_op_send": [c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p, c.c_int64],
+    "jitc_op_recv": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int64,
+        c.c_int32,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_void_p,
+    ],
+    "jitc_launch_state_set_channels": [
+        c.c_void_p,
+        c.c_void_p,
+        jitc_send_callback,
+        jitc_recv_callback,
+        c.c_void_p,
+        jitc_release_callback,
+    ],
+    "jitc_launch_state_set_collectives": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int32,
+        c.c_void_p,
+        c.c_void_p,
+        jitc_release_callback,
+    ],
+    "jitc_op_rank": [c.c_void_p, c.c_void_p],
+    "jitc_op_all_reduce": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_int64,
+    ],
+    "jitc_op_reduce_scatter": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int64,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_int64,
+    ],
+    "jitc_op_all_gather": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int64,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_int64,
+    ],
+    "jitc_op_all_to_all": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_int64,
+        c.c_int64,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_int64,
+    ],
+    "jitc_op_collective_broadcast": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_int64,
+    ],
+    "jitc_op_collective_permute": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+    ],
     "jitc_context_options_create": [c.c_void_p, c.c_void_p],
     "jitc_context_options_release": [None, c.c_void_p],
     "jitc_context_options_set_thread_count": [c.c_void_p, c.c_void_p, c.c_size_t],
@@ -672,6 +783,19 @@ SIGNATURES: dict[str, list[Any]] = {
     "jitc_options_set_embed_ir": [c.c_void_p, c.c_void_p, c.c_bool],
     "jitc_options_set_export_locations": [c.c_void_p, c.c_void_p, c.c_bool],
     "jitc_options_set_dump_dir": [c.c_void_p, c.c_void_p, c.c_char_p],
+    "jitc_graph_parse_partitioned": [
+        c.c_void_p,
+        c.c_void_p,
+        c.c_size_t,
+        c.c_char_p,
+        c.c_size_t,
+        c.c_size_t,
+        c.c_void_p,
+    ],
+    "jitc_graph_parameter_tiling": [c.c_void_p, c.c_void_p, c.c_size_t],
+    "jitc_graph_result_tiling": [c.c_void_p, c.c_void_p, c.c_size_t],
+    "jitc_tiling_count": [c.c_int64, c.c_void_p, c.c_size_t],
+    "jitc_tiling_position": [c.c_int64, c.c_void_p, c.c_size_t, c.c_size_t],
     "jitc_executable_profile": [
         c.c_void_p,
         c.c_void_p,
@@ -812,6 +936,8 @@ FALLIBLE = {
     "jitc_context_options_set_cache_limit",
     "jitc_context_options_set_cache_dir",
     "jitc_context_clear_caches",
+    "jitc_launch_state_set_channels",
+    "jitc_launch_state_set_collectives",
     "jitc_context_options_create",
     "jitc_context_options_set_thread_count",
     "jitc_context_options_set_log",
@@ -876,6 +1002,7 @@ FALLIBLE = {
     "jitc_options_set_embed_ir",
     "jitc_options_set_export_locations",
     "jitc_options_set_dump_dir",
+    "jitc_graph_parse_partitioned",
     "jitc_executable_profile",
     "jitc_graph_vjp",
     "jitc_graph_jvp",

@@ -178,6 +178,76 @@ class ValueOps(ValueBase):
             )
         )
 
+    def send(self, token: Value, channel: int) -> Value:
+        """The `send` op. Gives `x`, whose dimensions must be known, to the host. Returns a
+        token."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_send(builder, self, raw_value(token), channel))
+
+    def all_reduce(self, combiner: Graph, ranks: Sequence[int], group_size: int) -> Value:
+        """The `all_reduce` op. Combines the members' arrays element by element, and gives each
+        member the same bits. `combiner` is a finished graph from two scalars to one, of the
+        element type of `x`."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_all_reduce(
+                builder, self, raw_graph(combiner), ints(ranks), len(ranks), group_size
+            )
+        )
+
+    def reduce_scatter(
+        self, axis: int, combiner: Graph, ranks: Sequence[int], group_size: int
+    ) -> Value:
+        """The `reduce_scatter` op. Member i's part of what jitc_op_all_reduce() gives, when
+        that is cut evenly along `axis`."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_reduce_scatter(
+                builder, self, axis, raw_graph(combiner), ints(ranks), len(ranks), group_size
+            )
+        )
+
+    def all_gather(self, axis: int, ranks: Sequence[int], group_size: int) -> Value:
+        """The `all_gather` op. The members' arrays, concatenated along `axis`."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_all_gather(builder, self, axis, ints(ranks), len(ranks), group_size)
+        )
+
+    def all_to_all(
+        self, split_axis: int, concat_axis: int, ranks: Sequence[int], group_size: int
+    ) -> Value:
+        """The `all_to_all` op. Cuts `x` evenly along `split_axis`, sends part i to member i,
+        and concatenates what arrives."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_all_to_all(
+                builder, self, split_axis, concat_axis, ints(ranks), len(ranks), group_size
+            )
+        )
+
+    def collective_broadcast(self, ranks: Sequence[int], group_size: int) -> Value:
+        """The `collective_broadcast` op. The array of the group's first member. A rank that is
+        in no group gets zeros."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_collective_broadcast(builder, self, ints(ranks), len(ranks), group_size)
+        )
+
+    def collective_permute(self, sources: Sequence[int], targets: Sequence[int]) -> Value:
+        """The `collective_permute` op. Rank `targets[i]` gets the array of rank `sources[i]`,
+        and any other rank gets zeros. No rank is twice in one list."""
+        builder = self._builder
+        return builder._value(
+            lib.jitc_op_collective_permute(
+                builder,
+                self,
+                ints(sources),
+                ints(targets),
+                common_length(sources=sources, targets=targets),
+            )
+        )
+
     def abs(self) -> Value:
         """The elementwise `abs` op."""
         builder = self._builder
@@ -1010,6 +1080,17 @@ class BuilderOps(BuilderBase):
         return builder._value(
             lib.jitc_op_einsum(builder, text(equation), raw_values(operands), len(operands))
         )
+
+    def create_token(self) -> Value:
+        """The `create_token` op. A token is an array of type bool[0], as a parameter or a
+        result too. It holds nothing."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_create_token(builder))
+
+    def rank(self) -> Value:
+        """The `rank` op. The rank of the launch, as an i32 scalar."""
+        builder = self._builder
+        return builder._value(lib.jitc_op_rank(builder))
 
     def scalar(self, dtype: DTypeLike, value: float) -> Value:
         """The `scalar` op. A constant of rank 0: `value` converted to `dtype`."""

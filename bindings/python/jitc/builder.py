@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from jitc._arguments import Results, raw_graphs, raw_values
+from jitc._arguments import Results, raw_graphs, raw_value, raw_values
 from jitc._library import ints, lib, text
 from jitc._numbers import Numbers
 from jitc._ops import BuilderOps
@@ -66,6 +66,14 @@ class Builder(BuilderOps):
         inputs = (raw_values(operands), len(operands), config, len(config))
         outputs = (*type_list_arguments(results), out.address(0), len(out))
         lib.jitc_op_custom_call(self, text(name), *inputs, *outputs)
+        return self._values(out)
+
+    def recv(self, token: Value, channel: int, like: Typed) -> list[Value]:
+        """An array from the host, then a token. LaunchState.set_channels() says who gives it."""
+        out = Results(2)
+        typed = like.type if isinstance(like, Value) else like
+        arguments = (raw_value(token), channel, *type_arguments(typed), out.address(1))
+        out.pointers[0] = lib.jitc_op_recv(self, *arguments)
         return self._values(out)
 
     def op(

@@ -4,28 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import itertools
 from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import Any, Protocol
 
-import numpy as np
-
 from jitc import _declarations as declared
-from jitc._library import Error, Handle, copied, created, decoded, lib, text
-from jitc.enums import Cache, Code, LogLevel, Statistic
-from jitc.types import Array, read_type
-
-# What the library holds as `user_data` is a key of this, until it releases that.
-_lent: dict[int, Any] = {}
-_keys = itertools.count(1)
-_release = declared.jitc_release_callback(lambda key: _lent.pop(key))
-
-
-def _lend(callbacks: object) -> tuple[int, Any]:
-    key = next(_keys)
-    _lent[key] = callbacks
-    return key, _release
+from jitc._callbacks import answering, lend, lent, view
+from jitc._library import Handle, copied, created, decoded, lib, text
+from jitc.enums import Cache, LogLevel, Statistic
 
 
 class Allocator(Protocol):
@@ -41,49 +27,32 @@ class Call:
 
     def __init__(self, call: int) -> None:
         self.inputs = [
-            _view(lib.jitc_call_input(call, i), lib.jitc_call_input_type(call, i))
+            view(lib.jitc_call_input(call, i), lib.jitc_call_input_type(call, i), writeable=False)
             for i in range(lib.jitc_call_input_count(call))
         ]
         self.outputs = [
-            _view(lib.jitc_call_output(call, i), lib.jitc_call_output_type(call, i))
+            view(lib.jitc_call_output(call, i), lib.jitc_call_output_type(call, i))
             for i in range(lib.jitc_call_output_count(call))
         ]
-        for array in self.inputs:
-            array.flags.writeable = False
         self.config = copied(lib.jitc_call_config(call), lib.jitc_call_config_size(call))
         self.stream: int | None = lib.jitc_call_stream(call)
 
 
-def _view(address: int | None, c_type: int) -> Array:
-    found = read_type(c_type)
-    memory: Any = (ctypes.c_char * lib.jitc_type_byte_size(c_type)).from_address(address or 0)
-    return np.ndarray(found.known_shape, found.dtype, memory)
-
-
-def _run_custom_call(key: int, call: int) -> Any:
-    try:
-        _lent[key](Call(call))
-    except BaseException as error:  # ctypes would print it, and let the launch go on.
-        code, message = Code.INTERNAL.value, f"{type(error).__name__}: {error}"
-        if isinstance(error, Error):
-            code, message = error.code, str(error)
-        return lib.jitc_error_create(code, message.encode(errors="replace"))
-    return None
-
-
 def _allocate_or_fail(key: int, size: int, alignment: int) -> Any:
     try:
-        return _lent[key].allocate(size, alignment)
+        return lent[key].allocate(size, alignment)
     except BaseException:  # ctypes would return an undefined address.
         return None
 
 
-_custom_call = declared.jitc_custom_call_callback(_run_custom_call)
+_custom_call = declared.jitc_custom_call_callback(
+    answering(lambda key, call: lent[key](Call(call)))
+)
 _allocate = declared.jitc_allocate_callback(_allocate_or_fail)
-_deallocate = declared.jitc_deallocate_callback(lambda key, *block: _lent[key].deallocate(*block))
-_log = declared.jitc_log_callback(lambda key, level, m: _lent[key](LogLevel(level), decoded(m)))
+_deallocate = declared.jitc_deallocate_callback(lambda key, *block: lent[key].deallocate(*block))
+_log = declared.jitc_log_callback(lambda key, level, m: lent[key](LogLevel(level), decoded(m)))
 _parallel_for = declared.jitc_parallel_for_callback(
-    lambda key, count, task, data: _lent[key](count, functools.partial(task, data))
+    lambda key, count, task, data: lent[key](count, functools.partial(task, data))
 )
 
 
@@ -113,12 +82,12 @@ class Context(Handle):
         if cache_dir is not None:
             lib.jitc_context_options_set_cache_dir(options, text(cache_dir))
         if log is not None:
-            lib.jitc_context_options_set_log(options, _log, *_lend(log))
+            lib.jitc_context_options_set_log(options, _log, *lend(log))
         if parallel_for is not None:
-            lib.jitc_context_options_set_parallel_for(options, _parallel_for, *_lend(parallel_for))
+            lib.jitc_context_options_set_parallel_for(options, _parallel_for, *lend(parallel_for))
         if allocator is not None:
             lib.jitc_context_options_set_allocator(
-                options, _allocate, _deallocate, *_lend(allocator)
+                options, _allocate, _deallocate, *lend(allocator)
             )
         super().__init__(created(lib.jitc_context_create, options), lib.jitc_context_release)
 
@@ -142,7 +111,7 @@ class Context(Handle):
         self, name: str, function: Callable[[Call], object], kind: str = "cpu"
     ) -> None:
         """`function` fills the call's outputs, and counts as pure."""
-        arguments = (text(name), text(kind), _custom_call, *_lend(function))
+        arguments = (text(name), text(kind), _custom_call, *lend(function))
         lib.jitc_context_register_custom_call(self, *arguments)
 
 

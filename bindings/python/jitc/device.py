@@ -1,9 +1,24 @@
 """Devices, and their queues of work."""
 
+import ctypes
 import functools
+from collections.abc import Callable
 
+from jitc import _declarations as declared
+from jitc._callbacks import answering, lend, lent, view
 from jitc._library import Handle, created, decoded, lib, text
+from jitc.collectives import TABLE, Collectives
 from jitc.context import Context, default_context
+from jitc.types import Array
+
+Channel = Callable[[int, Array], object]
+
+_send = declared.jitc_send_callback(
+    answering(lambda key, channel, of, data: lent[key][0](channel, view(data, of, writeable=False)))
+)
+_recv = declared.jitc_recv_callback(
+    answering(lambda key, channel, of, data: lent[key][1](channel, view(data, of)))
+)
 
 
 class Device(Handle):
@@ -78,3 +93,17 @@ class LaunchState(Handle):
     def set_cancelled(self, cancelled: bool = True) -> None:
         """While this is set, launches stop early with an error. Any thread may call it."""
         lib.jitc_launch_state_set_cancelled(self, cancelled)
+
+    def set_channels(self, send: Channel | None = None, recv: Channel | None = None) -> None:
+        """Serves later launches with `send(channel, array)`, and `recv(channel, array)`, which
+        fills it. They must not keep the array. An exception ends the launch."""
+        on_send = _send if send else declared.jitc_send_callback()
+        on_recv = _recv if recv else declared.jitc_recv_callback()
+        lib.jitc_launch_state_set_channels(self, on_send, on_recv, *lend((send, recv)))
+
+    def set_collectives(self, rank: int, collectives: Collectives | None = None) -> None:
+        """Gives later launches their rank, and what moves the bytes of their collectives."""
+        if not 0 <= rank < 2**31:  # ctypes would wrap it around.
+            raise ValueError(f"there is no rank {rank}")
+        table = None if collectives is None else ctypes.byref(TABLE)
+        lib.jitc_launch_state_set_collectives(self, rank, table, *lend(collectives))

@@ -19,6 +19,10 @@ from jitc.options import Options
 from jitc.types import Type, read_types
 
 
+def _tile(tiling: int | None, partition: int, axis: int) -> tuple[int, int]:
+    return lib.jitc_tiling_position(tiling, partition, axis), lib.jitc_tiling_count(tiling, axis)
+
+
 class Graph(Handle):
     """A function from arrays to arrays, from parse(), trace() or Builder.finish()."""
 
@@ -40,6 +44,22 @@ class Graph(Handle):
                 advice = f"a str is a module's text: to read {source!r}, pass a pathlib.Path"
                 raise Error(error.code, advice) from None
             raise
+
+    @classmethod
+    def parse_partitioned(
+        cls, source: str | bytes, replicas: int, partitions: int, file_name: str = "<module>"
+    ) -> Graph:
+        """Reads StableHLO for several devices, as the graph that each of them runs."""
+        data = source.encode() if isinstance(source, str) else bytes(memoryview(source))
+        arguments = (data, len(data), text(file_name), replicas, partitions)
+        return cls(created(lib.jitc_graph_parse_partitioned, *arguments))
+
+    def parameter_tile(self, index: int, partition: int, axis: int) -> tuple[int, int]:
+        """Along one axis: which tile the partition holds, and of how many equal ones."""
+        return _tile(lib.jitc_graph_parameter_tiling(self, index), partition, axis)
+
+    def result_tile(self, index: int, partition: int, axis: int) -> tuple[int, int]:
+        return _tile(lib.jitc_graph_result_tiling(self, index), partition, axis)
 
     def bind(self, weights: Weights, inputs: Iterable[str] | None = None) -> Graph:
         """This graph, with a constant for each parameter that has a weight of its name.

@@ -3,8 +3,8 @@ use std::ffi::c_void;
 use std::slice;
 
 use crate::error::check;
-use crate::ffi::{self, c_string, contain, release};
-use crate::{Code, Context, DType, Element, Error, Result, Type, sys};
+use crate::ffi::{self, answer, c_string, release};
+use crate::{Context, DType, Element, Error, Result, Type, sys};
 
 /// The arguments of one custom call.
 #[derive(Debug)]
@@ -30,13 +30,7 @@ impl Context {
             // SAFETY: `registered` is the box below, and `raw` lasts until this returns.
             unsafe {
                 let (function, is_on_host) = &*registered.cast::<(F, bool)>();
-                let error = match contain(|| function(&Call::new(raw, *is_on_host))) {
-                    Ok(Ok(())) => return std::ptr::null_mut(),
-                    Ok(Err(error)) => error,
-                    Err(panic) => Error::new(Code::Internal, format!("panicked: {panic}")),
-                };
-                let message = c_string(error.to_string().replace('\0', "\\0")).unwrap_or_default();
-                sys::jitc_error_create(error.code as i32, message.as_ptr())
+                answer(|| function(&Call::new(raw, *is_on_host)))
             }
         }
         let (name, c_kind) = (c_string(name)?, c_string(kind)?);

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::{ptr, slice};
 
 use crate::error::check;
-use crate::{Error, Result, sys};
+use crate::{Code, Error, Result, sys};
 
 /// Owns a handle of the library, and releases it.
 #[derive(Debug)]
@@ -97,6 +97,18 @@ pub fn contain<R>(callback: impl FnOnce() -> R) -> std::result::Result<R, String
         let message = panic.downcast_ref::<String>().map(String::as_str);
         message.or(panic.downcast_ref().copied()).unwrap_or_default().to_owned()
     })
+}
+
+/// Runs a callback, and gives the library its error or its panic.
+pub fn answer(callback: impl FnOnce() -> Result<()>) -> *mut sys::jitc_error {
+    let error = match contain(callback) {
+        Ok(Ok(())) => return ptr::null_mut(),
+        Ok(Err(error)) => error,
+        Err(panic) => Error::new(Code::Internal, format!("panicked: {panic}")),
+    };
+    let message = c_string(error.to_string().replace('\0', "\\0")).unwrap_or_default();
+    // SAFETY: the message is live.
+    unsafe { sys::jitc_error_create(error.code as i32, message.as_ptr()) }
 }
 
 /// Safety: `owned` is a `Box<T>`, and this is its last use.

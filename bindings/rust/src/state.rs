@@ -16,7 +16,7 @@ use crate::{
 pub struct LaunchState {
     // Shared only with cancellers, whose one call may overlap any other.
     handle: Arc<Handle<sys::jitc_launch_state>>,
-    device: Device,
+    pub(crate) device: Device,
     stream: Option<Stream>,
 }
 

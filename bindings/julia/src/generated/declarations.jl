@@ -381,6 +381,42 @@ jitc_context_cache_statistic(context, cache, statistic) =
 jitc_context_clear_caches(context) =
     check(@ccall gc_safe = true library.jitc_context_clear_caches(context::Ptr{Cvoid})::Ptr{Cvoid})
 
+jitc_op_create_token(graph) =
+    @ccall library.jitc_op_create_token(graph::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_send(graph, x, token, channel) =
+    @ccall library.jitc_op_send(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, token::Ptr{Cvoid}, channel::Int64)::Ptr{Cvoid}
+
+jitc_op_recv(graph, token, channel, dtype, dims, rank, out_token) =
+    @ccall library.jitc_op_recv(graph::Ptr{Cvoid}, token::Ptr{Cvoid}, channel::Int64, dtype::Int32, dims::Ptr{Cvoid}, rank::Csize_t, out_token::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_launch_state_set_channels(state, send, recv, user_data, release) =
+    check(@ccall gc_safe = true library.jitc_launch_state_set_channels(state::Ptr{Cvoid}, send::Ptr{Cvoid}, recv::Ptr{Cvoid}, user_data::Ptr{Cvoid}, release::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_launch_state_set_collectives(state, rank, table, user_data, release) =
+    check(@ccall gc_safe = true library.jitc_launch_state_set_collectives(state::Ptr{Cvoid}, rank::Int32, table::Ptr{Cvoid}, user_data::Ptr{Cvoid}, release::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_op_rank(graph) =
+    @ccall library.jitc_op_rank(graph::Ptr{Cvoid})::Ptr{Cvoid}
+
+jitc_op_all_reduce(graph, x, combiner, ranks, count, group_size) =
+    @ccall library.jitc_op_all_reduce(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, combiner::Ptr{Cvoid}, ranks::Ptr{Cvoid}, count::Csize_t, group_size::Int64)::Ptr{Cvoid}
+
+jitc_op_reduce_scatter(graph, x, axis, combiner, ranks, count, group_size) =
+    @ccall library.jitc_op_reduce_scatter(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, combiner::Ptr{Cvoid}, ranks::Ptr{Cvoid}, count::Csize_t, group_size::Int64)::Ptr{Cvoid}
+
+jitc_op_all_gather(graph, x, axis, ranks, count, group_size) =
+    @ccall library.jitc_op_all_gather(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, axis::Int64, ranks::Ptr{Cvoid}, count::Csize_t, group_size::Int64)::Ptr{Cvoid}
+
+jitc_op_all_to_all(graph, x, split_axis, concat_axis, ranks, count, group_size) =
+    @ccall library.jitc_op_all_to_all(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, split_axis::Int64, concat_axis::Int64, ranks::Ptr{Cvoid}, count::Csize_t, group_size::Int64)::Ptr{Cvoid}
+
+jitc_op_collective_broadcast(graph, x, ranks, count, group_size) =
+    @ccall library.jitc_op_collective_broadcast(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, ranks::Ptr{Cvoid}, count::Csize_t, group_size::Int64)::Ptr{Cvoid}
+
+jitc_op_collective_permute(graph, x, sources, targets, count) =
+    @ccall library.jitc_op_collective_permute(graph::Ptr{Cvoid}, x::Ptr{Cvoid}, sources::Ptr{Cvoid}, targets::Ptr{Cvoid}, count::Csize_t)::Ptr{Cvoid}
+
 jitc_context_options_create(out_options) =
     check(@ccall gc_safe = true library.jitc_context_options_create(out_options::Ptr{Cvoid})::Ptr{Cvoid})
 
@@ -917,6 +953,21 @@ jitc_options_set_export_locations(options, enabled) =
 
 jitc_options_set_dump_dir(options, path) =
     check(@ccall gc_safe = true library.jitc_options_set_dump_dir(options::Ptr{Cvoid}, path::Cstring)::Ptr{Cvoid})
+
+jitc_graph_parse_partitioned(source, size, file_name, replicas, partitions, out_graph) =
+    check(@ccall gc_safe = true library.jitc_graph_parse_partitioned(source::Ptr{Cvoid}, size::Csize_t, file_name::Cstring, replicas::Csize_t, partitions::Csize_t, out_graph::Ptr{Cvoid})::Ptr{Cvoid})
+
+jitc_graph_parameter_tiling(graph, index) =
+    @ccall library.jitc_graph_parameter_tiling(graph::Ptr{Cvoid}, index::Csize_t)::Ptr{Cvoid}
+
+jitc_graph_result_tiling(graph, index) =
+    @ccall library.jitc_graph_result_tiling(graph::Ptr{Cvoid}, index::Csize_t)::Ptr{Cvoid}
+
+jitc_tiling_count(tiling, axis) =
+    @ccall library.jitc_tiling_count(tiling::Ptr{Cvoid}, axis::Csize_t)::Int64
+
+jitc_tiling_position(tiling, partition, axis) =
+    @ccall library.jitc_tiling_position(tiling::Ptr{Cvoid}, partition::Csize_t, axis::Csize_t)::Int64
 
 jitc_executable_profile(executable, state, inputs, input_sizes, input_count, outputs, output_sizes, output_count, out_profile) =
     check(@ccall gc_safe = true library.jitc_executable_profile(executable::Ptr{Cvoid}, state::Ptr{Cvoid}, inputs::Ptr{Cvoid}, input_sizes::Ptr{Cvoid}, input_count::Csize_t, outputs::Ptr{Cvoid}, output_sizes::Ptr{Cvoid}, output_count::Csize_t, out_profile::Ptr{Cvoid})::Ptr{Cvoid})

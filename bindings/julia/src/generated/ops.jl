@@ -189,6 +189,83 @@ function layer_norm(x::Value, axes, epsilon; scale::Union{Value, Nothing} = noth
 end
 
 """
+The `create_token` op. A token is an array of type bool[0], as a parameter or a result too.
+It holds nothing.
+"""
+function create_token(graph::Graph)
+    return added(graph, C.jitc_op_create_token(graph))
+end
+
+"""
+The `send` op. Gives `x`, whose dimensions must be known, to the host. Returns a token.
+"""
+function send(x::Value, token::Value, channel)
+    graph = x.graph
+    return added(graph, C.jitc_op_send(graph, x, token, channel))
+end
+
+"""
+The `rank` op. The rank of the launch, as an i32 scalar.
+"""
+function rank(graph::Graph)
+    return added(graph, C.jitc_op_rank(graph))
+end
+
+"""
+The `all_reduce` op. Combines the members' arrays element by element, and gives each member
+the same bits. `combiner` is a finished graph from two scalars to one, of the element type
+of `x`.
+"""
+function all_reduce(x::Value, combiner::Graph, ranks, group_size)
+    graph = x.graph
+    return added(graph, C.jitc_op_all_reduce(graph, x, combiner, ints(ranks), common_length(; ranks), group_size))
+end
+
+"""
+The `reduce_scatter` op. Member i's part of what jitc_op_all_reduce() gives, when that is
+cut evenly along `axis`.
+"""
+function reduce_scatter(x::Value, axis, combiner::Graph, ranks, group_size)
+    graph = x.graph
+    return added(graph, C.jitc_op_reduce_scatter(graph, x, axis, combiner, ints(ranks), common_length(; ranks), group_size))
+end
+
+"""
+The `all_gather` op. The members' arrays, concatenated along `axis`.
+"""
+function all_gather(x::Value, axis, ranks, group_size)
+    graph = x.graph
+    return added(graph, C.jitc_op_all_gather(graph, x, axis, ints(ranks), common_length(; ranks), group_size))
+end
+
+"""
+The `all_to_all` op. Cuts `x` evenly along `split_axis`, sends part i to member i, and
+concatenates what arrives.
+"""
+function all_to_all(x::Value, split_axis, concat_axis, ranks, group_size)
+    graph = x.graph
+    return added(graph, C.jitc_op_all_to_all(graph, x, split_axis, concat_axis, ints(ranks), common_length(; ranks), group_size))
+end
+
+"""
+The `collective_broadcast` op. The array of the group's first member. A rank that is in no
+group gets zeros.
+"""
+function collective_broadcast(x::Value, ranks, group_size)
+    graph = x.graph
+    return added(graph, C.jitc_op_collective_broadcast(graph, x, ints(ranks), common_length(; ranks), group_size))
+end
+
+"""
+The `collective_permute` op. Rank `targets[i]` gets the array of rank `sources[i]`, and any
+other rank gets zeros. No rank is twice in one list.
+"""
+function collective_permute(x::Value, sources, targets)
+    graph = x.graph
+    return added(graph, C.jitc_op_collective_permute(graph, x, ints(sources), ints(targets), common_length(; sources, targets)))
+end
+
+"""
 The elementwise `abs` op.
 """
 function abs(x::Value)

@@ -220,6 +220,136 @@ impl<'b> Value<'b> {
         })
     }
 
+    /// The `send` op. Gives `self`, whose dimensions must be known, to the host. Returns a token.
+    #[must_use]
+    pub fn send(self, token: Value<'_>, channel: i64) -> Value<'b> {
+        let builder = self.builder;
+        builder.value(unsafe { sys::jitc_op_send(builder.raw(), self.raw, token.raw, channel) })
+    }
+
+    /// The `all_reduce` op. Combines the members' arrays element by element, and gives each member
+    /// the same bits. `combiner` is a finished graph from two scalars to one, of the element type
+    /// of `self`.
+    #[must_use]
+    pub fn all_reduce(self, combiner: &Graph, ranks: &[i64], group_size: i64) -> Value<'b> {
+        let builder = self.builder;
+        let count = ranks.len();
+        builder.value(unsafe {
+            sys::jitc_op_all_reduce(
+                builder.raw(),
+                self.raw,
+                combiner.raw(),
+                ranks.as_ptr(),
+                count,
+                group_size,
+            )
+        })
+    }
+
+    /// The `reduce_scatter` op. Member i's part of what jitc_op_all_reduce() gives, when that is
+    /// cut evenly along `axis`.
+    #[must_use]
+    pub fn reduce_scatter(
+        self,
+        axis: i64,
+        combiner: &Graph,
+        ranks: &[i64],
+        group_size: i64,
+    ) -> Value<'b> {
+        let builder = self.builder;
+        let count = ranks.len();
+        builder.value(unsafe {
+            sys::jitc_op_reduce_scatter(
+                builder.raw(),
+                self.raw,
+                axis,
+                combiner.raw(),
+                ranks.as_ptr(),
+                count,
+                group_size,
+            )
+        })
+    }
+
+    /// The `all_gather` op. The members' arrays, concatenated along `axis`.
+    #[must_use]
+    pub fn all_gather(self, axis: i64, ranks: &[i64], group_size: i64) -> Value<'b> {
+        let builder = self.builder;
+        let count = ranks.len();
+        builder.value(unsafe {
+            sys::jitc_op_all_gather(
+                builder.raw(),
+                self.raw,
+                axis,
+                ranks.as_ptr(),
+                count,
+                group_size,
+            )
+        })
+    }
+
+    /// The `all_to_all` op. Cuts `self` evenly along `split_axis`, sends part i to member i, and
+    /// concatenates what arrives.
+    #[must_use]
+    pub fn all_to_all(
+        self,
+        split_axis: i64,
+        concat_axis: i64,
+        ranks: &[i64],
+        group_size: i64,
+    ) -> Value<'b> {
+        let builder = self.builder;
+        let count = ranks.len();
+        builder.value(unsafe {
+            sys::jitc_op_all_to_all(
+                builder.raw(),
+                self.raw,
+                split_axis,
+                concat_axis,
+                ranks.as_ptr(),
+                count,
+                group_size,
+            )
+        })
+    }
+
+    /// The `collective_broadcast` op. The array of the group's first member. A rank that is in no
+    /// group gets zeros.
+    #[must_use]
+    pub fn collective_broadcast(self, ranks: &[i64], group_size: i64) -> Value<'b> {
+        let builder = self.builder;
+        let count = ranks.len();
+        builder.value(unsafe {
+            sys::jitc_op_collective_broadcast(
+                builder.raw(),
+                self.raw,
+                ranks.as_ptr(),
+                count,
+                group_size,
+            )
+        })
+    }
+
+    /// The `collective_permute` op. Rank `targets[i]` gets the array of rank `sources[i]`, and any
+    /// other rank gets zeros. No rank is twice in one list.
+    #[must_use]
+    pub fn collective_permute(self, sources: &[i64], targets: &[i64]) -> Value<'b> {
+        let builder = self.builder;
+        let count = builder.common_length(
+            "collective_permute: `sources`, `targets`",
+            &[sources.len(), targets.len()],
+        );
+        builder.value(unsafe {
+            sys::jitc_op_collective_permute(
+                builder.raw(),
+                self.raw,
+                sources.as_ptr(),
+                targets.as_ptr(),
+                count,
+            )
+        })
+    }
+
     /// The elementwise `abs` op.
     #[must_use]
     pub fn abs(self) -> Value<'b> {
@@ -1476,6 +1606,21 @@ impl Builder {
                 count,
             )
         })
+    }
+
+    /// The `create_token` op. A token is an array of type `bool[0]`, as a parameter or a result
+    /// too. It holds nothing.
+    #[must_use]
+    pub fn create_token(&self) -> Value<'_> {
+        let builder = self;
+        builder.value(unsafe { sys::jitc_op_create_token(builder.raw()) })
+    }
+
+    /// The `rank` op. The rank of the launch, as an i32 scalar.
+    #[must_use]
+    pub fn rank(&self) -> Value<'_> {
+        let builder = self;
+        builder.value(unsafe { sys::jitc_op_rank(builder.raw()) })
     }
 
     /// The `scalar` op. A constant of rank 0: `value` converted to `dtype`.

@@ -18,9 +18,27 @@ opaque!(jitc_function);
 opaque!(jitc_graph);
 opaque!(jitc_value);
 opaque!(jitc_options);
+opaque!(jitc_tiling);
 opaque!(jitc_profile);
 opaque!(jitc_type);
 opaque!(jitc_weights);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct jitc_group {
+    pub ranks: *const i32,
+    pub size: usize,
+    pub position: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct jitc_collectives {
+    pub struct_size: usize,
+    pub all_gather: Option<jitc_all_gather_callback>,
+    pub all_to_all: Option<jitc_all_to_all_callback>,
+    pub permute: Option<jitc_permute_callback>,
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -309,6 +327,43 @@ pub const JITC_U4: jitc_dtype = 26;
 pub const JITC_I2: jitc_dtype = 27;
 pub const JITC_U2: jitc_dtype = 28;
 
+pub type jitc_send_callback = unsafe extern "C" fn(
+    user_data: *mut c_void,
+    channel: i64,
+    type_: *const jitc_type,
+    data: *const c_void,
+) -> *mut jitc_error;
+pub type jitc_recv_callback = unsafe extern "C" fn(
+    user_data: *mut c_void,
+    channel: i64,
+    type_: *const jitc_type,
+    data: *mut c_void,
+) -> *mut jitc_error;
+pub type jitc_all_gather_callback = unsafe extern "C" fn(
+    user_data: *mut c_void,
+    group: *const jitc_group,
+    from: *const c_void,
+    to: *mut c_void,
+    size: usize,
+    stream: *mut c_void,
+) -> *mut jitc_error;
+pub type jitc_all_to_all_callback = unsafe extern "C" fn(
+    user_data: *mut c_void,
+    group: *const jitc_group,
+    from: *const c_void,
+    to: *mut c_void,
+    size: usize,
+    stream: *mut c_void,
+) -> *mut jitc_error;
+pub type jitc_permute_callback = unsafe extern "C" fn(
+    user_data: *mut c_void,
+    source: i32,
+    target: i32,
+    from: *const c_void,
+    to: *mut c_void,
+    size: usize,
+    stream: *mut c_void,
+) -> *mut jitc_error;
 pub type jitc_log_callback =
     unsafe extern "C" fn(user_data: *mut c_void, level: jitc_log_level, message: *const c_char);
 pub type jitc_release_callback = unsafe extern "C" fn(user_data: *mut c_void);
@@ -523,6 +578,85 @@ unsafe extern "C" {
         statistic: jitc_statistic,
     ) -> u64;
     pub fn jitc_context_clear_caches(context: *const jitc_context) -> *mut jitc_error;
+    pub fn jitc_op_create_token(graph: *mut jitc_graph) -> *mut jitc_value;
+    pub fn jitc_op_send(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        token: *mut jitc_value,
+        channel: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_recv(
+        graph: *mut jitc_graph,
+        token: *mut jitc_value,
+        channel: i64,
+        dtype: jitc_dtype,
+        dims: *const i64,
+        rank: usize,
+        out_token: *mut *mut jitc_value,
+    ) -> *mut jitc_value;
+    pub fn jitc_launch_state_set_channels(
+        state: *mut jitc_launch_state,
+        send: Option<jitc_send_callback>,
+        recv: Option<jitc_recv_callback>,
+        user_data: *mut c_void,
+        release: Option<jitc_release_callback>,
+    ) -> *mut jitc_error;
+    pub fn jitc_launch_state_set_collectives(
+        state: *mut jitc_launch_state,
+        rank: i32,
+        table: *const jitc_collectives,
+        user_data: *mut c_void,
+        release: Option<jitc_release_callback>,
+    ) -> *mut jitc_error;
+    pub fn jitc_op_rank(graph: *mut jitc_graph) -> *mut jitc_value;
+    pub fn jitc_op_all_reduce(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        combiner: *const jitc_graph,
+        ranks: *const i64,
+        count: usize,
+        group_size: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_reduce_scatter(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axis: i64,
+        combiner: *const jitc_graph,
+        ranks: *const i64,
+        count: usize,
+        group_size: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_all_gather(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        axis: i64,
+        ranks: *const i64,
+        count: usize,
+        group_size: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_all_to_all(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        split_axis: i64,
+        concat_axis: i64,
+        ranks: *const i64,
+        count: usize,
+        group_size: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_collective_broadcast(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        ranks: *const i64,
+        count: usize,
+        group_size: i64,
+    ) -> *mut jitc_value;
+    pub fn jitc_op_collective_permute(
+        graph: *mut jitc_graph,
+        x: *mut jitc_value,
+        sources: *const i64,
+        targets: *const i64,
+        count: usize,
+    ) -> *mut jitc_value;
     pub fn jitc_context_options_create(
         out_options: *mut *mut jitc_context_options,
     ) -> *mut jitc_error;
@@ -1328,6 +1462,21 @@ unsafe extern "C" {
         options: *mut jitc_options,
         path: *const c_char,
     ) -> *mut jitc_error;
+    pub fn jitc_graph_parse_partitioned(
+        source: *const c_void,
+        size: usize,
+        file_name: *const c_char,
+        replicas: usize,
+        partitions: usize,
+        out_graph: *mut *mut jitc_graph,
+    ) -> *mut jitc_error;
+    pub fn jitc_graph_parameter_tiling(
+        graph: *const jitc_graph,
+        index: usize,
+    ) -> *const jitc_tiling;
+    pub fn jitc_graph_result_tiling(graph: *const jitc_graph, index: usize) -> *const jitc_tiling;
+    pub fn jitc_tiling_count(tiling: *const jitc_tiling, axis: usize) -> i64;
+    pub fn jitc_tiling_position(tiling: *const jitc_tiling, partition: usize, axis: usize) -> i64;
     pub fn jitc_executable_profile(
         executable: *const jitc_executable,
         state: *mut jitc_launch_state,

@@ -1,6 +1,7 @@
 //! One program for all the tests, since each takes a while to link.
 
 mod dlpack;
+mod exchanges;
 mod graphs;
 mod host;
 mod models;
