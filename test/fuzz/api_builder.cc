@@ -175,7 +175,9 @@ constexpr auto& kBuilderCalls = kAdders<
     jitc_op_bitcast, jitc_op_reduce_precision, jitc_op_scalar_like, jitc_op_full_like,
     jitc_op_broadcast_together, jitc_op_matmul, jitc_op_sum, jitc_op_product, jitc_op_max,
     jitc_op_min, jitc_op_mean, jitc_op_argmax, jitc_op_argmin, jitc_op_cumsum, jitc_op_softmax,
-    jitc_op_layer_norm, AddCustomCall>;
+    jitc_op_layer_norm, AddCustomCall, jitc_op_create_token, jitc_op_send, jitc_op_rank,
+    jitc_op_all_reduce, jitc_op_reduce_scatter, jitc_op_all_gather, jitc_op_all_to_all,
+    jitc_op_collective_broadcast, jitc_op_collective_permute, jitc_op_recv>;
 
 void AddValidParameter(Choices& choices, GraphInProgress& graph) {
   const jitc_dtype dtype = choices.Flag() ? JITC_BOOL + choices.Below(JITC_U2) : JITC_F32;

@@ -27,7 +27,7 @@ add_test(NAME random_graphs_on_simulator
 set_tests_properties(random_graphs_on_simulator PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cudasim>)
 
-add_library(random_test_objects OBJECT random_test.cc transform_test.cc)
+add_library(random_test_objects OBJECT effects_test.cc random_test.cc transform_test.cc)
 target_compile_options(random_test_objects PRIVATE ${test_options})
 target_precompile_headers(random_test_objects REUSE_FROM jitc_pch_test)
 target_link_libraries(random_test_objects PUBLIC jitc_random cudasim)

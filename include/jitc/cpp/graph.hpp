@@ -84,6 +84,12 @@ class Weights : public Handle<jitc_weights, jitc_weights_release> {
   }
 };
 
+/// Along one axis: which of how many equal tiles a partition holds.
+struct Tile {
+  int64_t position;
+  int64_t count;
+};
+
 class Graph : public Handle<jitc_graph, jitc_graph_release> {
  public:
   using Handle::Handle;
@@ -94,6 +100,12 @@ class Graph : public Handle<jitc_graph, jitc_graph_release> {
   }
   /// The same from a file, with an ONNX model's external data.
   static Graph Load(const std::string& path) { return Graph(Make(jitc_graph_load, path.c_str())); }
+
+  static Graph ParsePartitioned(std::string_view source, size_t replicas, size_t partitions,
+                                const char* file_name = nullptr) {
+    return Graph(Make(jitc_graph_parse_partitioned, source.data(), source.size(), file_name,
+                      replicas, partitions));
+  }
 
   /// Starts a callee, a branch, or a loop's condition or body, which may Use() this graph's values.
   Graph Nested(const std::string& name = "") {
@@ -185,6 +197,18 @@ class Graph : public Handle<jitc_graph, jitc_graph_release> {
     return jitc_graph_find_result(get(), name.c_str());
   }
   std::string Print() const { return detail::Bytes(jitc_graph_print, get()).str(); }
+
+  Tile ParameterTile(size_t index, size_t partition, size_t axis) const {
+    return TileOf(jitc_graph_parameter_tiling(get(), index), partition, axis);
+  }
+  Tile ResultTile(size_t index, size_t partition, size_t axis) const {
+    return TileOf(jitc_graph_result_tiling(get(), index), partition, axis);
+  }
+
+ private:
+  static Tile TileOf(const jitc_tiling* tiling, size_t partition, size_t axis) {
+    return {jitc_tiling_position(tiling, partition, axis), jitc_tiling_count(tiling, axis)};
+  }
 };
 
 }  // namespace cpp
