@@ -113,7 +113,7 @@ constexpr jitc_collectives kTable = {.struct_size = sizeof(jitc_collectives),
                                      .all_to_all = Connection::InGroup<&Transport::AllToAll>,
                                      .permute = Connection::Permute};
 
-const jitc_meeting& Checked(const jitc_meeting& meeting) {
+jitc_meeting Checked(const jitc_meeting& meeting) {
   if (meeting.struct_size < sizeof meeting) {
     throw Failure(JITC_INVALID_ARGUMENT, "struct_size must be sizeof(jitc_meeting)");
   }

@@ -198,7 +198,7 @@ Result ncclCommInitRankConfig(Communicator* out, int size, UniqueId id, int rank
     size_t number;
     std::memcpy(&number, std::end(id.bytes) - sizeof number, sizeof number);
     Require(number >= 1 && number <= worlds.size(), "the id is not from ncclGetUniqueId");
-    const std::shared_ptr<World> world = worlds[number - 1];
+    const std::shared_ptr<World>& world = worlds[number - 1];
     Require(world->size == 0 || world->size == size, "the ranks disagree on their number");
     Require(rank >= 0 && rank < size && !world->devices.contains(rank), "the rank is wrong");
     const int device = CurrentDevice();
