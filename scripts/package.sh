@@ -70,12 +70,12 @@ make_wheel() {
 }
 
 cmake --preset release -DJITC_SYSROOT="$old_sysroot" >/dev/null
-cmake --build --preset release --parallel "$(nproc)" --target jitc_command jitc_static
+cmake --build --preset release --parallel "$(nproc)" --target jitc_command jitc_pjrt jitc_static
 rm -rf "$stage" build/dist
 mkdir -p build/dist
 cmake --install build --prefix "$tree" >/dev/null
 cmake --install build --prefix "$tree" --component static >/dev/null
-strip "$tree/bin/jitc"
+strip "$tree/bin/jitc" "$tree"/lib/{pjrt_*,libjitc_*}.so
 # gdb finds compiled kernels through these two names. They are not exported.
 strip --strip-all -K __jit_debug_descriptor -K __jit_debug_register_code "$library"
 add_notices

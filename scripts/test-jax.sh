@@ -17,5 +17,20 @@ if ! cmp -s "$requirements" "$venv/requirements.txt"; then
   cp "$requirements" "$venv/requirements.txt"
 fi
 
-JITC_LIB_DIR=$PWD/build/lib PYTHONPATH=bindings/python JAX_PLATFORMS=cpu \
+# Of the packages that XLA's makers publish, only TensorFlow's has PJRT's header.
+header_package=tensorflow-cpu==2.22.1
+headers=$tools/$header_package
+if [[ ! -e $headers ]]; then
+  echo "dev: taking PJRT's header from $header_package"
+  install_packages unzip
+  work=$(mktemp -d)
+  "$venv/bin/pip" download --quiet --no-deps --no-cache-dir --only-binary :all: \
+    --platform manylinux_2_27_x86_64 --dest "$work" "$header_package"
+  unzip -q "$work"/*.whl 'tensorflow/include/xla/pjrt/c/*' -d "$work"
+  mv "$work/tensorflow/include" "$headers"
+  rm -r "$work"
+fi
+
+JITC_LIB_DIR=$PWD/build/lib PYTHONPATH=$PWD/bindings/python JAX_PLATFORMS=cpu,jitc \
+  PJRT_INCLUDE_DIR=$headers \
   "$venv/bin/pytest" --quiet -p no:cacheprovider test/jax "$@"

@@ -19,8 +19,8 @@ def copy_installed(prefix: Path, package: Path) -> None:
     for name in ("bin/jitc", "lib/libjitc.so.0"):
         (package / name).parent.mkdir(exist_ok=True)
         shutil.copy(prefix / name, package / name)
-    if (extension := prefix / "lib/libjitc_python.so").exists():
-        shutil.copy(extension, package / "lib")
+    for companion in (*prefix.glob("lib/libjitc_*.so"), *prefix.glob("lib/pjrt_*jitc*.so")):
+        shutil.copy(companion, package / "lib")
     shutil.copytree(prefix / "share/doc/jitc", package / "notices", dirs_exist_ok=True)
 
 

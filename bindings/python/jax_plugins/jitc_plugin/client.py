@@ -1,0 +1,59 @@
+"""Loads the plugin, and turns JAX's configuration into its options."""
+
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+import jax
+from jax._src import distributed, xla_bridge
+from jax._src.lib import xla_client
+
+LIBRARY = "pjrt_c_api_jitc_plugin.so"
+
+
+def library_path() -> str:
+    """Where `jitc` looks, without the time that importing it takes."""
+    own = Path(__file__).resolve().parents[2] / "jitc" / "lib"
+    return os.path.join(os.environ.get("JITC_LIB_DIR") or (own if own.is_dir() else ""), LIBRARY)
+
+
+def runs_on_host() -> bool:
+    return not os.environ.get("JITC_DEVICE", "").startswith("cuda")
+
+
+def address_towards(coordinator: str) -> str:
+    """This machine's address on the route to `coordinator`. Nothing is sent."""
+    host, port = coordinator.rsplit(":", 1)
+    family, _, _, _, peer = min(socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM))
+    with socket.socket(family, socket.SOCK_DGRAM) as route:
+        route.connect(peer)
+        return str(route.getsockname()[0])
+
+
+def options() -> dict[str, str | int]:
+    """jitc's own environment variables come first."""
+    chosen: dict[str, str | int] = {}
+    if runs_on_host() and jax.config.jax_num_cpu_devices > 0:
+        chosen["device_count"] = jax.config.jax_num_cpu_devices
+    folder = jax.config.jax_compilation_cache_dir
+    if folder and "://" not in folder and jax.config.jax_enable_compilation_cache:
+        chosen["cache_dir"] = os.path.join(folder, "jitc")
+    coordinator = distributed.global_state.coordinator_address
+    if coordinator and runs_on_host() and not os.environ.get("JITC_COLLECTIVES_HOST"):
+        chosen["collectives_host"] = address_towards(coordinator)
+    return {key: value for key, value in chosen.items() if f"JITC_{key.upper()}" not in os.environ}
+
+
+def create() -> Any:
+    if not xla_client.pjrt_plugin_loaded("jitc"):
+        xla_client.load_pjrt_plugin_dynamically("jitc", library_path())
+    client = xla_bridge.make_pjrt_c_api_client("jitc", options)
+    # Callbacks, DLPack and many programs ask for the back end `cpu`, which JAX_PLATFORMS hides.
+    if "cpu" not in jax.config.jax_platforms.split(","):
+        xla_bridge._backends["cpu"] = (
+            client
+            if runs_on_host()
+            else xla_client.make_c_api_client("jitc", {"device": "cpu", "device_count": 1}, None)
+        )
+    return client

@@ -1,0 +1,27 @@
+// Where devices meet: keys that are put once, and that others wait for.
+#ifndef JITC_PJRT_STORE_H_
+#define JITC_PJRT_STORE_H_
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "pjrt/abi.h"
+
+namespace jitc::pjrt {
+
+class Store {
+ public:
+  // The caller's, which all its processes share.
+  static std::unique_ptr<Store> OfCaller(const abi::Client_Create& call);
+  static std::unique_ptr<Store> InProcess();
+
+  virtual ~Store() = default;
+  virtual void Put(const std::string& key, std::string_view value) = 0;
+  virtual std::string Get(const std::string& key, std::chrono::milliseconds timeout) = 0;
+};
+
+}  // namespace jitc::pjrt
+
+#endif  // JITC_PJRT_STORE_H_
