@@ -106,12 +106,15 @@
     <elf-symbol name='jitc_graph_name_dimension' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parameter_count' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parameter_name' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_parameter_tiling' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parameter_type' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_parse' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_parse_partitioned' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_print' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_result_count' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_result_name' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_graph_result_tiling' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_result_type' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_set_location' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_graph_value_and_grad' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -120,7 +123,12 @@
     <elf-symbol name='jitc_launch_state_create' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_set_cancelled' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_launch_state_set_channels' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_launch_state_set_collectives' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_launch_state_set_stream' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_all_gather' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_all_reduce' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_all_to_all' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_arange' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_argmax' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_argmin' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -136,6 +144,8 @@
     <elf-symbol name='jitc_op_case' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_cholesky' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_clamp' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_collective_broadcast' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_collective_permute' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_compare' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_compare_total_order' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_compress' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -143,6 +153,7 @@
     <elf-symbol name='jitc_op_constant' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_convert' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_convolution' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_create_token' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_cummax' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_cummin' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_cumprod' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -185,9 +196,12 @@
     <elf-symbol name='jitc_op_random_permutation' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_random_split' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_random_uniform' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_rank' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_recompute' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_recv' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce_precision' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_reduce_scatter' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reduce_window' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reshape' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_reshape_to' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -201,6 +215,7 @@
     <elf-symbol name='jitc_op_segment_sum' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_select' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_select_and_scatter' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_op_send' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_slice' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_slice_range' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_op_softmax' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -249,6 +264,8 @@
     <elf-symbol name='jitc_stream_release' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_stream_synchronize' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_stream_wrap' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_tiling_count' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='jitc_tiling_position' version='JITC_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_type_byte_size' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_type_dims' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='jitc_type_dtype' version='JITC_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -479,6 +496,20 @@
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <class-decl name='jitc_collectives' size-in-bits='256' is-struct='yes' visibility='default' id='62b42ba3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='all_gather' type-id='dff42d58' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='all_to_all' type-id='33181426' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='permute' type-id='9e7454f5' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='jitc_dl_managed_tensor' size-in-bits='640' is-struct='yes' visibility='default' id='69d422d8'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='major_version' type-id='8f92235e' visibility='default'/>
@@ -542,6 +573,17 @@
         <var-decl name='deleter' type-id='3c1de6e2' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='jitc_group' size-in-bits='192' is-struct='yes' visibility='default' id='5a9bf9d5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='ranks' type-id='1f526493' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='position' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='jitc_view' size-in-bits='448' is-struct='yes' visibility='default' id='e84e652b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
@@ -573,6 +615,8 @@
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
     <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='jitc_all_gather_callback' type-id='941205d8' id='dff42d58'/>
+    <typedef-decl name='jitc_all_to_all_callback' type-id='941205d8' id='33181426'/>
     <typedef-decl name='jitc_allocate_callback' type-id='71b26e6e' id='e8afc074'/>
     <typedef-decl name='jitc_attribute' type-id='3ff5601b' id='f44fe9db'/>
     <typedef-decl name='jitc_attributes' type-id='37c4d487' id='41ccd378'/>
@@ -583,6 +627,7 @@
     <typedef-decl name='jitc_cache' type-id='3ff5601b' id='f9a4e111'/>
     <typedef-decl name='jitc_call' type-id='54773c46' id='83ff5c05'/>
     <typedef-decl name='jitc_code' type-id='3ff5601b' id='802e26c8'/>
+    <typedef-decl name='jitc_collectives' type-id='62b42ba3' id='366c5f66'/>
     <typedef-decl name='jitc_comparison' type-id='3ff5601b' id='80faca30'/>
     <typedef-decl name='jitc_context' type-id='66b4d84d' id='6b3b7cc8'/>
     <typedef-decl name='jitc_context_options' type-id='d0d70638' id='7ddf8f55'/>
@@ -600,19 +645,24 @@
     <typedef-decl name='jitc_format' type-id='3ff5601b' id='c12e7d7e'/>
     <typedef-decl name='jitc_function' type-id='c34812f6' id='bcbf6f85'/>
     <typedef-decl name='jitc_graph' type-id='9760bcda' id='42e2d7a3'/>
+    <typedef-decl name='jitc_group' type-id='5a9bf9d5' id='2d7499d8'/>
     <typedef-decl name='jitc_launch_state' type-id='a20e2fc3' id='dcd87ba0'/>
     <typedef-decl name='jitc_log_callback' type-id='03e976a4' id='e72740d9'/>
     <typedef-decl name='jitc_log_level' type-id='3ff5601b' id='d72754b4'/>
     <typedef-decl name='jitc_options' type-id='b2f80e0c' id='58da3cd9'/>
     <typedef-decl name='jitc_parallel_for_callback' type-id='5ca57221' id='763c30f4'/>
+    <typedef-decl name='jitc_permute_callback' type-id='f9c37159' id='9e7454f5'/>
     <typedef-decl name='jitc_profile' type-id='cede18df' id='e75db552'/>
+    <typedef-decl name='jitc_recv_callback' type-id='9927605a' id='8244a675'/>
     <typedef-decl name='jitc_release_callback' type-id='b7f9d8e6' id='a4099f80'/>
     <typedef-decl name='jitc_result_allocator' type-id='a61a872f' id='ca060d1a'/>
     <typedef-decl name='jitc_rng_algorithm' type-id='3ff5601b' id='90877078'/>
+    <typedef-decl name='jitc_send_callback' type-id='9927605a' id='53976c4f'/>
     <typedef-decl name='jitc_stage' type-id='3ff5601b' id='f091ba19'/>
     <typedef-decl name='jitc_statistic' type-id='3ff5601b' id='b5ea02a9'/>
     <typedef-decl name='jitc_stream' type-id='787fdf5a' id='d4a56219'/>
     <typedef-decl name='jitc_task_callback' type-id='76794904' id='ce9e0b2e'/>
+    <typedef-decl name='jitc_tiling' type-id='103ac3d1' id='b9360486'/>
     <typedef-decl name='jitc_transpose' type-id='3ff5601b' id='05e30624'/>
     <typedef-decl name='jitc_type' type-id='671b07d2' id='4cc8b289'/>
     <typedef-decl name='jitc_unary_op' type-id='3ff5601b' id='f0bf14fe'/>
@@ -633,6 +683,8 @@
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
+    <qualified-type-def type-id='3ff5601b' const='yes' id='922df12b'/>
+    <pointer-type-def type-id='922df12b' size-in-bits='64' id='1f526493'/>
     <qualified-type-def type-id='9da381c4' const='yes' id='f07b7694'/>
     <pointer-type-def type-id='f07b7694' size-in-bits='64' id='505bed1a'/>
     <qualified-type-def type-id='41ccd378' const='yes' id='9cacb668'/>
@@ -643,6 +695,8 @@
     <pointer-type-def type-id='881c2a28' size-in-bits='64' id='46562126'/>
     <qualified-type-def type-id='83ff5c05' const='yes' id='ec7d9735'/>
     <pointer-type-def type-id='ec7d9735' size-in-bits='64' id='68b4e5cd'/>
+    <qualified-type-def type-id='366c5f66' const='yes' id='095d8c56'/>
+    <pointer-type-def type-id='095d8c56' size-in-bits='64' id='3a442734'/>
     <qualified-type-def type-id='6b3b7cc8' const='yes' id='c53d5478'/>
     <pointer-type-def type-id='c53d5478' size-in-bits='64' id='d18bbd16'/>
     <qualified-type-def type-id='7ddf8f55' const='yes' id='a15143c5'/>
@@ -667,12 +721,16 @@
     <pointer-type-def type-id='1db678f3' size-in-bits='64' id='9f403d9b'/>
     <qualified-type-def type-id='9f403d9b' const='yes' id='7bb18390'/>
     <pointer-type-def type-id='7bb18390' size-in-bits='64' id='72725dce'/>
+    <qualified-type-def type-id='2d7499d8' const='yes' id='28486d88'/>
+    <pointer-type-def type-id='28486d88' size-in-bits='64' id='0c049606'/>
     <qualified-type-def type-id='58da3cd9' const='yes' id='db50dd09'/>
     <pointer-type-def type-id='db50dd09' size-in-bits='64' id='634c1e19'/>
     <qualified-type-def type-id='e75db552' const='yes' id='d1b094e2'/>
     <pointer-type-def type-id='d1b094e2' size-in-bits='64' id='e0fa36d8'/>
     <qualified-type-def type-id='d4a56219' const='yes' id='5e043f69'/>
     <pointer-type-def type-id='5e043f69' size-in-bits='64' id='43af9679'/>
+    <qualified-type-def type-id='b9360486' const='yes' id='1b2ab716'/>
+    <pointer-type-def type-id='1b2ab716' size-in-bits='64' id='003e7374'/>
     <qualified-type-def type-id='4cc8b289' const='yes' id='3e6298d9'/>
     <pointer-type-def type-id='3e6298d9' size-in-bits='64' id='2836c689'/>
     <qualified-type-def type-id='582d4aae' const='yes' id='22f43dfe'/>
@@ -703,6 +761,9 @@
     <pointer-type-def type-id='9a8e4f18' size-in-bits='64' id='8b06bd07'/>
     <pointer-type-def type-id='8fe2bee5' size-in-bits='64' id='d338d4a2'/>
     <pointer-type-def type-id='db5d24d5' size-in-bits='64' id='9dd9ef91'/>
+    <pointer-type-def type-id='2e57c9a6' size-in-bits='64' id='941205d8'/>
+    <pointer-type-def type-id='10fb64ed' size-in-bits='64' id='f9c37159'/>
+    <pointer-type-def type-id='c9c985f0' size-in-bits='64' id='9927605a'/>
     <pointer-type-def type-id='8634d9db' size-in-bits='64' id='a0e32234'/>
     <pointer-type-def type-id='a0e32234' size-in-bits='64' id='638eb53a'/>
     <pointer-type-def type-id='cfd73259' size-in-bits='64' id='6f6931e0'/>
@@ -755,6 +816,7 @@
     <class-decl name='jitc_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='b2f80e0c'/>
     <class-decl name='jitc_profile' is-struct='yes' visibility='default' is-declaration-only='yes' id='cede18df'/>
     <class-decl name='jitc_stream' is-struct='yes' visibility='default' is-declaration-only='yes' id='787fdf5a'/>
+    <class-decl name='jitc_tiling' is-struct='yes' visibility='default' is-declaration-only='yes' id='103ac3d1'/>
     <class-decl name='jitc_type' is-struct='yes' visibility='default' is-declaration-only='yes' id='671b07d2'/>
     <class-decl name='jitc_value' is-struct='yes' visibility='default' is-declaration-only='yes' id='6a8c504b'/>
     <class-decl name='jitc_weights' is-struct='yes' visibility='default' is-declaration-only='yes' id='d26ed6db'/>
@@ -1283,69 +1345,6 @@
       <parameter type-id='d18bbd16'/>
       <return type-id='d338d4a2'/>
     </function-decl>
-    <function-decl name='jitc_context_register_custom_call' mangled-name='jitc_context_register_custom_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_register_custom_call@@JITC_0.1'>
-      <parameter type-id='d18bbd16'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='b8d637ab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='a4099f80'/>
-      <return type-id='d338d4a2'/>
-    </function-decl>
-    <function-decl name='jitc_op_custom_call' mangled-name='jitc_op_custom_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_custom_call@@JITC_0.1'>
-      <parameter type-id='4e9657e8'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='c7b4a77e'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='9a35dd67'/>
-      <parameter type-id='ee21e71c'/>
-      <parameter type-id='505bed1a'/>
-      <parameter type-id='abeeb193'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='jitc_call_input_count' mangled-name='jitc_call_input_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_input_count@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-    <function-decl name='jitc_call_input_type' mangled-name='jitc_call_input_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_input_type@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='2836c689'/>
-    </function-decl>
-    <function-decl name='jitc_call_input' mangled-name='jitc_call_input' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_input@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='eaa32e2f'/>
-    </function-decl>
-    <function-decl name='jitc_call_output_count' mangled-name='jitc_call_output_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_output_count@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-    <function-decl name='jitc_call_output_type' mangled-name='jitc_call_output_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_output_type@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='2836c689'/>
-    </function-decl>
-    <function-decl name='jitc_call_output' mangled-name='jitc_call_output' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_output@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='eaa32e2f'/>
-    </function-decl>
-    <function-decl name='jitc_call_config' mangled-name='jitc_call_config' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_config@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='jitc_call_config_size' mangled-name='jitc_call_config_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_config_size@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-    <function-decl name='jitc_call_stream' mangled-name='jitc_call_stream' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_stream@@JITC_0.1'>
-      <parameter type-id='68b4e5cd'/>
-      <return type-id='eaa32e2f'/>
-    </function-decl>
     <function-decl name='jitc_context_count_devices' mangled-name='jitc_context_count_devices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_count_devices@@JITC_0.1'>
       <parameter type-id='d18bbd16'/>
       <parameter type-id='80f4b756'/>
@@ -1567,6 +1566,164 @@
       <parameter type-id='77d155e3'/>
       <parameter type-id='c894953d'/>
       <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_op_create_token' mangled-name='jitc_op_create_token' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_create_token@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_send' mangled-name='jitc_op_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_send@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_recv' mangled-name='jitc_op_recv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_recv@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='ab57c787'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='abeeb193'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_launch_state_set_channels' mangled-name='jitc_launch_state_set_channels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_launch_state_set_channels@@JITC_0.2'>
+      <parameter type-id='77d155e3'/>
+      <parameter type-id='53976c4f'/>
+      <parameter type-id='8244a675'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a4099f80'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_launch_state_set_collectives' mangled-name='jitc_launch_state_set_collectives' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_launch_state_set_collectives@@JITC_0.2'>
+      <parameter type-id='77d155e3'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3a442734'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a4099f80'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_op_rank' mangled-name='jitc_op_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_rank@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_all_reduce' mangled-name='jitc_op_all_reduce' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_all_reduce@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_reduce_scatter' mangled-name='jitc_op_reduce_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_reduce_scatter@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_all_gather' mangled-name='jitc_op_all_gather' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_all_gather@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_all_to_all' mangled-name='jitc_op_all_to_all' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_all_to_all@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_collective_broadcast' mangled-name='jitc_op_collective_broadcast' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_collective_broadcast@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_op_collective_permute' mangled-name='jitc_op_collective_permute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_collective_permute@@JITC_0.2'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='2544902b'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2544902b'/>
+    </function-decl>
+    <function-decl name='jitc_context_register_custom_call' mangled-name='jitc_context_register_custom_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_context_register_custom_call@@JITC_0.1'>
+      <parameter type-id='d18bbd16'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b8d637ab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a4099f80'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_op_custom_call' mangled-name='jitc_op_custom_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_op_custom_call@@JITC_0.1'>
+      <parameter type-id='4e9657e8'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c7b4a77e'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='9a35dd67'/>
+      <parameter type-id='ee21e71c'/>
+      <parameter type-id='505bed1a'/>
+      <parameter type-id='abeeb193'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='jitc_call_input_count' mangled-name='jitc_call_input_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_input_count@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='jitc_call_input_type' mangled-name='jitc_call_input_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_input_type@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2836c689'/>
+    </function-decl>
+    <function-decl name='jitc_call_input' mangled-name='jitc_call_input' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_input@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='eaa32e2f'/>
+    </function-decl>
+    <function-decl name='jitc_call_output_count' mangled-name='jitc_call_output_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_output_count@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='jitc_call_output_type' mangled-name='jitc_call_output_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_output_type@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='2836c689'/>
+    </function-decl>
+    <function-decl name='jitc_call_output' mangled-name='jitc_call_output' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_output@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='eaa32e2f'/>
+    </function-decl>
+    <function-decl name='jitc_call_config' mangled-name='jitc_call_config' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_config@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='jitc_call_config_size' mangled-name='jitc_call_config_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_config_size@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='jitc_call_stream' mangled-name='jitc_call_stream' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_call_stream@@JITC_0.1'>
+      <parameter type-id='68b4e5cd'/>
+      <return type-id='eaa32e2f'/>
     </function-decl>
     <function-decl name='jitc_function_create' mangled-name='jitc_function_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_function_create@@JITC_0.1'>
       <parameter type-id='9f403d9b'/>
@@ -2151,6 +2308,36 @@
       <parameter type-id='abeeb193'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='jitc_graph_parse_partitioned' mangled-name='jitc_graph_parse_partitioned' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_parse_partitioned@@JITC_0.2'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78ac2666'/>
+      <return type-id='d338d4a2'/>
+    </function-decl>
+    <function-decl name='jitc_graph_parameter_tiling' mangled-name='jitc_graph_parameter_tiling' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_parameter_tiling@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='003e7374'/>
+    </function-decl>
+    <function-decl name='jitc_graph_result_tiling' mangled-name='jitc_graph_result_tiling' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_graph_result_tiling@@JITC_0.2'>
+      <parameter type-id='9f403d9b'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='003e7374'/>
+    </function-decl>
+    <function-decl name='jitc_tiling_count' mangled-name='jitc_tiling_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_tiling_count@@JITC_0.2'>
+      <parameter type-id='003e7374'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='jitc_tiling_position' mangled-name='jitc_tiling_position' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_tiling_position@@JITC_0.2'>
+      <parameter type-id='003e7374'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
     <function-decl name='jitc_executable_profile' mangled-name='jitc_executable_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='jitc_executable_profile@@JITC_0.1'>
       <parameter type-id='9882d7f9'/>
       <parameter type-id='77d155e3'/>
@@ -2408,6 +2595,32 @@
     <function-type size-in-bits='64' id='db5d24d5'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='68b4e5cd'/>
+      <return type-id='d338d4a2'/>
+    </function-type>
+    <function-type size-in-bits='64' id='2e57c9a6'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='0c049606'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='d338d4a2'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c9c985f0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='2836c689'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='d338d4a2'/>
+    </function-type>
+    <function-type size-in-bits='64' id='10fb64ed'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
       <return type-id='d338d4a2'/>
     </function-type>
     <function-type size-in-bits='64' id='784cd093'>
