@@ -132,7 +132,8 @@ TEST_CASE("the condition of a counted loop has its effects") {
 TEST_CASE("a channel carries every type as it lies in memory") {
   const Context context;
   const Device device(context, GENERATE("cpu", "reference", "cuda"));
-  const jitc_dtype dtype = GENERATE(JITC_BOOL, JITC_BF16, JITC_C128, JITC_F8E5M2, JITC_I4);
+  const jitc_dtype dtype =
+      GENERATE(as<jitc_dtype>(), JITC_BOOL, JITC_BF16, JITC_C128, JITC_F8E5M2, JITC_I4);
   const Type given = {dtype, {2, 3}};
   std::string bytes(6 * DTypeSize(dtype), 0), sent;
   for (size_t i = 0; i < bytes.size(); ++i)

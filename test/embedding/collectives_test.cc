@@ -217,7 +217,8 @@ TEST_CASE("an all_reduce gives every rank the same bits, for a small array as fo
 
 TEST_CASE("collectives take every kind of element") {
   World world(GENERATE("cpu", "reference", "cuda"));
-  const jitc_dtype dtype = GENERATE(JITC_BOOL, JITC_I4, JITC_F8E5M2, JITC_BF16, JITC_C64);
+  const jitc_dtype dtype =
+      GENERATE(as<jitc_dtype>(), JITC_BOOL, JITC_I4, JITC_F8E5M2, JITC_BF16, JITC_C64);
   const ByRank y = world.Run({2}, {{1, 0}, {2, 0}, {0, 0}}, [&](Value x) {
     const Value sum = AllReduce(Convert(x, dtype), Adding(dtype), Everyone(3));
     return Convert(CollectivePermute(sum, {0}, {1}), JITC_F32);
