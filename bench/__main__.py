@@ -29,6 +29,7 @@ OTHER_PARTS = {
     "accuracy": "each math function's worst error (--match takes their names)",
     "mpmath": "the f64 math functions against mpmath",
     "interchange": "programs passed between jitc and XLA, in both directions",
+    "back-end": "whole programs on JAX's libraries, on XLA and on the PJRT plugin",
     "onnx": "published models against ONNX Runtime (downloads them from Hugging Face)",
 }
 

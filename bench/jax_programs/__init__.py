@@ -1,0 +1,1 @@
+"""Ordinary programs on JAX's libraries, which know nothing of jitc. Each prints one number."""
