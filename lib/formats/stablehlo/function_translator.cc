@@ -14,6 +14,7 @@
 #include "formats/stablehlo/op_attributes.h"
 #include "formats/stablehlo/op_names.h"
 #include "formats/stablehlo/partition/markers.h"
+#include "formats/stablehlo/scatter_windows.h"
 #include "formats/stablehlo/syntax.h"
 #include "graph/builder.h"
 
@@ -382,6 +383,9 @@ class FunctionTranslator {
     }
     absl::StatusOr<Values> results = AddNode(b, std::move(node), result);
     if (results.ok() && op == Op::kWhile) results->resize(explicit_operands);
+    if (results.ok() && b.ok() && op == Op::kScatter && IsWrittenForXla(module_)) {
+      return DropWholeWindows(b, *results->front().node);
+    }
     return results;
   }
 

@@ -137,6 +137,29 @@ TEST_CASE("constant_like takes its operand's shape", "[translation]") {
   CHECK_THAT(Run(text, {Floats(F32({2}), {1, 2})}), AllClose(Floats(F32({2}), {0.1, 0.1})));
 }
 
+TEST_CASE("a module for XLA drops a scatter's window that is partly outside", "[translation]") {
+  const bool for_xla = GENERATE(false, true);
+  const std::string_view size = GENERATE("4", "?");
+  const auto [index_type, vector_axis] =
+      GENERATE(std::pair("3x1", 1), std::pair("1x3", 0), std::pair("3", 1));
+  const std::string text = fmt::format(
+      R"(module attributes {{{0}}} {{
+      func.func @main(%x: tensor<{1}xf32>, %u: tensor<3x2xf32>) -> tensor<{1}xf32> {{
+        %starts = stablehlo.constant dense<[-1, 1, 3]> : tensor<3xi8>
+        %i = stablehlo.reshape %starts : (tensor<3xi8>) -> tensor<{2}xi8>
+        %r = "stablehlo.scatter"(%x, %i, %u) ({{
+          ^bb0(%old: tensor<f32>, %new: tensor<f32>):
+            stablehlo.return %new : tensor<f32>
+        }}) {{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1],
+             scatter_dims_to_operand_dims = [0], index_vector_dim = {3}>}}
+          : (tensor<{1}xf32>, tensor<{2}xi8>, tensor<3x2xf32>) -> tensor<{1}xf32>
+        return %r : tensor<{1}xf32>
+      }} }})",
+      for_xla ? "mhlo.num_partitions = 1 : i32" : "", size, index_type, vector_axis);
+  CHECK_THAT(Run(text, {Floats(F32({4}), {0, 0, 0, 0}), Floats(F32({3, 2}), {1, 2, 3, 4, 5, 6})}),
+             AllClose(for_xla ? Floats(F32({4}), {0, 3, 4, 0}) : Floats(F32({4}), {2, 3, 4, 5})));
+}
+
 TEST_CASE("batch normalisation is expanded", "[translation]") {
   const std::string_view text = R"(
     !x = tensor<2x1xf64>
