@@ -1,6 +1,7 @@
 // libjitc_gloo.so. Every exchange is a set of messages between pairs of ranks, so groups need no
 // state of their own, and two ranks share one socket whatever groups they are in.
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 
 #include <cstring>
@@ -39,6 +40,15 @@ class NoSigpipe {
   sigset_t pipe_;
   sigset_t before_;
 };
+
+// Starts Gloo's thread, which inherits this one's scheduling. It spins while another thread is
+// writing to its socket, so it must not take that thread's core when it wakes.
+std::shared_ptr<gloo::transport::Device> MakeDevice(const std::string& host) {
+  const NoSigpipe quiet;
+  const sched_param priority = {};
+  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &priority);
+  return gloo::transport::tcp::CreateDevice(host.c_str());
+}
 
 std::shared_ptr<gloo::transport::Context> MakeContext(gloo::transport::Device& device, int rank) {
   auto context = device.createContext(rank, /*size=*/2);
@@ -136,9 +146,8 @@ class GlooTransport final : public Transport {
     if (meeting.host().empty()) {
       throw Failure(JITC_INVALID_ARGUMENT, "host must name the address to listen on");
     }
-    const NoSigpipe quiet;
     try {
-      device_ = gloo::transport::tcp::CreateDevice(meeting.host().c_str());
+      device_ = std::async(std::launch::async, MakeDevice, meeting.host()).get();
     } catch (const std::exception& exception) {
       throw Failure(JITC_UNAVAILABLE, "cannot listen on {}: {}", meeting.host(), exception.what());
     }
