@@ -108,6 +108,17 @@ def test_an_export_with_its_gradient_is_the_function():
     check(bytes(exported.serialize(vjp_order=1)), X, expected=np.sin(X))
 
 
+def test_a_partitioned_export_takes_the_arguments_of_its_call():
+    mesh = jax.sharding.AbstractMesh((2,), ("data",))
+    x = jax.ShapeDtypeStruct(
+        X.shape, X.dtype, sharding=jax.NamedSharding(mesh, jax.P(None, "data"))
+    )
+    exported = jax.export.export(jax.jit(lambda unused, x: -x), platforms=["cpu"])(X[0], x)
+    graph = jitc.Graph.parse_partitioned(bytes(exported.serialize()), 1, 2)
+    assert [graph.parameter_tile(i, partition=1, axis=i) for i in (0, 1)] == [(0, 1), (1, 2)]
+    assert graph.result_tile(0, partition=1, axis=1) == (1, 2)
+
+
 @dataclasses.dataclass(frozen=True)
 class Beep(effects.Effect):
     pass

@@ -70,8 +70,9 @@ class ExportDecoder {
     if (!exported.bytecode.starts_with(bytecode::kMagic))
       return InvalidArgument("it has no module");
     if (const Flatbuffer::Vector effects = Items(kOrderedEffects); effects.size > 0) {
-      return Unimplemented("the function has the effect {:.100}, and a program has no side effects",
-                           file_.Bytes(file_.Field(file_.Table(effects[0]), kEffectName)));
+      return Unimplemented(
+          "the function has the effect {:.100}, which jitc cannot run in an export",
+          file_.Bytes(file_.Field(file_.Table(effects[0]), kEffectName)));
     }
     JITC_ASSIGN_OR_RETURN(exported.dropped_arguments, DroppedArguments());
     return exported;

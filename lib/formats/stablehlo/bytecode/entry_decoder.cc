@@ -234,27 +234,19 @@ EntryDecoder::DecodedType EntryDecoder::DecodeType(Entry entry) {
 
 // Ops of other dialects, such as sharding constraints, have builtin types.
 EntryDecoder::DecodedType EntryDecoder::DecodeBuiltinType(Cursor& in) {
-  switch (AsCode<BuiltinType>(in.Unsigned())) {
+  const uint64_t code = in.Unsigned();
+  switch (AsCode<BuiltinType>(code)) {
     case BuiltinType::kInteger: {
       const uint64_t bits = in.Unsigned();  // The width, then two bits for the sign.
       return Named(module_.Keep(fmt::format("{}{}", (bits & 3) == 2 ? "ui" : "i", bits >> 2)));
     }
-    case BuiltinType::kIndex:
-      return Named("index");
-    case BuiltinType::kBF16:
-      return Named("bf16");
-    case BuiltinType::kF16:
-      return Named("f16");
-    case BuiltinType::kF32:
-      return Named("f32");
-    case BuiltinType::kF64:
-      return Named("f64");
     case BuiltinType::kComplex:
       return Complex(in);
     case BuiltinType::kTensor:
       return Tensor(in);
     default:
-      return unknown_type_;
+      return SimpleBuiltinTypeName(code).empty() ? unknown_type_
+                                                 : Named(SimpleBuiltinTypeName(code));
   }
 }
 

@@ -75,11 +75,6 @@ enum class BuiltinAttr : uint8_t {
 
 enum class BuiltinType : uint8_t {
   kInteger = 0,
-  kIndex = 1,
-  kBF16 = 3,
-  kF16 = 4,
-  kF32 = 5,
-  kF64 = 6,
   kComplex = 9,
   kTensor = 13,
 };

@@ -140,6 +140,12 @@ constexpr std::string_view kSimpleTypes[] = {
     /* 34 */ "tf32", "f8E4M3", "f8E3M4", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E8M0FNU", "memref",
     /* 42 */ "", "f8E5M3FNU",
 };
+constexpr std::string_view kSimpleBuiltinTypes[] = {
+    /* 0 */ "", "index", "", "bf16", "f16", "f32", "f64", "", "", "",
+    /* 10 */ "", "", "", "", "", "", "", "", "", "",
+    /* 20 */ "", "tf32", "f8E5M2", "f8E4M3", "f8E4M3FN", "f8E5M2FNUZ", "f8E4M3FNUZ",
+    /* 27 */ "f8E4M3B11FNUZ", "f8E3M4", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E8M0FNU",
+};
 // clang-format on
 
 struct EnumCode {
@@ -233,6 +239,10 @@ std::string WrittenVhloName(std::string_view stem) {
 
 std::string_view SimpleTypeName(uint64_t code) {
   return code < std::size(kSimpleTypes) ? kSimpleTypes[code] : "";
+}
+
+std::string_view SimpleBuiltinTypeName(uint64_t code) {
+  return code < std::size(kSimpleBuiltinTypes) ? kSimpleBuiltinTypes[code] : "";
 }
 
 uint64_t SimpleTypeCode(DType real) {

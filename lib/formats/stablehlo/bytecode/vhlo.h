@@ -39,6 +39,8 @@ std::string WrittenVhloName(std::string_view stem);
 
 // The name in text of the type with this code, if it is a type without parts: "f32", "i4".
 std::string_view SimpleTypeName(uint64_t code);
+// The same for the builtin dialect, whose types the ops of other dialects have.
+std::string_view SimpleBuiltinTypeName(uint64_t code);
 uint64_t SimpleTypeCode(DType real);
 
 // Nothing if the attribute with this code is no enumeration that an op of ours reads.

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+
 #include "formats/stablehlo/expansions/expansion.h"
 #include "formats/stablehlo/partition/devices.h"
 #include "formats/stablehlo/partition/markers.h"

@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include "absl/functional/function_ref.h"
+
 #include "formats/stablehlo/expansions/expansion.h"
 #include "formats/stablehlo/partition/devices.h"
 #include "formats/stablehlo/partition/markers.h"
