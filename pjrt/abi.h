@@ -19,10 +19,10 @@ struct Delivery;
 struct Failure;
 struct MemorySpace;
 struct Program;
+struct RowMajor;
 
 }  // namespace jitc::pjrt
 
-// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 namespace jitc::pjrt::abi {
 
@@ -42,7 +42,7 @@ enum class Buffer_Type : int {
 enum class NamedValue_Type : int { kString, kInt64, kInt64List };
 enum class HostBufferSemantics : int { kImmutableZeroCopy = 2, kMutableZeroCopy = 3 };
 enum class Buffer_MemoryLayout_Type : int { Tiled, Strides };
-enum class Extension_Type : int { Shardings = 19 };
+enum class Extension_Type : int { Layouts = 4, Shardings = 19 };
 
 // How most structs begin.
 struct Versioned { size_t struct_size = 0; void* extension_start = nullptr; };
@@ -55,6 +55,7 @@ using MakeFailure = Failure* (*)(Error_Code code, const char* message, size_t si
 struct Api_Version : Versioned { int major_version; int minor_version; };
 struct Api : Versioned { Api_Version pjrt_api_version; Function slots[kSlotCount]; };
 struct Extension_Base { size_t struct_size; Extension_Type type; Extension_Base* next; };
+struct Layouts_Extension { Extension_Base base; Function slots[7]; };
 struct Shardings_Extension { Extension_Base base; Function slots[2]; };
 
 struct NamedValue : Versioned {
@@ -304,6 +305,24 @@ struct LoadedExecutable_GetDeviceAssignment : Call<117> {
   void* serialized_device_assignment; void (*serialized_device_assignment_deleter)(void*);
 };
 
+// Layouts
+
+struct Layouts_MemoryLayout_Destroy : Call<0> { RowMajor* layout; };
+struct Layouts_MemoryLayout_Serialize : Call<1> {
+  RowMajor* layout; const char* serialized_bytes; size_t serialized_bytes_size;
+  void* serialized_layout; void (*serialized_layout_deleter)(void*);
+};
+struct Layouts_PJRT_Client_GetDefaultLayout : Call<2> {
+  Client* client; Buffer_Type type; const int64_t* dims; size_t num_dims; RowMajor* layout;
+};
+struct Layouts_PJRT_Buffer_MemoryLayout : Call<3> { Buffer* buffer; RowMajor* layout; };
+struct Layouts_PJRT_Executable_GetOutputLayouts : Call<5> {
+  pjrt::Program* executable; size_t num_outputs; const RowMajor* const* layouts;
+};
+struct Layouts_PJRT_Executable_GetParameterLayouts : Call<6> {
+  pjrt::Program* executable; size_t num_parameters; const RowMajor* const* layouts;
+};
+
 // Running
 
 struct Chunk { void* data; size_t size; void (*deleter)(void*, void*); void* deleter_arg; };
@@ -336,6 +355,5 @@ struct CopyToDeviceStream_CurrentBytes : Call<81> { Delivery* stream; int64_t cu
 
 }  // namespace jitc::pjrt::abi
 // clang-format on
-// NOLINTEND(readability-identifier-naming)
 
 #endif  // JITC_PJRT_ABI_H_

@@ -18,6 +18,8 @@ class Exchange {
   virtual void Join(int rank, LaunchState& state) = 0;
   // The rank's launch has ended or will not start, so none should wait for it.
   virtual void Leave(int rank) noexcept = 0;
+  // Every local launch has ended, with no error.
+  virtual void Complete() noexcept {}
 };
 
 }  // namespace jitc::pjrt

@@ -20,6 +20,8 @@ class Launch {
   Launch(const Compiled& compiled, const Executable& executable, Device& device,
          std::span<Buffer* const> arguments, Channels channels);
 
+  bool calls_host() const { return !channels_.sends.empty(); }
+
   // Finds memory for the results. Donated arguments are deleted, unless they are listed in `kept`.
   void Allocate(std::span<const int64_t> kept);
   // `exchange` is null for a program of one rank.

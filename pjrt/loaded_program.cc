@@ -37,7 +37,7 @@ class LoadedProgram {
                             local_ids[index].partition);
   }
   const Executable& ExecutableOn(const Device& device);
-  void RunTogether(std::deque<Launch>& launches);
+  void RunTogether(std::deque<Launch>& launches, Exchange& exchange);
 
   Client& client_;
   std::vector<Device*> devices_;  // Of each rank.
@@ -82,8 +82,7 @@ const Executable& LoadedProgram::ExecutableOn(const Device& device) {
 }
 
 // Launches wait for each other, so each needs a thread.
-void LoadedProgram::RunTogether(std::deque<Launch>& launches) {
-  const std::unique_ptr<Exchange> exchange = client_.NewExchange(devices_);
+void LoadedProgram::RunTogether(std::deque<Launch>& launches, Exchange& exchange) {
   std::exception_ptr first_error;
   const auto attempt = [&](size_t index, const auto& action) noexcept {
     try {
@@ -91,18 +90,21 @@ void LoadedProgram::RunTogether(std::deque<Launch>& launches) {
     } catch (...) {
       const std::lock_guard lock(mutex_);
       if (!first_error) first_error = std::current_exception();
-      exchange->Leave(LocalRank(index));
+      exchange.Leave(LocalRank(index));
     }
   };
   const auto run = [&](size_t index) {
     attempt(index, [&] {
-      launches[index].Run(exchange.get(), LocalRank(index));
-      exchange->Leave(LocalRank(index));
+      launches[index].Run(&exchange, LocalRank(index));
+      exchange.Leave(LocalRank(index));
     });
   };
+  // On the caller's thread, JAX 0.10.2 would run a callback under the caller's mesh.
+  const bool helps = !launches.empty() && !launches[0].calls_host();
   std::vector<std::jthread> threads;
-  for (size_t i = 1; i < launches.size(); ++i) attempt(i, [&] { threads.emplace_back(run, i); });
-  if (!launches.empty()) run(0);
+  for (size_t i = helps ? 1 : 0; i < launches.size(); ++i)
+    attempt(i, [&] { threads.emplace_back(run, i); });
+  if (helps) run(0);
   threads.clear();
   if (first_error) std::rethrow_exception(first_error);
 }
@@ -136,10 +138,12 @@ void LoadedProgram::Execute(const abi::LoadedExecutable_Execute& call) {
     launch.Run(nullptr, 0);
     launch.GiveResults(call.output_lists[0]);
   } else {
+    const std::unique_ptr<Exchange> exchange = client_.NewExchange(devices_);
     std::deque<Launch> launches;
     for (size_t i = 0; i < devices.size(); ++i) launches.push_back(prepare(i));
     for (Launch& launch : launches) launch.Allocate(kept);
-    RunTogether(launches);
+    RunTogether(launches, *exchange);
+    exchange->Complete();
     for (size_t i = 0; i < devices.size(); ++i) launches[i].GiveResults(call.output_lists[i]);
   }
   for (size_t i = 0; call.device_complete_events != nullptr && i < devices.size(); ++i) {

@@ -50,6 +50,11 @@ class Network::NetworkExchange final : public Exchange {
     for (const Device* device : devices) ranks_.push_back({this, device});
   }
 
+  // Peers may be waiting in a collective that never came, and must not pair it with the next one.
+  ~NetworkExchange() override {
+    if (!is_complete_) network_.Close();
+  }
+
   void Join(int rank, LaunchState& state) override {
     static constexpr jitc_collectives kTable = {sizeof(kTable),
                                                 InGroup<&jitc_collectives::all_gather>,
@@ -57,8 +62,9 @@ class Network::NetworkExchange final : public Exchange {
     Check(jitc_launch_state_set_collectives(state.get(), rank, &kTable, &ranks_[rank], nullptr));
   }
 
-  // Those who wait for it reach their time limit.
+  // Those who wait for it see the network close, or reach their time limit.
   void Leave(int /*rank*/) noexcept override {}
+  void Complete() noexcept override { is_complete_ = true; }
 
  private:
   struct Rank {
@@ -96,13 +102,19 @@ class Network::NetworkExchange final : public Exchange {
   std::span<Device* const> devices_;
   std::unique_lock<std::timed_mutex> turn_;
   std::vector<Rank> ranks_;
+  bool is_complete_ = false;
 };
 
 Network::Network(const Settings& settings, Store& store, int device_count)
     : settings_(settings), store_(store), device_count_(device_count) {}
 
-Network::~Network() {
+Network::~Network() { Close(); }
+
+void Network::Close() noexcept {
+  const std::lock_guard lock(mutex_);
   for (const auto& [id, connection] : connections_) connection.release(connection.user_data);
+  connections_.clear();
+  is_closed_ = true;
 }
 
 std::unique_ptr<Exchange> Network::NewExchange(std::span<Device* const> devices) {
@@ -113,6 +125,11 @@ const jitc_connection& Network::Connection(const Device& device) {
   const std::lock_guard lock(mutex_);
   if (const auto found = connections_.find(device.id()); found != connections_.end()) {
     return found->second;
+  }
+  if (is_closed_) {
+    Fail(JITC_UNAVAILABLE,
+         "an earlier program on several devices failed, so their collectives are out of step: "
+         "restart the processes");
   }
   const bool on_host = device.processor().handle().uses_host_memory();
   if (on_host && settings_.host.empty()) {

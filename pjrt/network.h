@@ -29,6 +29,7 @@ class Network {
   class NetworkExchange;
 
   const jitc_connection& Connection(const Device& device);
+  void Close() noexcept;
 
   const Settings& settings_;
   Store& store_;
@@ -36,6 +37,7 @@ class Network {
   std::timed_mutex turn_;
   std::mutex mutex_;
   std::map<int, jitc_connection> connections_;
+  bool is_closed_ = false;
 };
 
 }  // namespace jitc::pjrt

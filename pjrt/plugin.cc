@@ -28,7 +28,7 @@ Failure* Unsupported(void* /*call*/) {
 struct Plugin {
   Plugin() {
     api.struct_size = sizeof(api);
-    api.extension_start = &shardings;
+    api.extension_start = &layouts;
     api.pjrt_api_version = {{sizeof(abi::Api_Version)}, abi::kMajorVersion, abi::kMinorVersion};
     std::ranges::fill(api.slots, reinterpret_cast<abi::Function>(Unsupported));
 
@@ -43,12 +43,16 @@ struct Plugin {
                              ServePrograms, ServeLoadedPrograms, ServeDeliveries}) {
       serve(table);
     }
+    std::ranges::fill(layouts.slots, reinterpret_cast<abi::Function>(Unsupported));
+    ServeLayouts(Table(layouts.slots));
     ServeShardings(Table(shardings.slots));
   }
 
   abi::Api api = {};
   abi::Shardings_Extension shardings = {
       {sizeof(abi::Shardings_Extension), abi::Extension_Type::Shardings}};
+  abi::Layouts_Extension layouts = {
+      {sizeof(abi::Layouts_Extension), abi::Extension_Type::Layouts, &shardings.base}};
 };
 
 }  // namespace

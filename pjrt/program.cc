@@ -84,7 +84,9 @@ Arrays::Arrays(std::vector<Shape> array_shapes, std::vector<std::string> array_s
     element_types.push_back(shape.element_type());
     ranks.push_back(shape.dims.size());
     all_dims.insert(all_dims.end(), shape.dims.begin(), shape.dims.end());
+    layouts.push_back({shape.dims.size()});
   }
+  for (const RowMajor& layout : layouts) layout_addresses.push_back(&layout);
 }
 
 Compiled Compiled::FromModule(std::string_view module, std::string_view compile_options,

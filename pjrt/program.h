@@ -39,6 +39,8 @@ struct Arrays {
   std::vector<abi::Buffer_Type> element_types;
   std::vector<size_t> ranks;
   std::vector<int64_t> all_dims;
+  std::vector<RowMajor> layouts;
+  std::vector<const RowMajor*> layout_addresses;
 };
 
 struct Compiled {

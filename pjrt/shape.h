@@ -35,6 +35,11 @@ struct Shape {
   size_t byte_size = 0;
 };
 
+// PJRT's layout.
+struct RowMajor {
+  size_t rank;
+};
+
 // Copies an array within host memory.
 void CopyElements(const Shape& shape, const void* from, std::span<const int64_t> from_strides,
                   void* to, std::span<const int64_t> to_strides);

@@ -38,6 +38,7 @@ void ServeClients(Table table);
 void ServeDevices(Table table);
 void ServeBuffers(Table table);
 void ServePrograms(Table table);
+void ServeLayouts(Table extension);
 void ServeShardings(Table extension);
 void ServeLoadedPrograms(Table table);
 void ServeDeliveries(Table table);

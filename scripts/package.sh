@@ -55,6 +55,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: The jitc authors
 Installed-Size: $(du -sk "$tree" | cut -f1)
 Depends: libc6 (>= $old_glibc)
+Suggests: libgloo0
 Section: libs
 Priority: optional
 Description: embeddable JIT compiler for tensor programs

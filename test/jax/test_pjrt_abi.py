@@ -12,10 +12,12 @@ SOURCE = re.sub(r"//.*", "", (ROOT / "pjrt/abi.h").read_text())
 PRELUDE = """
 #include "pjrt/abi.h"
 #include "xla/pjrt/c/pjrt_c_api.h"
+#include "xla/pjrt/c/pjrt_c_api_layouts_extension.h"
 #include "xla/pjrt/c/pjrt_c_api_shardings_extension.h"
 using namespace jitc::pjrt::abi;
 static_assert(kMajorVersion == PJRT_API_MAJOR && kMinorVersion == PJRT_API_MINOR);
 static_assert(sizeof(Api) == sizeof(PJRT_Api));
+static_assert(sizeof(Layouts_Extension) == sizeof(PJRT_Layouts_Extension));
 static_assert(sizeof(Shardings_Extension) == sizeof(PJRT_Shardings_Extension));
 """
 
@@ -39,7 +41,8 @@ def claims(source):
         has_arguments = "Call<" in base or name.startswith("KeyValue")
         theirs = f"PJRT_{name}_Args" if has_arguments else f"PJRT_{name}"
         if "Call<" in base:
-            table = "Shardings_Extension" if name.startswith("Shardings") else "Api"
+            family = name.split("_")[0]
+            table = f"{family}_Extension" if family in ("Layouts", "Shardings") else "Api"
             slot = f"offsetof({table}, slots) + {name}::kSlot * sizeof(Function)"
             yield f"{slot} == offsetof(PJRT_{table}, PJRT_{name})"
         for field in set(fields(body)) - {"slots"}:

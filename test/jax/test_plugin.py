@@ -108,6 +108,12 @@ def test_printing_keeps_its_order_in_loops_and_branches(capsys):
     assert capsys.readouterr().out == "step 0\nstep 1\none\nstep 2\n"
 
 
+def test_a_partitioned_callback_on_one_device_sees_everything(capsys):
+    jax.jit(lambda x: jax.debug.print("{}", x[0], partitioned=True))(X)
+    jax.effects_barrier()
+    assert capsys.readouterr().out == "[0. 1. 2. 3.]\n"
+
+
 def test_callbacks_return_values():
     seen = []
 

@@ -71,8 +71,8 @@ def exchange() -> None:
 
 
 def expect_failure(cause: str) -> None:
-    for _ in range(2):
-        with pytest.raises(jax.errors.JaxRuntimeError, match=cause):
+    for message in (cause, "out of step"):
+        with pytest.raises(jax.errors.JaxRuntimeError, match=message):
             check_sum()
     os._exit(0)  # JAX's own shutdown would wait for the other process.
 
@@ -88,6 +88,19 @@ def stay_away() -> None:
     if jax.process_index() == 1:
         sys.stdin.read()
     expect_failure(r"UNAVAILABLE.*rank [23] did not arrive")
+
+
+def fail_alone() -> None:
+    """The other process must not take the next program's array for the one that it waits for."""
+
+    def copy_or_fail(x: jax.Array) -> jax.Array:
+        assert jax.process_index() == 0
+        return x
+
+    check_sum()
+    with pytest.raises(jax.errors.JaxRuntimeError):
+        check(lambda x: lax.psum(jax.pure_callback(copy_or_fail, x, x), ("a", "b")), X)
+    expect_failure("out of step")
 
 
 def run_pair(scenario: Callable[[], None], timeout_s: int = 60) -> int:
@@ -118,6 +131,10 @@ def test_collectives_cross_processes():
 
 def test_a_process_that_dies_is_an_error():
     assert run_pair(die) == 0
+
+
+def test_a_launch_that_fails_in_one_process_fails_in_both():
+    assert run_pair(fail_alone) == 0
 
 
 def test_a_process_that_never_launches_is_an_error():

@@ -24,6 +24,10 @@ def as_for_tpu(rule: Rule) -> Rule:
     """For a TPU, JAX calls Python through `send` and `recv` rather than through XLA's own FFI."""
 
     def lower(context: Any, *operands: Any, **parameters: Any) -> Any:
+        if parameters.get("partitioned"):
+            if getattr(context.module_context.axis_context, "num_devices", 1) > 1:
+                raise NotImplementedError("on jitc, `partitioned=True` works only in `shard_map`")
+            parameters["partitioned"] = False  # The device's shard is all that it sees.
         disguised = context.replace(module_context=Disguised(context.module_context, "tpu"))
         results = rule(disguised, *operands, **parameters)
         if disguised.tokens_out is not None:
