@@ -75,7 +75,7 @@ bool CanShare(const Device& device, const Shape& shape, const void* data,
 
 Buffer* CopyFromHost(Device& device, const Shape& shape, const void* data,
                      std::span<const int64_t> strides) {
-  std::shared_ptr<Storage> storage = device.processor().pool().Allocate(shape.byte_size);
+  std::shared_ptr<Storage> storage = device.processor().Allocate(shape.byte_size);
   if (IsOnHost(device)) {
     CopyElements(shape, data, strides, storage->data(), shape.DenseStrides());
   } else if (shape.IsDense(strides)) {
@@ -107,7 +107,7 @@ Buffer* CopyToDevice(const Buffer& buffer, Device& device) {
   const Integers dense = shape.DenseStrides();
   if (IsOnHost(buffer.device())) return CopyFromHost(device, shape, buffer.Hold()->data(), dense);
   if (&device == &buffer.device()) {
-    std::shared_ptr<Storage> storage = device.processor().pool().Allocate(shape.byte_size);
+    std::shared_ptr<Storage> storage = device.processor().Allocate(shape.byte_size);
     storage->block().CopyFrom(0, buffer.Hold()->block(), 0, shape.byte_size);
     return new Buffer(device, shape, std::move(storage));
   }
@@ -188,7 +188,7 @@ void ServeTransfers(Table table) {
     Device& device = Destination(*call.client, call.device, call.memory);
     const Shape shape = Shape::Of(call.shape_element_type, {call.shape_dims, call.shape_num_dims});
     RequireDense(shape, call.shape_layout);
-    call.buffer = new Buffer(device, shape, device.processor().pool().Allocate(shape.byte_size));
+    call.buffer = new Buffer(device, shape, device.processor().Allocate(shape.byte_size));
   });
   table.Serve([](abi::Buffer_ToHostBuffer& call) { ToHost(call); });
   table.Serve([](abi::Buffer_CopyToDevice& call) {

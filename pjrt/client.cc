@@ -42,6 +42,10 @@ std::vector<std::unique_ptr<Processor>> OpenProcessors(const Context& context,
     }
     return processors;
   }
+  if (settings.device_count.value_or(1) > 1) {
+    Fail(JITC_INVALID_ARGUMENT, "{} is one GPU. For several, the device is \"cuda\"",
+         settings.device);
+  }
   int ordinal = 0;  // Unless the name is "cuda:N".
   std::ignore = absl::SimpleAtoi(settings.device.substr(settings.device.find(':') + 1), &ordinal);
   processors.push_back(std::make_unique<Processor>(handle, ordinal));

@@ -13,6 +13,22 @@ Processor::Processor(const cpp::Device& handle, int ordinal)
   if (!handle.uses_host_memory()) queued_ = std::make_unique<QueuedWork>(handle);
 }
 
+std::shared_ptr<Storage> Processor::Allocate(size_t size) {
+  try {
+    return pool_.Allocate(size);
+  } catch (const Error& error) {
+    if (error.code != JITC_RESOURCE_EXHAUSTED) throw;
+    pool_.DropSpares();
+    DropIdleStates();
+    return pool_.Allocate(size);
+  }
+}
+
+void Processor::DropIdleStates() {
+  const std::lock_guard lock(mutex_);
+  idle_states_.clear();
+}
+
 LaunchState Processor::TakeState() {
   const std::lock_guard lock(mutex_);
   if (idle_states_.empty()) return LaunchState(handle_);
@@ -94,7 +110,7 @@ void ServeDevices(Table table) {
   });
   table.Serve([](abi::Device_DefaultMemory& call) { call.memory = call.device->memory(); });
   table.Serve([](abi::Device_MemoryStats& call) {
-    const StoragePool::Statistics statistics = call.device->processor().pool().statistics();
+    const StoragePool::Statistics statistics = call.device->processor().statistics();
     ZeroFrom(call, call.bytes_in_use);
     call.bytes_in_use = statistics.bytes_in_use;
     call.peak_bytes_in_use = statistics.peak_bytes_in_use;

@@ -30,13 +30,16 @@ class Processor {
 
   const cpp::Device& handle() const { return handle_; }
   int ordinal() const { return ordinal_; }
-  StoragePool& pool() { return pool_; }
+  StoragePool::Statistics statistics() const { return pool_.statistics(); }
   // Happens when the work that has been started so far is complete.
   Event* done() const { return queued_ ? queued_.get() : Event::Ready(); }
+
+  std::shared_ptr<Storage> Allocate(size_t size);
 
   // States are reused for their workspaces.
   LaunchState TakeState();
   void KeepState(LaunchState state);
+  void DropIdleStates();
 
  private:
   const cpp::Device handle_;

@@ -17,7 +17,7 @@ class Exchange {
   // Gives the state its rank and its collectives.
   virtual void Join(int rank, LaunchState& state) = 0;
   // The rank's launch has ended or will not start, so none should wait for it.
-  virtual void Leave(int rank) noexcept = 0;
+  virtual void Leave(int rank, bool has_failed) noexcept = 0;
   // Every local launch has ended, with no error.
   virtual void Complete() noexcept {}
 };

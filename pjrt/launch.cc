@@ -1,6 +1,7 @@
 #include "pjrt/launch.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "pjrt/failure.h"
@@ -40,7 +41,7 @@ void Launch::Allocate(std::span<const int64_t> kept) {
     const bool in_place =
         donor >= 0 && std::ranges::find(kept, donor) == kept.end() && arguments_[donor]->Donate();
     std::shared_ptr<Storage> storage =
-        in_place ? holds_[donor] : device_.processor().pool().Allocate(shapes[i].byte_size);
+        in_place ? holds_[donor] : device_.processor().Allocate(shapes[i].byte_size);
     outputs_.push_back(storage->data());
     results_.push_back(std::make_unique<Buffer>(device_, shapes[i], std::move(storage)));
   }
@@ -55,9 +56,12 @@ void Launch::Run(Exchange* exchange, int rank) {
   } else {
     Check(jitc_launch_state_set_collectives(state.get(), 0, nullptr, nullptr, nullptr));
   }
+  std::optional<Interruptible> interruptible;
+  if (is_for_main_thread_) interruptible.emplace(state);
   Check(jitc_executable_launch(
       executable_.get(), state.get(), inputs_.data(), compiled_.parameters.byte_sizes.data(),
       inputs_.size(), outputs_.data(), compiled_.results.byte_sizes.data(), outputs_.size()));
+  interruptible.reset();
   processor.KeepState(std::move(state));
 }
 

@@ -10,6 +10,7 @@
 #include "pjrt/buffer.h"
 #include "pjrt/channels.h"
 #include "pjrt/exchange.h"
+#include "pjrt/interrupts.h"
 #include "pjrt/program.h"
 
 namespace jitc::pjrt {
@@ -37,6 +38,7 @@ class Launch {
   Device& device_;
   std::span<Buffer* const> arguments_;
   Channels channels_;
+  const bool is_for_main_thread_ = IsMainThread();
   Few<std::shared_ptr<Storage>> holds_;
   Few<const void*> inputs_;
   Few<void*> outputs_;

@@ -22,6 +22,7 @@ namespace jitc::pjrt {
 class LoadedProgram {
  public:
   LoadedProgram(Client& client, Compiled compiled);
+  ~LoadedProgram();
 
   void Execute(const abi::LoadedExecutable_Execute& call);
 
@@ -70,6 +71,13 @@ LoadedProgram::LoadedProgram(Client& client, Compiled program)
   }
 }
 
+// The workspaces that it made large would otherwise stay so.
+LoadedProgram::~LoadedProgram() {
+  constexpr size_t kLargeWorkspace = size_t{16} << 20;
+  if (compiled->executable.workspace_size() < kLargeWorkspace) return;
+  for (Device* device : client_.local_devices()) device->processor().DropIdleStates();
+}
+
 const Executable& LoadedProgram::ExecutableOn(const Device& device) {
   const cpp::Device& handle = device.processor().handle();
   if (handle.get() == compiled->device.get()) return compiled->executable;
@@ -90,13 +98,13 @@ void LoadedProgram::RunTogether(std::deque<Launch>& launches, Exchange& exchange
     } catch (...) {
       const std::lock_guard lock(mutex_);
       if (!first_error) first_error = std::current_exception();
-      exchange.Leave(LocalRank(index));
+      exchange.Leave(LocalRank(index), /*has_failed=*/true);
     }
   };
   const auto run = [&](size_t index) {
     attempt(index, [&] {
       launches[index].Run(&exchange, LocalRank(index));
-      exchange.Leave(LocalRank(index));
+      exchange.Leave(LocalRank(index), /*has_failed=*/false);
     });
   };
   // On the caller's thread, JAX 0.10.2 would run a callback under the caller's mesh.

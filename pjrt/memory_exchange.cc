@@ -30,7 +30,7 @@ class MemoryExchange final : public Exchange {
     Check(jitc_launch_state_set_collectives(state.get(), rank, &kTable, &ranks_[rank], nullptr));
   }
 
-  void Leave(int rank) noexcept override {
+  void Leave(int rank, bool /*has_failed*/) noexcept override {
     const std::lock_guard lock(mutex_);
     ranks_[rank].has_left = true;
     for (Rank& other : ranks_) other.changed.notify_one();

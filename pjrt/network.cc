@@ -62,8 +62,10 @@ class Network::NetworkExchange final : public Exchange {
     Check(jitc_launch_state_set_collectives(state.get(), rank, &kTable, &ranks_[rank], nullptr));
   }
 
-  // Those who wait for it see the network close, or reach their time limit.
-  void Leave(int /*rank*/) noexcept override {}
+  // Those who have met it see its connection close. Others reach their time limit.
+  void Leave(int rank, bool has_failed) noexcept override {
+    if (has_failed) network_.Disconnect(*devices_[rank]);
+  }
   void Complete() noexcept override { is_complete_ = true; }
 
  private:
@@ -109,6 +111,13 @@ Network::Network(const Settings& settings, Store& store, int device_count)
     : settings_(settings), store_(store), device_count_(device_count) {}
 
 Network::~Network() { Close(); }
+
+void Network::Disconnect(const Device& device) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (const auto link = connections_.extract(device.id())) {
+    link.mapped().release(link.mapped().user_data);
+  }
+}
 
 void Network::Close() noexcept {
   const std::lock_guard lock(mutex_);

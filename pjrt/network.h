@@ -29,6 +29,7 @@ class Network {
   class NetworkExchange;
 
   const jitc_connection& Connection(const Device& device);
+  void Disconnect(const Device& device) noexcept;
   void Close() noexcept;
 
   const Settings& settings_;

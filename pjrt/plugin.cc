@@ -1,4 +1,4 @@
-// The library's one entry point.
+// The table of functions that PJRT's callers start from.
 #include <algorithm>
 #include <string_view>
 

@@ -17,7 +17,8 @@ constexpr int kMostSeconds = 1 << 20;  // PJRT's store counts milliseconds in an
 
 class Source {
  public:
-  explicit Source(std::span<const abi::NamedValue> options) : options_(options) {}
+  Source(std::span<const abi::NamedValue> options, bool reads_environment)
+      : options_(options), reads_environment_(reads_environment) {}
 
   std::optional<std::string> Text(const std::string& name) const {
     for (const abi::NamedValue& option : options_) {
@@ -28,7 +29,7 @@ class Source {
       }
       Fail(JITC_INVALID_ARGUMENT, "the option {} must be text or an integer", name);
     }
-    const char* value = std::getenv(Variable(name).c_str());
+    const char* value = reads_environment_ ? std::getenv(Variable(name).c_str()) : nullptr;
     if (value == nullptr || *value == '\0') return std::nullopt;
     return value;
   }
@@ -50,18 +51,21 @@ class Source {
   }
 
   std::span<const abi::NamedValue> options_;
+  bool reads_environment_;
 };
 
 }  // namespace
 
 Settings Settings::From(std::span<const abi::NamedValue> options) {
-  const Source source(options);
+  const Source source(options, /*reads_environment=*/true);
+  // Only a caller that gives these has filled in its store's callbacks.
+  const Source caller(options, /*reads_environment=*/false);
   Settings settings;
   settings.device = source.Text("device").value_or(settings.device);
   settings.device_count = source.Number("device_count", 1, kMostDevices);
   settings.cache_dir = source.Text("cache_dir");
-  settings.process_count = source.Number("num_nodes", 1, kMostProcesses).value_or(1);
-  settings.process = source.Number("node_id", 0, settings.process_count - 1).value_or(0);
+  settings.process_count = caller.Number("num_nodes", 1, kMostProcesses).value_or(1);
+  settings.process = caller.Number("node_id", 0, settings.process_count - 1).value_or(0);
   settings.host = source.Text("collectives_host").value_or("");
   if (const auto seconds = source.Number("collectives_timeout", 1, kMostSeconds)) {
     settings.timeout = std::chrono::seconds(*seconds);

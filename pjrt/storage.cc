@@ -35,6 +35,11 @@ std::shared_ptr<Storage> StoragePool::Allocate(size_t size) {
   return storage;
 }
 
+void StoragePool::DropSpares() {
+  const std::lock_guard lock(mutex_);
+  ClearSpares();
+}
+
 StoragePool::Statistics StoragePool::statistics() const {
   const std::lock_guard lock(mutex_);
   return statistics_;
@@ -47,13 +52,7 @@ cpp::Buffer StoragePool::Take(size_t size) {
     spare_bytes_ -= size;
     return block;
   }
-  try {
-    return {device_, size};
-  } catch (const Error& error) {
-    if (error.code != JITC_RESOURCE_EXHAUSTED) throw;
-    DropSpares();
-    return {device_, size};
-  }
+  return {device_, size};
 }
 
 void StoragePool::Keep(cpp::Buffer block) noexcept {
@@ -61,16 +60,16 @@ void StoragePool::Keep(cpp::Buffer block) noexcept {
   const std::lock_guard lock(mutex_);
   statistics_.bytes_in_use -= static_cast<int64_t>(size);
   if (size > most_spare_bytes_) return;
-  if (spare_bytes_ + size > most_spare_bytes_) DropSpares();
+  if (spare_bytes_ + size > most_spare_bytes_) ClearSpares();
   try {
     spares_[size].push_back(std::move(block));
     spare_bytes_ += size;
   } catch (const std::bad_alloc&) {
-    DropSpares();
+    ClearSpares();
   }
 }
 
-void StoragePool::DropSpares() {
+void StoragePool::ClearSpares() {
   spares_.clear();
   spare_bytes_ = 0;
 }

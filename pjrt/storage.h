@@ -54,6 +54,7 @@ class StoragePool {
   explicit StoragePool(const cpp::Device& device);
 
   std::shared_ptr<Storage> Allocate(size_t size);
+  void DropSpares();
   Statistics statistics() const;
 
  private:
@@ -61,7 +62,7 @@ class StoragePool {
 
   cpp::Buffer Take(size_t size);
   void Keep(cpp::Buffer block) noexcept;
-  void DropSpares();
+  void ClearSpares();
 
   const cpp::Device device_;
   const size_t most_spare_bytes_;

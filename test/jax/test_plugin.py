@@ -159,6 +159,16 @@ def test_factorisations(dtype):
         np.testing.assert_allclose(got, want, atol=1e-3)
 
 
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("size", [1, 6])
+def test_the_tridiagonal_form_is_lapacks(lower, size):
+    parts = np.random.default_rng(0).standard_normal((2, size, size, 2), np.float32)
+    a = parts.view(np.complex64)[..., 0]
+    expected = lax.linalg.tridiagonal(jax.device_put(a, jax.devices("cpu")[0]), lower=lower)
+    for got, want in zip(lax.linalg.tridiagonal(a, lower=lower), expected, strict=True):
+        np.testing.assert_allclose(got, want, atol=1e-4, strict=True)
+
+
 def test_threads_share_an_executable(on_jitc):
     f = jax.jit(lambda x: jnp.sort(x * x).sum())
     with ThreadPoolExecutor(4) as pool:
@@ -186,12 +196,12 @@ def test_what_is_unsupported_is_an_error(on_jitc):
 def test_alone_it_serves_as_the_cpu_too(tmp_path):
     result = run_python(
         """
-x = jnp.from_dlpack(np.arange(6, dtype=np.float32).reshape(2, 3).T)
+x = jnp.from_dlpack(np.arange(6, dtype=np.float32).reshape(2, 3).T, copy=True)
 jax.jit(lambda x: jax.debug.callback(lambda y: print(jnp.sum(y[1])), x))(x)
 print(jax.default_backend(), x.device == jax.devices("cpu")[0], jax.device_count())
 """,
         JAX_COMPILATION_CACHE_DIR=str(tmp_path),
-        JAX_NUM_CPU_DEVICES="2",
+        XLA_FLAGS="--xla_force_host_platform_device_count=2",
     )
     assert (result.stdout, result.stderr) == ("5.0\njitc True 2\n", "")
     assert any(path.is_file() for path in (tmp_path / "jitc").rglob("*"))
@@ -208,6 +218,37 @@ print(np.array(jax.device_put(x, jax.devices("cpu")[0]))[:, 1], jnp.copy(x).bloc
         LD_LIBRARY_PATH=os.environ["JITC_LIB_DIR"] + "/../cudasim",
     )
     assert (result.stdout, result.stderr) == ("[ -6. -15.]\n[4. 5. 6.] [1. 4.]\n", "")
+
+
+def test_ctrl_c_ends_an_endless_loop():
+    result = run_python(
+        """
+import os, signal, threading
+def press_until_it_stops():
+    while not done.wait(0.3):
+        os.kill(os.getpid(), signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+x, done = jnp.ones(3), threading.Event()
+forever = jax.jit(lambda x: jax.lax.while_loop(lambda x: x[0] > 0, jnp.sqrt, x)).lower(x).compile()
+try:
+    threading.Thread(target=press_until_it_stops).start()
+    forever(x)
+except KeyboardInterrupt:
+    done.set()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+print(x.sum())
+"""
+    )
+    assert result.stdout == "3.0\n", result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "output"),
+    [("JITC_NUM_NODES", "2", "1\n"), ("JITC_DEVICE_COUNT", "-1", "must be from 1 to")],
+)
+def test_stray_settings(name, value, output):
+    result = run_python("print(jax.device_count())", **{name: value})
+    assert output in result.stdout + result.stderr
 
 
 def test_installing_it_changes_nothing():

@@ -9,9 +9,6 @@ from jax.experimental import io_callback
 from jax.sharding import AxisType, Mesh, NamedSharding
 from jax.sharding import PartitionSpec as P
 
-# This runs while pytest collects the tests, and so before any of them starts a back end.
-jax.config.update("jax_num_cpu_devices", 4)
-
 X = np.random.default_rng(0).standard_normal((8, 8)).astype(np.float32)
 TILES = P("x", "y")
 

@@ -1,4 +1,4 @@
-"""Exports jitc's arrays through DLPack, which jaxlib does only for its own platforms."""
+"""DLPack for jitc's arrays, which jaxlib has in full only for its own platforms."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from jax._src.array import ArrayImpl
 from jax._src.dlpack import DLDeviceType
+from jax._src.lib import _jax
 
 from jax_plugins.jitc_plugin.client import runs_on_host
 
 HOST = (DLDeviceType.kDLCPU, 0)
 JAXS_DEVICE, JAXS_EXPORT = ArrayImpl.__dlpack_device__, ArrayImpl.__dlpack__
+JAXS_IMPORT = _jax.dlpack_managed_tensor_to_buffer
 
 
 def is_ours(array: Any) -> bool:
@@ -54,5 +56,13 @@ def export(array: Any, **request: Any) -> Any:
     return capsule
 
 
+def import_tensor(tensor: Any, device: Any, stream: Any, copy: bool | None, *rest: Any) -> Any:
+    """jaxlib 0.10.2 cannot copy a tensor to a plugin's device."""
+    if copy and device.platform == "jitc":
+        return JAXS_IMPORT(tensor, device, stream, None, *rest).copy()
+    return JAXS_IMPORT(tensor, device, stream, copy, *rest)
+
+
 def teach_arrays() -> None:
+    _jax.dlpack_managed_tensor_to_buffer = import_tensor
     ArrayImpl.__dlpack_device__, ArrayImpl.__dlpack__ = dlpack_device, export

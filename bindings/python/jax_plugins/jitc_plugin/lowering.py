@@ -7,6 +7,8 @@ from jax._src import callback, checkify, debugging
 from jax._src.interpreters import mlir
 from jax._src.lax import linalg, parallel
 
+from jax_plugins.jitc_plugin.tridiagonal import tridiagonal
+
 Rule = Callable[..., Any]
 
 
@@ -60,6 +62,7 @@ def register_rules() -> None:
 
     # jitc reads the calls of LAPACK as its own factorisations, on every device.
     for primitive in (
+        linalg.cholesky_p,
         linalg.eigh_p,
         linalg.geqrf_p,
         linalg.householder_product_p,
@@ -67,6 +70,7 @@ def register_rules() -> None:
         linalg.svd_p,
     ):
         mlir.register_lowering(primitive, rule_of(primitive, "cpu"), platform="jitc")
+    mlir.register_lowering(linalg.tridiagonal_p, mlir.lower_fun(tridiagonal), platform="jitc")
 
     broadcast = parallel.pbroadcast_p
     mlir.register_lowering(broadcast, rule_of(broadcast, "cuda"), platform="jitc")
