@@ -58,9 +58,9 @@ bool QueuedWork::IsReady() {
 
 void QueuedWork::Await() { watcher_->device.Synchronize(); }
 
-void QueuedWork::OnReady(Callback callback) {
+void QueuedWork::OnReady(const Callback& callback) {
   const std::lock_guard lock(watcher_->mutex);
-  watcher_->callbacks.push_back(std::move(callback));
+  watcher_->callbacks.push_back(callback);
   watcher_->changed.notify_one();
 }
 
@@ -83,9 +83,9 @@ class Signal::Listener final : public Event {
     std::unique_lock lock(state_->mutex);
     state_->changed.wait(lock, [&] { return state_->raised; });
   }
-  void OnReady(Callback callback) override {
+  void OnReady(const Callback& callback) override {
     std::unique_lock lock(state_->mutex);
-    if (!state_->raised) return state_->callbacks.push_back(std::move(callback));
+    if (!state_->raised) return state_->callbacks.push_back(callback);
     lock.unlock();
     callback(nullptr);
   }

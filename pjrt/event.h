@@ -1,4 +1,4 @@
-// What callers wait on. PJRT has them destroy each event, so an event frees itself when asked.
+// What callers wait on. They release each event that they get, but most are shared, and stay.
 #ifndef JITC_PJRT_EVENT_H_
 #define JITC_PJRT_EVENT_H_
 
@@ -24,7 +24,7 @@ class Event {
   virtual bool IsReady() { return true; }
   // Throws the error of the work that the event stands for.
   virtual void Await() {}
-  virtual void OnReady(Callback callback) { callback(nullptr); }
+  virtual void OnReady(const Callback& callback) { callback(nullptr); }
   virtual void Release() {}
 };
 
@@ -36,7 +36,7 @@ class QueuedWork final : public Event {
 
   bool IsReady() override;
   void Await() override;
-  void OnReady(Callback callback) override;
+  void OnReady(const Callback& callback) override;
 
  private:
   struct Watcher;

@@ -41,7 +41,7 @@ Compiled Assemble(std::string_view compile_options, Placement placement, const c
 }
 
 int64_t Sum(const std::vector<size_t>& sizes) {
-  return std::reduce(sizes.begin(), sizes.end(), int64_t{0});
+  return static_cast<int64_t>(std::reduce(sizes.begin(), sizes.end()));
 }
 
 void ReportMemory(abi::Executable_GetCompiledMemoryStats& call) {
