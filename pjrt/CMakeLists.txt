@@ -8,6 +8,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(jitc_pjrt PRIVATE LINKER:--version-script=${exports})
 set_target_properties(jitc_pjrt PROPERTIES PREFIX "" OUTPUT_NAME pjrt_c_api_jitc_plugin
   LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+add_dependencies(jitc_command jitc_pjrt)  # It is built whenever the rest of a package is.
 
 if(JITC_INSTALL)
   include(GNUInstallDirs)

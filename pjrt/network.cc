@@ -42,7 +42,9 @@ jitc_error* Get(void* store, const char* key, int64_t timeout_ms,
 class Network::NetworkExchange final : public Exchange {
  public:
   NetworkExchange(Network& network, std::span<Device* const> devices)
-      : network_(network), devices_(devices), turn_(network.turn_, network.settings_.timeout) {
+      : network_(network),
+        devices_(devices),
+        turn_(network.turn_, DeadlineAfter(network.settings_.timeout)) {
     if (!turn_) {
       Fail(JITC_UNAVAILABLE,
            "another program on several devices did not end within the time limit");

@@ -66,7 +66,7 @@ class LocalStore final : public Store {
 
   std::string Get(const std::string& key, std::chrono::milliseconds timeout) override {
     std::unique_lock lock(mutex_);
-    if (!changed_.wait_for(lock, timeout, [&] { return values_.contains(key); })) {
+    if (!changed_.wait_until(lock, DeadlineAfter(timeout), [&] { return values_.contains(key); })) {
       Fail(JITC_UNAVAILABLE, "no device gave {} in time", key);
     }
     return values_[key];

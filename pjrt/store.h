@@ -11,6 +11,11 @@
 
 namespace jitc::pjrt {
 
+// On the wall clock, since glibc 2.28 cannot wait on another.
+inline std::chrono::system_clock::time_point DeadlineAfter(std::chrono::milliseconds timeout) {
+  return std::chrono::system_clock::now() + timeout;
+}
+
 class Store {
  public:
   // The caller's, which all its processes share.

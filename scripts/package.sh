@@ -71,7 +71,7 @@ make_wheel() {
 }
 
 cmake --preset release -DJITC_SYSROOT="$old_sysroot" >/dev/null
-cmake --build --preset release --parallel "$(nproc)" --target jitc_command jitc_pjrt jitc_static
+cmake --build --preset release --parallel "$(nproc)" --target jitc_command jitc_static
 rm -rf "$stage" build/dist
 mkdir -p build/dist
 cmake --install build --prefix "$tree" >/dev/null

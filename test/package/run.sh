@@ -83,6 +83,7 @@ on_old_glibc() {
   local cc=("$CC" --sysroot="$old_sysroot" -B"$gcc_dir" -L"$gcc_dir" -static-libgcc -Ipackage/include)
   check_command "${loader[@]}" package/bin/jitc
   "${loader[@]}" --list package/lib/libjitc_python.so >/dev/null # It checks the symbols' versions.
+  "${loader[@]}" --list package/lib/pjrt_c_api_jitc_plugin.so >/dev/null
   # An error is thrown and caught on the way.
   [[ $("${loader[@]}" package/bin/jitc run missing 2>&1) == *'error: '*missing* ]] || fail "no error"
   "${cc[@]}" user/formula.c package/lib/libjitc.a -lm -pthread -ldl -o old_static
@@ -100,6 +101,9 @@ check_pip() {
 double = jitc.jit(lambda x: x + x)
 assert [double(numpy.arange(3)).tolist() for _ in range(3)] == [[0, 2, 4]] * 3
 assert jitc._replay.Replay is not jitc._replay.NeverReplays, "the extension is missing"'
+  env -i "$1/bin/python" -c 'import ctypes, importlib.util, jitc._library
+assert importlib.util.find_spec("jax_plugins.jitc_plugin")
+assert ctypes.CDLL(jitc._library.library_path("pjrt_c_api_jitc_plugin.so")).GetPjrtApi'
   check_command env -i "$1/bin/jitc"
 }
 
